@@ -1,0 +1,36 @@
+"""What every test shares: seeded property tests, a scratch home, and the reference data."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def need(found, what):
+    """Skip a test that lacks something, except in CI, where it fails."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_home(tmp_path_factory):
+    """Keep settings, caches and logs out of the developer's own folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
+            patch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp(kind.lower())))
+        yield
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    return Path(need(os.environ.get("SEGUE_CORPORA"), "SEGUE_CORPORA, a folder of corpus archives"))
+
+
+@pytest.fixture(scope="session")
+def reference_midi():
+    return Path(need(os.environ.get("SEGUE_TEST_MIDI"), "SEGUE_TEST_MIDI, a folder of reference MIDI files"))
