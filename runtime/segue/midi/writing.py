@@ -1,0 +1,68 @@
+"""A Clip as a type 1 MIDI file.
+
+Its events are bytes already. Passing them through mido would take several times as long, and refuse some sysex.
+"""
+
+import struct
+from functools import lru_cache
+from operator import itemgetter
+from pathlib import Path
+
+from segue.clip import DEFAULT_BPM, Clip, Event, MeterChange, Tempo, Track
+from segue.files import replacing
+from segue.midi.chunks import END_OF_TRACK
+from segue.midi.reading import METER, MICROSECONDS_PER_MINUTE, NAME, TEMPO
+from segue.theory import Meter
+
+
+def write_midi(clip: Clip, path: Path | str) -> None:
+    data = midi_bytes(clip)
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(data)
+
+
+def midi_bytes(clip: Clip) -> bytes:
+    """Tempos and meters go in the first track: 120 bpm and 4/4 when the clip states none."""
+    tracks = clip.tracks or (Track(),)
+    file = bytearray(struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), clip.ticks_per_quarter))
+    for index, track in enumerate(tracks):
+        body, now = bytearray(), 0
+        for tick, _, data in _in_order(track, [] if index else _conducting(clip)):
+            if data[0] >= 0xF0:
+                head = 2 if data[0] == 0xFF else 1
+                data = data[:head] + _number(len(data) - head) + data[head:]
+            body += _number(tick - now) + data
+            now = tick
+        body += _number(max(clip.end_tick - now, 0)) + END_OF_TRACK
+        file += b"MTrk" + len(body).to_bytes(4) + body
+    return bytes(file)
+
+
+@lru_cache(maxsize=4096)
+def _number(number: int) -> bytes:
+    """Seven bits a byte, with the top bit set on all but the last."""
+    shifts = range((number.bit_length() - 1) // 7 * 7, 0, -7)
+    return bytes((*(number >> shift & 127 | 128 for shift in shifts), number & 127))
+
+
+def _conducting(clip: Clip) -> list[Event]:
+    events = [
+        Event(tick, TEMPO + min(round(MICROSECONDS_PER_MINUTE / bpm), 0xFFFFFF).to_bytes(3))
+        for tick, bpm in clip.tempos or [Tempo(0, DEFAULT_BPM)]
+    ]
+    for tick, meter in clip.meters or [MeterChange(0, Meter())]:
+        clocks_per_click = 36 if meter.compound else 24
+        power = meter.denominator.bit_length() - 1
+        events.append(Event(tick, METER + bytes((meter.numerator, power, clocks_per_click, 8))))
+    return events
+
+
+def _in_order(track: Track, conducting: list[Event]) -> list[tuple[int, int, bytes]]:
+    """On one tick: the name, releases, other events, strikes, then the releases of notes with no length."""
+    timed = [(0, 0, NAME + track.name.encode(errors="replace"))] if track.name else []
+    timed += [(tick, 2, data) for tick, data in (*conducting, *track.events)]
+    for start, end, pitch, velocity, channel in track.notes:
+        timed.append((start, 3, bytes((0x90 | channel, pitch, velocity))))
+        timed.append((end, 1 if end > start else 4, bytes((0x80 | channel, pitch, 0))))
+    timed.sort(key=itemgetter(0, 1))
+    return timed
