@@ -1,0 +1,210 @@
+"""A draft is played like a musician would play it, and the user's own tracks come through."""
+
+from dataclasses import replace
+from itertools import pairwise
+from statistics import mean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, Note, Track
+from segue.controls import CHOICES, Controls
+from segue.midi import midi_bytes, parse_midi
+from segue.performing import demo_clip, perform, song_from_sheet
+from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
+from segue.song import Song
+from segue.theory import QUALITIES, Chord, Meter
+
+BAR = 48
+PROGRESSION = [Chord(0), Chord(9, "m"), Chord(5), Chord(7, "7")]
+WHOLE, SECOND_HALF = Span(0, 8 * BAR), Span(4 * BAR, 8 * BAR)
+
+
+def sheet_of(bars, meter=None, chords=True):
+    """Eighths that circle middle C's upper octave, over one chord a bar."""
+    sheet = LeadSheet().with_more_bars(bars, meter)
+    melody = tuple(MelodyNote(at, at + 6, (72, 74, 76, 74)[at // 6 % 4]) for at in range(0, sheet.end_pulse, 6))
+    spans = tuple(ChordSpan(*bar[:2], PROGRESSION[index % 4]) for index, bar in enumerate(sheet.bars))
+    return replace(sheet, melody=melody, chords=spans if chords else ())
+
+
+def song_of(bars=4, velocity=80, ticks=480, events=(), **changes):
+    sheet = sheet_of(bars, chords=False)
+    notes = tuple(Note(a * ticks // 12, b * ticks // 12, pitch, velocity) for a, b, pitch in sheet.melody)
+    clip = Clip("clip.mid", ticks, bars * 4 * ticks, (Track("Lead", notes, events),))
+    return replace(Song(clip, sheet, "melody", melody_tracks=(0,)), **changes)
+
+
+def continued(song, **controls):
+    return perform(song, Draft(sheet_of(8), SECOND_HALF, SECOND_HALF), Controls(**controls))
+
+
+def track(song, name):
+    (found,) = [track for track in song.clip.tracks if track.name == name]
+    return found
+
+
+def struck_together(notes):
+    return [[note.pitch for note in notes if note.start_tick == tick] for tick in sorted({n.start_tick for n in notes})]
+
+
+def markers(song):
+    return [(e.tick, e.data[2:].decode()) for e in track(song, CHORDS_TRACK).events if e.data[:2] == b"\xff\x06"]
+
+
+def test_new_parts_get_their_own_tracks_and_channels_and_the_user_s_are_untouched():
+    song = song_of(events=(Event(0, b"\xc0\x49"), Event(0, b"\xb0\x07\x50"), Event(9, b"\xe1\x00\x10")))
+    result = continued(song, bass=True)
+    assert result.clip.tracks[0] == song.clip.tracks[0]
+    assert [t.name for t in result.clip.tracks[1:]] == [MELODY_TRACK, CHORDS_TRACK, BASS_TRACK]
+    assert [{note.channel for note in t.notes} for t in result.clip.tracks[1:]] == [{2}, {3}, {4}]
+    assert [event.data for event in track(result, MELODY_TRACK).events] == [b"\xc2\x49", b"\xb2\x07\x50"]
+    assert track(result, BASS_TRACK).events[0].data == bytes([0xC4, 33])
+    assert markers(result) == [(7680, "C"), (9600, "Am"), (11520, "F"), (13440, "G7")]
+    assert (result.clip.end_tick, result.contents, result.melody_tracks) == (8 * 1920, "both", (0, 1))
+
+
+def test_segue_s_tracks_are_extended_in_place():
+    first, last = continued(song_of()), Span(8 * BAR, 12 * BAR)
+    second = perform(first, Draft(sheet_of(12), last, last), Controls())
+    for old, new in zip(first.clip.tracks[1:], second.clip.tracks[1:], strict=True):
+        assert new.notes[: len(old.notes)] == old.notes
+        assert len(new.notes) == 2 * len(old.notes)
+        assert len({note.channel for note in new.notes}) == 1
+
+
+def test_harmonising_again_replaces_only_segue_s_chords():
+    song, sheet = song_of(8), sheet_of(8)
+    other = replace(sheet, chords=(ChordSpan(0, 8 * BAR, Chord(2, "m")),))
+    once = perform(song, Draft(sheet, new_chords=WHOLE), Controls(bass=True))
+    twice = perform(once, Draft(other, new_chords=WHOLE), Controls())
+    assert twice.clip.tracks[0] == song.clip.tracks[0]
+    assert {note.pitch % 12 for t in twice.clip.tracks[1:] for note in t.notes} == {2, 5, 9}
+    assert markers(twice) == [(0, "Dm")]
+    assert track(twice, BASS_TRACK).notes
+
+
+@pytest.mark.parametrize("part", ["melody", "chords"])
+def test_redo_removes_one_part_from_a_track_that_holds_everything(part):
+    song = song_of(8)
+    early = tuple(note._replace(start_tick=max(note.start_tick - 20, 0)) for note in song.clip.tracks[0].notes)
+    held = tuple(Note(bar * 1920, (bar + 2) * 1920, p, 70) for bar in range(0, 8, 2) for p in (36, 43, 48, 52, 55))
+    drums = tuple(Note(tick, tick + 10, 72, 90, 9) for tick in range(0, 8 * 1920, 480))
+    piano = Track("Piano", tuple(sorted(early + held + drums)))
+    song = replace(song, clip=replace(song.clip, tracks=(piano,)), sheet=sheet_of(8), contents="both")
+    draft = Draft(song.sheet, **{f"new_{part}": Span(3 * BAR, 5 * BAR)})
+    left = set(perform(song, draft, Controls(), replace=True).clip.tracks[0].notes)
+    if part == "melody":
+        assert left == {*early[:24], *early[40:], *held, *drums}
+    else:
+        cut = [n._replace(end_tick=5760) for n in held[5:10]] + [n._replace(start_tick=9600) for n in held[10:15]]
+        assert left == {*early, *drums, *held[:5], *cut, *held[15:]}
+
+
+@pytest.mark.parametrize("velocity", [35, 70, 110])
+def test_velocities_follow_the_clip_and_the_meter(velocity):
+    result = continued(song_of(velocity=velocity))
+    melody = track(result, MELODY_TRACK).notes
+    assert mean(note.velocity for note in melody) == pytest.approx(velocity, rel=0.05)
+    downbeat, beat, off_beat = (mean(note.velocity for note in melody[eighth::8]) for eighth in (0, 2, 3))
+    assert downbeat > beat > off_beat
+    assert mean(note.velocity for note in track(result, CHORDS_TRACK).notes) < 0.9 * velocity
+
+
+def test_swing_delays_off_beats_but_not_triplets():
+    melody = (MelodyNote(0, 6, 72), MelodyNote(6, 12, 74), MelodyNote(12, 16, 72), MelodyNote(16, 20, 74))
+    draft = Draft(replace(sheet_of(4), melody=melody), new_melody=WHOLE)
+    notes = track(perform(song_of(swing=0.625), draft, Controls()), MELODY_TRACK).notes
+    assert [note[:2] for note in notes] == [(0, 300), (300, 480), (480, 640), (640, 800)]
+
+
+def test_block_is_root_position_held_for_the_chord_s_length():
+    sheet = replace(sheet_of(4), chords=(ChordSpan(0, 2 * BAR, Chord(0, "", 4)), ChordSpan(2 * BAR, 99, Chord(7, "7"))))
+    notes = track(perform(song_of(), Draft(sheet, new_chords=WHOLE), Controls(voicing="block")), CHORDS_TRACK).notes
+    assert struck_together(notes) == [[48, 52, 55], [55, 59, 62, 65]]
+    assert {note[:2] for note in notes} == {(0, 3840), (3840, 3960)}
+
+
+def test_smooth_moves_by_step_below_the_melody_with_the_root_in_the_bass():
+    chords = struck_together(track(continued(song_of()), CHORDS_TRACK).notes)
+    assert [chord[0] % 12 for chord in chords] == [0, 9, 5, 7]
+    assert max(map(max, chords)) < 72
+    assert all(abs(a - b) <= 2 for one, other in pairwise(chords) for a, b in zip(one[1:], other[1:], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("voicing", "keys"), [("smooth", [4]), ("pulse", [4, 3, 3]), ("arpeggio", [1] * 6), ("waltz", [1, 3, 3])]
+)
+def test_patterns_in_three(voicing, keys):
+    song = song_from_sheet(sheet_of(1, Meter(3, 4)), 90, Controls(voicing=voicing), "waltz")
+    assert [len(chord) for chord in struck_together(track(song, CHORDS_TRACK).notes)] == keys
+    assert (song.clip.tempos, song.clip.meters) == (((0, 90),), ((0, Meter(3, 4)),))
+
+
+def test_nothing_is_played_before_a_file_that_starts_on_a_pickup():
+    song = song_of(origin_tick=-1440)
+    result = perform(song, Draft(sheet_of(8), new_chords=WHOLE), Controls(voicing="block"))
+    assert sorted({note[:2] for note in track(result, CHORDS_TRACK).notes})[:2] == [(0, 480), (480, 2400)]
+    assert result.clip.end_tick == 8 * 1920 - 1440
+
+
+def test_a_coarse_file_is_made_fine_enough_for_the_new_notes():
+    result = continued(song_of(ticks=2), voicing="pulse")
+    assert result.clip == continued(song_of(ticks=96), voicing="pulse").clip
+
+
+def test_a_pedal_left_down_is_lifted_at_the_join_once():
+    song = song_of(events=(Event(100, b"\xb0\x40\x7f"),))
+    first, last = continued(song), Span(8 * BAR, 12 * BAR)
+    second = perform(first, Draft(sheet_of(12), last, last), Controls())
+    assert second.clip.tracks[0] == song.clip.tracks[0]
+    assert [e for t in second.clip.tracks[1:] for e in t.events if e.data[0] == 0xB0] == [(7680, b"\xb0\x40\x00")]
+
+
+def test_a_shared_channel_is_cleared_of_the_user_s_bend_only_once_they_have_finished():
+    song = song_of()
+    bends = tuple(Event(0, bytes([0xE0 | channel, 0, 0])) for channel in range(16))
+    band = Track("Band", tuple(Note(0, 7680, 60, 80, channel) for channel in range(16)), bends)
+    result = continued(replace(song, clip=replace(song.clip, tracks=(*song.clip.tracks, band))))
+    melody, chords = track(result, MELODY_TRACK), track(result, CHORDS_TRACK)
+    assert (melody.notes[0].channel, chords.notes[0].channel) == (0, 1)
+    assert Event(7680, b"\xe0\x00\x40") in melody.events
+    assert {event.tick for event in melody.events} == {7680}
+
+
+@given(
+    meter=st.sampled_from([Meter(*m) for m in [(2, 4), (3, 4), (4, 4), (5, 4), (6, 8), (7, 8), (12, 8), (2, 2)]]),
+    voicing=st.sampled_from(CHOICES["voicing"]),
+    chords=st.lists(
+        st.tuples(
+            st.integers(1, 20),
+            st.builds(Chord, st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.none() | st.integers(0, 11)),
+        ),
+        min_size=1,
+        max_size=8,
+    ),
+    pitch=st.integers(30, 100),
+)
+def test_every_chord_is_played_whole_and_survives_the_file(meter, voicing, chords, pitch):
+    spans, at = [], 0
+    for sixteenths, chord in chords:
+        spans.append(ChordSpan(at, at := at + 3 * sixteenths, chord))
+    sheet = LeadSheet().with_more_bars(at // meter.bar_pulses + 1, meter)
+    sheet = replace(sheet, chords=tuple(spans), melody=(MelodyNote(0, at, pitch),))
+    song = song_from_sheet(sheet, 120, Controls(voicing=voicing, bass=True), "chords")
+    assert parse_midi(midi_bytes(song.clip), "chords").tracks == song.clip.tracks
+    for start, end, chord in spans:
+        notes, bass = (
+            [note for note in track(song, name).notes if 40 * start <= note.start_tick < 40 * end]
+            for name in (CHORDS_TRACK, BASS_TRACK)
+        )
+        assert max(note.end_tick for note in notes + bass) <= 40 * end
+        assert {note.pitch % 12 for note in notes + bass} <= {*chord.pitch_classes, chord.bass}
+        assert {note.pitch % 12 for note in notes} >= {*chord.pitch_classes[:2], *chord.pitch_classes[3:]}
+
+
+def test_the_built_in_clip_is_eight_bars_of_melody_and_chords():
+    clip = demo_clip()
+    assert [t.name for t in clip.tracks if t.notes] == ["Melody", "Chords"]
+    assert clip.end_tick == 8 * 4 * clip.ticks_per_quarter
