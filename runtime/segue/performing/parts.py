@@ -50,6 +50,11 @@ def _lowest_melody_pitch(melody: Sequence[MelodyNote], start_pulse: int, end_pul
     return min([HIGH_MELODY, *(note.pitch for note in melody[first:last])])
 
 
+def left_hand(chord: Chord, hand: Sequence[int]) -> int:
+    """The chord's bass note, at least a third below the other hand."""
+    return at_or_above(bass_class(chord), min(LOWEST_LEFT_HAND, hand[0] - 14))
+
+
 def _held(stretch: Stretch, low: int, hand: Sequence[int]) -> Iterator[Stroke]:
     yield Stroke(stretch.start_pulse, stretch.end_pulse, low, detached=True)
     yield from (Stroke(stretch.start_pulse, stretch.end_pulse, pitch, INNER, detached=True) for pitch in hand)
@@ -112,8 +117,7 @@ def chord_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan], voicing: Voicin
     hand: tuple[int, ...] = ()
     for stretch in _stretches(sheet.bars, chords):
         hand = nearest_inversion(stretch.chord, hand, _lowest_melody_pitch(sheet.melody, *stretch[:2]))
-        low = at_or_above(bass_class(stretch.chord), min(LOWEST_LEFT_HAND, hand[0] - 14))  # a third below, at least
-        yield from PATTERNS[voicing](stretch, low, hand)
+        yield from PATTERNS[voicing](stretch, left_hand(stretch.chord, hand), hand)
 
 
 def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stroke]:

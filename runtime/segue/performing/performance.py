@@ -26,6 +26,7 @@ from segue.performing.parts import bass_strokes, chord_strokes, melody_strokes
 from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
 from segue.song import Contents, Song
 from segue.symbols import chord_name
+from segue.theory import Chord, Key
 
 TICKS_PER_QUARTER = 480
 COARSEST_TICKS_PER_QUARTER = 48
@@ -115,12 +116,14 @@ def _users_notes(song: Song) -> tuple[list[Note], list[Note]]:
     return tune, backing
 
 
+def chord_marker(chord: Chord, key: Key) -> bytes:
+    return MARKER + chord_name(chord, key).encode()
+
+
 def _markers(song: Song, chords: Sequence[ChordSpan]) -> Iterable[Event]:
-    """In ASCII, the one encoding on which DAWs agree."""
     for start, end, chord in chords:
         if swung_tick(song, end) > 0:
-            name = chord_name(chord, song.sheet.key).replace("♭", "b").replace("♯", "#")
-            yield Event(max(swung_tick(song, start), 0), MARKER + name.encode())
+            yield Event(max(swung_tick(song, start), 0), chord_marker(chord, song.sheet.key))
 
 
 def _add(
