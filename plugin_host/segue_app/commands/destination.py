@@ -1,0 +1,72 @@
+"""Where takes are saved, settled before anything is written so that nothing is lost."""
+
+import os
+from collections.abc import Iterable
+from itertools import count, islice
+from pathlib import Path
+
+from segue.errors import SegueError
+
+MIDI_SUFFIXES = (".mid", ".midi")
+AUDIO_SUFFIXES = (".wav", ".flac", ".mp3")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same under every name and link that a file has."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+class Destination:
+    """`output` as the user typed it: a file, a folder, or None for free names in the current folder."""
+
+    def __init__(self, output: str | None, file_format: str | None, *, force: bool, inputs: Iterable[Path]) -> None:
+        self._path = Path(os.path.expanduser(output or "."))  # noqa: PTH111 (leaves an unknown ~name alone)
+        self._free_names = not output
+        self._force = force
+        self._inputs = {_identity(path) for path in inputs} - {None}
+        self._claimed: set[str] = set()
+        self.is_folder = os.path.isdir(self._path) or (output or "").endswith(("/", os.sep))  # noqa: PTH112
+        self.suffix = f".{file_format or 'mid'}" if self.is_folder else self._path.suffix.lower()
+        if self.suffix not in MIDI_SUFFIXES + AUDIO_SUFFIXES:
+            raise SegueError(f"{output} is neither a folder nor a name ending in .mid, .wav, .flac or .mp3.")
+        if file_format and not self.suffix.startswith(f".{file_format}"):
+            raise SegueError(f"{output} is not a .{file_format} file. Leave out --format, which is for folders.")
+
+    @property
+    def is_audio(self) -> bool:
+        return self.suffix in AUDIO_SUFFIXES
+
+    def claim(self, stem: str, takes: int) -> list[Path]:
+        """A path for each take of one input, or an error if any of them would cost the user a file."""
+        if self.is_folder:
+            paths: Iterable[Path] = (self._path / f"{stem}-{take}{self.suffix}" for take in count(1))
+        elif takes > 1:
+            paths = (self._path.with_stem(f"{self._path.stem}-{take}") for take in count(1))
+        else:
+            paths = [self._path]
+        if self._free_names:
+            paths = (path for path in paths if not os.path.lexists(path))
+        chosen = list(islice(paths, takes))
+        for path in chosen:
+            self._check(path)
+        self._claimed.update(os.path.normcase(path) for path in chosen)
+        return chosen
+
+    def _check(self, path: Path) -> None:
+        if _identity(path) in self._inputs:
+            raise SegueError(f"{path} is an input, and Segue never changes those. Choose another name with -o.")
+        if os.path.lexists(path) and os.path.normcase(path) in self._claimed:
+            raise SegueError(f"{path} was just written for another file of the same name. Rename one of them.")
+        if os.path.lexists(path) and not self._force:
+            raise SegueError(f"{path} exists. Add --force to replace it.")
+        try:
+            if self.is_folder:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            elif not path.parent.is_dir():
+                raise SegueError(f"Cannot write {path}: there is no folder {path.parent}.")
+        except OSError as error:
+            raise SegueError(f"Cannot write {path}: {error.strerror}.") from error

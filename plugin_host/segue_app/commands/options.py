@@ -1,0 +1,134 @@
+"""The groups of options that several commands share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segue.clip import Clip
+from segue.controls import CHOICES, RANGES, Controls
+from segue.errors import SegueError
+from segue.symbols import parse_key, parse_meter, parse_pitch
+
+if TYPE_CHECKING:
+    from segue.hearing import Hints
+    from segue.model import Model
+
+MOST_TAKES = 100
+MOST_BARS = 1000
+TEMPOS_BPM = (10, 500)
+CONTROL_HELP = {
+    "temperature": "how adventurous the melody is",
+    "chord_temperature": "how adventurous the chords are",
+    "density": "fewer or more melody notes than the clip",
+    "chord_rate": "slower or faster chord changes than the clip",
+    "echo": "further from or closer to what has been heard",
+    "lowest_pitch": "the lowest melody note, as 55 or G3 (middle C is C4)",
+    "highest_pitch": "the highest melody note",
+    "in_key": "use only the key's own notes and chords",
+    "ending": "go on, come to rest, or lead back to the start",
+    "style": "auto follows the clip",
+    "candidates": "draws per take, of which the best is kept; 1 is plain sampling",
+    "voicing": "how chords are played; block is root position, held for the chord's length",
+    "bass": "add a bass line to new chords",
+}
+
+
+def number(low: float, high: float, *, whole: bool = False) -> Callable[[str], float]:
+    """A `type` for argparse, which also takes a decimal comma and a typeset minus."""
+
+    def parse(text: str) -> float:
+        try:
+            value = int(text) if whole else float(text.replace(",", ".").replace("−", "-"))
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a {'whole ' * whole}number from {low} to {high}")
+        return value
+
+    return parse
+
+
+def add_setting(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--tempo", type=number(*TEMPOS_BPM), metavar="BPM", help="in quarter notes a minute")
+    parser.add_argument("--key", type=parse_key, help="as C, Am or 'F# minor'")
+    parser.add_argument("--meter", type=parse_meter, help="as 3/4 or 6/8")
+
+
+def add_hints(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("what the clip holds (each overrides the file, or Segue's guess)")
+    add_setting(group)
+    group.add_argument("--melody-track", metavar="TRACK", help="its name, or its number in `segue inspect`")
+    group.add_argument(
+        "--first-downbeat",
+        type=number(0, 1000),
+        metavar="QUARTERS",
+        help="how many quarter notes into the file the first full bar starts",
+    )
+    group.add_argument(
+        "--contents", type=str.lower, choices=("melody", "chords", "bass", "both"), help="which parts it has"
+    )
+
+
+def _track_index(clip: Clip, typed: str) -> int:
+    if typed.isdecimal() and len(typed) < 6 and 1 <= int(typed) <= len(clip.tracks):
+        return int(typed) - 1
+    wanted = typed.strip().casefold()
+    named = [index for index, track in enumerate(clip.tracks) if track.notes and track.name.casefold() == wanted]
+    if len(named) != 1:
+        trouble = "several tracks named" if named else "no track"
+        raise SegueError(f"{clip.name} has {trouble} {typed!r}. `segue inspect` lists its tracks by number.")
+    return named[0]
+
+
+def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
+    from segue.hearing import Hints
+
+    return Hints(
+        melody_track=None if args.melody_track is None else _track_index(clip, args.melody_track),
+        key=args.key,
+        meter=args.meter,
+        tempo_bpm=args.tempo,
+        first_downbeat_quarters=args.first_downbeat,
+        contents=args.contents,
+    )
+
+
+def add_controls(parser: argparse.ArgumentParser) -> None:
+    """An option for each field of `Controls`."""
+    group = parser.add_argument_group("musical controls")
+    for field in fields(Controls):
+        flag, text = "--" + field.name.replace("_", "-"), CONTROL_HELP[field.name]
+        if field.name in CHOICES:
+            group.add_argument(flag, type=str.lower, choices=CHOICES[field.name], help=f"{text} ({field.default})")
+        elif isinstance(field.default, bool):
+            group.add_argument(flag, action="store_true", help=text)
+        elif field.name.endswith("_pitch"):
+            group.add_argument(flag, type=parse_pitch, metavar="PITCH", help=text)
+        else:
+            low, high = RANGES[field.name]
+            kind = number(low, high, whole=isinstance(field.default, int))
+            group.add_argument(flag, type=kind, metavar="N", help=f"{text}, {low:g} to {high:g} ({field.default:g})")
+
+
+def controls_from(args: argparse.Namespace) -> Controls:
+    return Controls(**{name: value for name in CONTROL_HELP if (value := getattr(args, name, None)) is not None})
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", type=Path, metavar="FILE", help="a model from export-onnx, for the built-in one")
+    group.add_argument("--device", type=str.lower, choices=("auto", "cpu", "cuda"), default="auto", help="(auto)")
+
+
+def model_from(args: argparse.Namespace) -> "Model":
+    from segue.model import Model
+
+    return Model(args.model, device=args.device)
+
+
+def add_bars(parser: argparse.ArgumentParser, default: int) -> None:
+    kind = number(1, MOST_BARS, whole=True)
+    parser.add_argument("--bars", type=kind, default=default, metavar="N", help=f"how many to write ({default})")
