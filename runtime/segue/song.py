@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from segue.clip import Clip
+from segue.clip import DRUM_CHANNEL, MELODY_TRACK, Clip, Note
 from segue.sheet import LeadSheet
 from segue.theory import PULSES_PER_QUARTER
 
@@ -18,6 +18,14 @@ class Song:
     origin_tick: int = 0  # where the sheet's pulse 0 falls; negative when the file starts on a pickup
     swing: float = 0.5  # where the off-beat eighth falls in its beat: 0.5 is straight, 0.67 a shuffle
     melody_tracks: tuple[int, ...] = ()  # indexes into clip.tracks
+    melody_notes: frozenset[tuple[int, Note]] = frozenset()  # the user's notes heard as melody, each with its track
+    drums: frozenset[tuple[int, int]] | None = None  # each kit's track and channel; None for General MIDI's rule
+
+    def is_melody(self, track: int, note: Note) -> bool:
+        return self.clip.tracks[track].name == MELODY_TRACK or (track, note) in self.melody_notes
+
+    def is_drum(self, track: int, note: Note) -> bool:
+        return note.channel == DRUM_CHANNEL if self.drums is None else (track, note.channel) in self.drums
 
     def pulse_to_tick(self, pulse: float) -> int:
         """Without swing."""

@@ -1,0 +1,113 @@
+"""From notes as they were played to notes on a lead sheet's grid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segue.hearing.network import Array
+from segue.sheet import Bar, MelodyNote
+from segue.theory import PULSES_PER_QUARTER
+
+QUARTER = PULSES_PER_QUARTER
+EIGHTH, TRIPLET, SIXTEENTH = QUARTER // 2, QUARTER // 3, QUARTER // 4
+STRAIGHT = 0.5
+EXACT = 0.15  # pulses: this close to the grid, a time was entered, not played
+
+
+def off_grid(pulses: Array, unit: float) -> Array:
+    """How late each time is for its nearest grid line; negative when early."""
+    return (pulses + unit / 2) % unit - unit / 2
+
+
+def beat_edges(bars: Sequence[Bar]) -> Array:
+    """Where each beat starts, then where the last one ends."""
+    starts = [start for bar in bars for start in range(bar.start_pulse, bar.end_pulse, bar.meter.beat_pulses)]
+    return np.array([*starts, bars[-1].end_pulse])
+
+
+def _in_beat(pulses: Array, edges: Array) -> tuple[Array, Array, Array]:
+    """Each time's beat, its place in that beat, and whether the beat is a quarter note."""
+    beat = np.clip(np.searchsorted(edges, pulses, side="right") - 1, 0, len(edges) - 2)
+    return beat, pulses - edges[beat], np.diff(edges)[beat] == QUARTER
+
+
+def find_swing(starts: Array, edges: Array) -> float:
+    """Where off-beat eighths fall in their beat. Dotted rhythms and running triplets are not swing."""
+    beat, place, quarter = _in_beat(starts, edges)
+    place = place / QUARTER
+    divided = np.isin(beat, beat[(place > 0.18) & (place < 0.42)])
+    offbeats = place[quarter & ~divided & (place > 0.42) & (place < 0.8)]
+    if len(np.unique(beat[np.isin(place, offbeats)])) < 3:
+        return STRAIGHT
+    swing = float(np.median(offbeats))
+    agreed = np.mean(abs(offbeats - swing) < 0.07) >= 0.7 and np.mean(offbeats < 0.52) < 0.2
+    return round(swing, 3) if agreed and 0.555 < swing < 0.72 else STRAIGHT
+
+
+def unswing(pulses: Array, edges: Array, swing: float) -> Array:
+    if swing == STRAIGHT:
+        return pulses
+    _, place, quarter = _in_beat(pulses, edges)
+    delay = np.interp(place, [0, swing * QUARTER, QUARTER], [0, swing * QUARTER - EIGHTH, 0])
+    return np.asarray(pulses - delay * quarter)
+
+
+def quantize_melody(notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIGHT) -> tuple[MelodyNote, ...]:
+    """Rows of start, end and pitch, in fractional pulses, as a melody in sixteenths or, beat by beat, triplets.
+
+    Of notes that land on one step the longest stays, so grace notes go. An overlap is cut, the gap after a detached
+    note is closed, and a rest that was entered exactly is kept. Notes outside the bars are dropped.
+    """
+    rows = np.asarray(notes, dtype=float).reshape(-1, 3)
+    if not len(rows) or not bars:
+        return ()
+    played_start, played_end, pitch = rows[np.argsort(rows[:, 0], kind="stable")].T
+    edges = beat_edges(bars)
+    triplet = _triplet_beats(played_start, edges, swing)
+
+    def snap(pulses: Array) -> Array:
+        beat, place, _ = _in_beat(pulses, edges)
+        straight = np.floor(unswing(pulses, edges, swing) / SIXTEENTH + 0.5) * SIXTEENTH
+        return np.where(triplet[beat], edges[beat] + np.floor(place / TRIPLET + 0.5) * TRIPLET, straight)
+
+    start = snap(played_start)
+    order = np.lexsort((-pitch, -np.round(played_end - played_start, 3), start))
+    kept = order[(np.diff(start[order], prepend=-np.inf) > 0) & (start[order] >= 0) & (start[order] < edges[-1])]
+    if not len(kept):
+        return ()
+    start, played_start, played_end, pitch = start[kept], played_start[kept], played_end[kept], pitch[kept]
+    length = played_end - played_start
+    filled = length / np.maximum(np.diff(played_start, append=np.inf), 1e-6)
+
+    on_grid = np.minimum(abs(off_grid(played_end, SIXTEENTH)), abs(played_end - snap(played_end))) < EXACT
+    around = np.convolve(np.pad(on_grid, 2, mode="symmetric"), np.ones(5), mode="valid")
+    entered = on_grid & (around >= 3)
+    touching = filled[~entered & (filled > 0.55)]
+    gate = min(float(np.median(touching)), 1.0) if len(touching) else 1.0  # how much of its value a note is held
+    meant = start + length / gate
+    # A player's release is vague in proportion to the note, so a long one ends on a stronger line.
+    beat, place, _ = _in_beat(meant, edges)
+    unit = np.where(length / gate > 1.5 * QUARTER, np.diff(edges)[beat], np.where(length / gate > 9, EIGHTH, 0))
+    rounded = np.where((unit == 0) | triplet[beat], snap(meant), meant - off_grid(place, np.maximum(unit, 1)))
+    following = np.append(start[1:], edges[-1])
+    joined = (filled / gate > 0.82) | ((following - start <= QUARTER) & (filled > 0.55))
+    end = np.where(entered, snap(played_end), np.where(joined, following, np.round(rounded)))
+
+    step = np.where(triplet[_in_beat(start, edges)[0]], TRIPLET, SIXTEENTH)
+    end = np.clip(end, start + step, following)
+    return tuple(map(MelodyNote._make, np.c_[start, end, pitch].astype(int).tolist()))
+
+
+def _triplet_beats(starts: Array, edges: Array, swing: float) -> Array:
+    """Whether each beat's notes lie clearly nearer to triplets. The looser the playing, the clearer it must be."""
+    beat, place, quarter = _in_beat(starts, edges)
+    from_sixteenths = abs(off_grid(unswing(starts, edges, swing), SIXTEENTH))
+    from_triplets = abs(off_grid(place, TRIPLET))
+    looseness = np.minimum(from_sixteenths, from_triplets).mean()
+    gain = np.bincount(beat, (from_sixteenths - from_triplets) * quarter, len(edges) - 1)
+    # Swung sixteenths and triplets are close, so three even notes decide it.
+    thirds = (np.bincount(beat, abs(place - at) < 0.8, len(edges) - 1) > 0 for at in (TRIPLET, 2 * TRIPLET))
+    halved = np.bincount(beat, (abs(place - EIGHTH) < 1) | (place > 9.3) & (place < 11), len(edges) - 1) > 0
+    even = np.logical_and(*thirds) & ~halved & (np.diff(edges) == QUARTER) & ((gain > 0) | (swing != STRAIGHT))
+    return np.asarray(even | (gain > 0.4 + 2 * looseness))
