@@ -1,0 +1,61 @@
+"""Makes clips audible: plugins in child processes, built-in sounds, rendering and playback.
+
+>>> with Studio() as studio:
+...     studio.render_file(clip, Rack(melody=Strip(Plugin("Kars.vst3"))), Path("song.wav"))
+
+Names load on first use, so importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from segue_host.audio import SAMPLE_RATE as SAMPLE_RATE
+    from segue_host.audio import Audio as Audio
+    from segue_host.catalog import Catalog as Catalog
+    from segue_host.catalog import PluginInfo as PluginInfo
+    from segue_host.catalog import find_plugin as find_plugin
+    from segue_host.catalog import scan_file as scan_file
+    from segue_host.catalog import scan_plugins as scan_plugins
+    from segue_host.devices import output_devices as output_devices
+    from segue_host.errors import Cancelled as Cancelled
+    from segue_host.errors import PluginError as PluginError
+    from segue_host.folders import add_folder as add_folder
+    from segue_host.folders import added_folders as added_folders
+    from segue_host.folders import plugin_folders as plugin_folders
+    from segue_host.folders import remove_folder as remove_folder
+    from segue_host.mixer import Mixer as Mixer
+    from segue_host.player import Player as Player
+    from segue_host.rack import AUDIO_SUFFIXES as AUDIO_SUFFIXES
+    from segue_host.rack import BUILT_IN as BUILT_IN
+    from segue_host.rack import PART_LABELS as PART_LABELS
+    from segue_host.rack import PARTS as PARTS
+    from segue_host.rack import PLUGIN_SUFFIXES as PLUGIN_SUFFIXES
+    from segue_host.rack import RACK_SUFFIX as RACK_SUFFIX
+    from segue_host.rack import Plugin as Plugin
+    from segue_host.rack import Rack as Rack
+    from segue_host.rack import Strip as Strip
+    from segue_host.remote import Parameter as Parameter
+    from segue_host.score import sounding_parts as sounding_parts
+    from segue_host.studio import Studio as Studio
+
+_NAMES = {
+    "audio": "SAMPLE_RATE Audio",
+    "catalog": "Catalog PluginInfo find_plugin scan_file scan_plugins",
+    "devices": "output_devices",
+    "errors": "Cancelled PluginError",
+    "folders": "add_folder added_folders plugin_folders remove_folder",
+    "mixer": "Mixer",
+    "player": "Player",
+    "rack": "AUDIO_SUFFIXES BUILT_IN PART_LABELS PARTS PLUGIN_SUFFIXES RACK_SUFFIX Plugin Rack Strip",
+    "remote": "Parameter",
+    "score": "sounding_parts",
+    "studio": "Studio",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _NAMES.items():
+        if name in names.split():
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

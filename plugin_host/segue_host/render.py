@@ -1,0 +1,89 @@
+"""A whole clip through a mixer, a block at a time, so that memory does not grow with its length."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from segue.errors import SegueError
+from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, ramp
+from segue_host.errors import Cancelled
+from segue_host.mixer import Mixer
+from segue_host.score import Cursor, Score
+
+Progress = Callable[[float], None]  # the share that is done, 0 to 1
+
+BLOCK_FRAMES = 32_768
+MAX_TAIL_FRAMES = 30 * SAMPLE_RATE  # a drone is faded out here
+ECHO_GAP_FRAMES = 3 * SAMPLE_RATE  # how long an effect may be silent and still come back
+
+
+def blocks(score: Score, mixer: Mixer, progress: Progress) -> Iterator[Audio]:
+    """The clip from its first frame, with latency taken out, and then its tail."""
+    position = -mixer.latency
+    last_sound = score.end_frame
+    gap = ECHO_GAP_FRAMES if mixer.has_effects else BLOCK_FRAMES // 2
+    quiet: list[Audio] = []  # kept back until more sound follows
+    for block in _mixed(score, mixer):
+        block, position = block[:, max(-position, 0) :], position + BLOCK_FRAMES
+        progress(min(max(position, 0) / max(score.end_frame, 1), 1.0))
+        if position <= score.end_frame:
+            yield block
+            continue
+        start = position - block.shape[1]
+        if position >= score.end_frame + MAX_TAIL_FRAMES:
+            yield from (*quiet, block * ramp(1, 0, block.shape[1]))
+            break
+        if peak(block) > SILENCE:
+            last_sound = max(last_sound, start + 1 + int(np.flatnonzero((np.abs(block) > SILENCE).any(axis=0))[-1]))
+        if last_sound > start:
+            yield from (*quiet, block[:, : last_sound - start])
+            quiet = []
+        quiet.append(block[:, max(last_sound - start, 0) :])
+        if position - last_sound >= gap:
+            break
+    mixer.warn_of_silence()
+
+
+def _mixed(score: Score, mixer: Mixer) -> Iterator[Audio]:
+    """Endless. Instruments play the next block while this one is mixed and written."""
+    cursor = Cursor(score)
+
+    def play() -> dict[str, Audio | None]:
+        cursor.advance(BLOCK_FRAMES)
+        return mixer.play(BLOCK_FRAMES, cursor.take())
+
+    ahead = ThreadPoolExecutor(1, "instruments")
+    try:
+        coming = ahead.submit(play)
+        for _ in count():
+            if mixer.cancel and mixer.cancel.is_set():
+                raise Cancelled
+            parts, coming = coming.result(), ahead.submit(play)
+            yield mixer.mix(BLOCK_FRAMES, parts)
+    finally:
+        ahead.shutdown(wait=False)
+
+
+def write_audio(audio: Iterable[Audio], path: Path) -> None:
+    """24-bit WAV or FLAC, or MP3 at 256 kbit/s, by the suffix."""
+    from pedalboard.io import WriteableAudioFile
+
+    kind = path.suffix.lower()[1:]
+    bits, quality = (16, 256) if kind == "mp3" else (24, None)
+    # Python's own file, because pedalboard's does not say why a write failed.
+    with (
+        path.open("wb+") as file,
+        WriteableAudioFile(file, SAMPLE_RATE, 2, bit_depth=bits, quality=quality, format=kind) as writer,
+    ):
+        for block in audio:
+            if block.shape[1]:
+                writer.write(np.ascontiguousarray(block))
+
+
+def check_length(score: Score, max_minutes: int) -> None:
+    minutes = score.end_frame / SAMPLE_RATE / 60
+    if minutes > max_minutes:
+        raise SegueError(f"{score.clip.name} lasts {minutes:,.0f} minutes, and a render can last {max_minutes}.")

@@ -1,0 +1,156 @@
+"""The host's front door: keeps plugins loaded, renders through them and changes their settings."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import Self
+
+import numpy as np
+
+from segue.clip import Clip
+from segue.errors import SegueError
+from segue.files import replacing
+from segue_host.audio import Audio
+from segue_host.mixer import Mixer
+from segue_host.pool import Pool
+from segue_host.rack import AUDIO_SUFFIXES, Plugin, Rack
+from segue_host.remote import Parameter
+from segue_host.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
+from segue_host.score import Score, sounding_parts
+
+MAX_MINUTES_IN_MEMORY = 60
+MAX_MINUTES_ON_DISK = 240  # a WAV file holds 4 GB
+_EDITOR_POLL_SECONDS = 0.5
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+class Studio:
+    """Every method may be called from any thread, and blocks. Setting `cancel` makes it raise Cancelled.
+
+    `notify` receives warnings. A plugin that fails raises PluginError, unless `carry_on` is set: then `notify` hears
+    of it once, and the built-in sound takes an instrument's place while an effect is bypassed.
+    """
+
+    def __init__(
+        self, notify: Callable[[str], None] = logging.getLogger(__name__).warning, carry_on: bool = False
+    ) -> None:
+        self.notify = notify
+        self.pool = Pool(notify, carry_on)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def mixer(self, rack: Rack, *, live: bool = False, cancel: Event | None = None) -> Mixer:
+        """The rack, loaded and ready to be played block by block. Close it afterwards."""
+        mixer = Mixer(self.pool, live=live)
+        with ExitStack() as on_failure:
+            on_failure.enter_context(mixer).set_rack(rack, cancel)
+            on_failure.pop_all()
+        return mixer
+
+    def render(self, clip: Clip, rack: Rack, *, progress: Progress = _ignore, cancel: Event | None = None) -> Audio:
+        score = Score(clip)
+        check_length(score, MAX_MINUTES_IN_MEMORY)
+        audio = np.empty((2, score.end_frame + MAX_TAIL_FRAMES + BLOCK_FRAMES), np.float32)
+        end = 0
+        with self._rendering(score, rack, None, progress, cancel) as rendered:
+            for block in rendered:
+                start, end = end, end + block.shape[1]
+                audio[:, start:end] = block
+        return audio[:, :end]
+
+    def render_file(
+        self, clip: Clip, rack: Rack, path: Path, *, progress: Progress = _ignore, cancel: Event | None = None
+    ) -> None:
+        """The file is written whole or not at all."""
+        self._write(clip, rack, [(None, path)], progress, cancel)
+
+    def render_stems(
+        self,
+        clip: Clip,
+        rack: Rack,
+        paths: Mapping[str, Path],
+        *,
+        progress: Progress = _ignore,
+        cancel: Event | None = None,
+    ) -> None:
+        """A file for each part in `paths`, with its own effects and level but not the mix's effects. All or none."""
+        self._write(clip, rack, list(paths.items()), progress, cancel)
+
+    def parameters(self, plugin: Plugin, *, cancel: Event | None = None) -> list[Parameter]:
+        with self.pool.visit(plugin, cancel) as remote:
+            return remote.parameters()
+
+    def adjust(self, plugin: Plugin, values: Mapping[str, float | str], *, cancel: Event | None = None) -> Plugin:
+        """A number runs from 0 to 1. A string is the value as the plugin shows it, such as "2.5" or "Saw"."""
+        with self.pool.visit(plugin, cancel) as remote:
+            return remote.adjust(values)
+
+    def load_preset(self, plugin: Plugin, path: Path, *, cancel: Event | None = None) -> Plugin:
+        if not path.is_file():
+            raise SegueError(f"There is no preset at {path}.")
+        with self.pool.visit(plugin, cancel) as remote:
+            return remote.load_preset(path)
+
+    def edit(
+        self, plugin: Plugin, *, changed: Callable[[Plugin], None] = _ignore, cancel: Event | None = None
+    ) -> Plugin:
+        """Show the plugin's own window until it is closed or `cancel` is set, and return the plugin as edited.
+
+        `changed` gets each new state on the way, so that a crash loses next to nothing.
+        """
+        cancel = cancel or Event()
+        with self.pool.visit(plugin, cancel) as remote:
+            known = remote.open_editor()
+            remote.editing = True
+            try:
+                while remote.editing:
+                    still_open, state = remote.poll_editor(close=cancel.wait(_EDITOR_POLL_SECONDS))
+                    if state != known:
+                        known = state
+                        plugin = remote.plugin = replace(plugin, state=state)
+                        changed(plugin)
+                    remote.editing = still_open
+            finally:
+                remote.editing = False
+        return plugin
+
+    def _write(
+        self, clip: Clip, rack: Rack, files: list[tuple[str | None, Path]], progress: Progress, cancel: Event | None
+    ) -> None:
+        score = Score(clip)
+        check_length(score, MAX_MINUTES_ON_DISK)
+        with ExitStack() as finished:
+            for index, (stem, path) in enumerate(files):
+                if path.suffix.lower() not in AUDIO_SUFFIXES:
+                    raise SegueError(f"Cannot write {path}: audio files end in {', '.join(AUDIO_SUFFIXES)}.")
+
+                def report(share: float, done: int = index) -> None:
+                    progress((done + share) / len(files))
+
+                scratch = finished.enter_context(replacing(path))
+                with self._rendering(score, rack, stem, report, cancel) as rendered:
+                    write_audio(rendered, scratch)
+
+    @contextmanager
+    def _rendering(
+        self, score: Score, rack: Rack, stem: str | None, progress: Progress, cancel: Event | None
+    ) -> Iterator[Iterable[Audio]]:
+        parts = [part for part in sounding_parts(score.clip, rack) if stem in (None, part)]
+        with Mixer(self.pool, parts) as mixer:
+            mixer.cancel = cancel
+            mixer.set_rack(rack, cancel, mix_effects=stem is None)
+            with closing(blocks(score, mixer, progress)) as rendered:
+                yield rendered
