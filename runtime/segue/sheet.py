@@ -1,7 +1,9 @@
 """Lead sheets: one melody note and one chord at a time, quantised and unswung. Time is in pulses."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from segue.theory import Chord, Key, Meter
 
@@ -28,6 +30,19 @@ class Bar(NamedTuple):
     meter: Meter
 
 
+Timed = TypeVar("Timed", MelodyNote, ChordSpan, Bar)
+
+
+def between(items: Sequence[Timed], start_pulse: int, end_pulse: int, *, move: int = 0) -> tuple[Timed, ...]:
+    """What sounds between two pulses, cut to fit and moved by `move` pulses."""
+    first = bisect_right(items, start_pulse, key=lambda item: item.end_pulse)
+    stop = bisect_left(items, end_pulse, key=lambda item: item.start_pulse) if start_pulse < end_pulse else 0
+    return tuple(
+        type(item)(max(item.start_pulse, start_pulse) + move, min(item.end_pulse, end_pulse) + move, item[2])
+        for item in items[first:stop]
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class LeadSheet:
     """Pulse 0 is a downbeat, so a pickup lies at the end of a first bar that is otherwise empty.
@@ -50,6 +65,19 @@ class LeadSheet:
         end = first + count * length
         added = (Bar(start, start + length, meter) for start in range(first, end, length))
         return replace(self, bars=(*self.bars, *added), end_pulse=end)
+
+    def excerpt(self, first_bar: int, stop_bar: int) -> "LeadSheet":
+        """Those bars alone, moved to pulse 0."""
+        bars = self.bars[first_bar:stop_bar]
+        start, end = bars[0].start_pulse, min(bars[-1].end_pulse, self.end_pulse)
+        return LeadSheet(
+            between(bars, start, bars[-1].end_pulse, move=-start),
+            end - start,
+            between(self.melody, start, end, move=-start),
+            between(self.chords, start, end, move=-start),
+            self.key,
+            self.pickup and first_bar == 0,
+        )
 
 
 class Span(NamedTuple):
