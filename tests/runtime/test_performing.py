@@ -33,7 +33,9 @@ def song_of(bars=4, velocity=80, ticks=480, events=(), **changes):
     sheet = sheet_of(bars, chords=False)
     notes = tuple(Note(a * ticks // 12, b * ticks // 12, pitch, velocity) for a, b, pitch in sheet.melody)
     clip = Clip("clip.mid", ticks, bars * 4 * ticks, (Track("Lead", notes, events),))
-    return replace(Song(clip, sheet, "melody", melody_tracks=(0,)), **changes)
+    return replace(
+        Song(clip, sheet, "melody", melody_tracks=(0,)), melody_notes=frozenset((0, n) for n in notes), **changes
+    )
 
 
 def continued(song, **controls):
@@ -93,6 +95,7 @@ def test_redo_removes_one_part_from_a_track_that_holds_everything(part):
     drums = tuple(Note(tick, tick + 10, 72, 90, 9) for tick in range(0, 8 * 1920, 480))
     piano = Track("Piano", tuple(sorted(early + held + drums)))
     song = replace(song, clip=replace(song.clip, tracks=(piano,)), sheet=sheet_of(8), contents="both")
+    song = replace(song, melody_notes=frozenset((0, note) for note in early))
     draft = Draft(song.sheet, **{f"new_{part}": Span(3 * BAR, 5 * BAR)})
     left = set(perform(song, draft, Controls(), replace=True).clip.tracks[0].notes)
     if part == "melody":
@@ -124,6 +127,15 @@ def test_block_is_root_position_held_for_the_chord_s_length():
     notes = track(perform(song_of(), Draft(sheet, new_chords=WHOLE), Controls(voicing="block")), CHORDS_TRACK).notes
     assert struck_together(notes) == [[48, 52, 55], [55, 59, 62, 65]]
     assert {note[:2] for note in notes} == {(0, 3840), (3840, 3960)}
+
+
+def test_markers_say_where_chords_stop_and_where_an_old_one_goes_on():
+    old = replace(sheet_of(4), chords=(ChordSpan(0, 3 * BAR, Chord(0)),))
+    song = song_from_sheet(old, 120, Controls(), "chords")
+    assert markers(song) == [(0, "C"), (5760, "N.C.")]
+    new = tuple(ChordSpan(bar * BAR, (bar + 1) * BAR, Chord(root)) for bar, root in enumerate((0, 5, 0)))
+    redone = perform(song, Draft(replace(old, chords=new), new_chords=Span(BAR, 2 * BAR)), Controls(), replace=True)
+    assert markers(redone) == [(0, "C"), (1920, "F"), (3840, "C"), (5760, "N.C.")]
 
 
 def test_smooth_moves_by_step_below_the_melody_with_the_root_in_the_bass():

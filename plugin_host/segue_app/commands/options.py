@@ -13,12 +13,13 @@ from segue.errors import SegueError
 from segue.symbols import parse_key, parse_meter, parse_pitch
 
 if TYPE_CHECKING:
-    from segue.hearing import Hints
     from segue.model import Model
+
+    from segue.hearing import Hints
 
 MOST_TAKES = 100
 MOST_BARS = 1000
-TEMPOS_BPM = (10, 500)
+TEMPOS_BPM = (4, 1000)
 CONTROL_HELP = {
     "temperature": "how adventurous the melody is",
     "chord_temperature": "how adventurous the chords are",
@@ -63,10 +64,11 @@ def add_hints(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--melody-track", metavar="TRACK", help="its name, or its number in `segue inspect`")
     group.add_argument(
         "--first-downbeat",
-        type=number(0, 1000),
+        type=number(-64, 1000),
         metavar="QUARTERS",
         help="how many quarter notes into the file the first full bar starts",
     )
+    group.add_argument("--swing", type=number(0.5, 0.75), metavar="N", help="0.5 is straight, 0.67 a shuffle")
     group.add_argument(
         "--contents", type=str.lower, choices=("melody", "chords", "bass", "both"), help="which parts it has"
     )
@@ -93,6 +95,7 @@ def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
         tempo_bpm=args.tempo,
         first_downbeat_quarters=args.first_downbeat,
         contents=args.contents,
+        swing=args.swing,
     )
 
 

@@ -3,13 +3,11 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 from math import lcm
-from typing import TypeVar
 
 from segue.clip import (
     BASS_TRACK,
     CHORDS_TRACK,
     DEFAULT_BPM,
-    DRUM_CHANNEL,
     MELODY_TRACK,
     Clip,
     Event,
@@ -20,20 +18,17 @@ from segue.clip import (
 )
 from segue.controls import Controls
 from segue.performing.channels import FINGERED_BASS, PIANO, choose_channel, pedal_lifts, set_up
-from segue.performing.erasing import MARKER, erase
+from segue.performing.erasing import MARKER, OWN_TRACKS, erase
 from segue.performing.feel import Level, Stroke, play, swung_tick
 from segue.performing.parts import bass_strokes, chord_strokes, melody_strokes
-from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
+from segue.sheet import ChordSpan, Draft, LeadSheet, Span, Timed, between
 from segue.song import Contents, Song
 from segue.symbols import chord_name
 from segue.theory import Chord, Key
 
 TICKS_PER_QUARTER = 480
 COARSEST_TICKS_PER_QUARTER = 48
-OWN_TRACKS = (MELODY_TRACK, CHORDS_TRACK, BASS_TRACK)
 PEDAL_TRACK = "Pedal release"
-
-Timed = TypeVar("Timed", MelodyNote, ChordSpan)
 
 
 def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = False) -> Song:
@@ -46,9 +41,12 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
     melody, chords = _within(sheet.melody, draft.new_melody), _within(sheet.chords, draft.new_chords)
     tune, backing = _users_notes(song)
 
-    tracks = erase(song, _from_first_note(draft), draft.new_chords, users_too=replace)
-    lost_bass = any(old.name == BASS_TRACK and old != new for old, new in zip(song.clip.tracks, tracks, strict=True))
-    song = dataclasses.replace(song, clip=dataclasses.replace(song.clip, tracks=tracks), sheet=sheet)
+    if draft.new_melody:
+        song = erase(song, _from_first_note(sheet, draft.new_melody), melody=True, users_too=replace)
+    if draft.new_chords:
+        song = erase(song, draft.new_chords, melody=False, users_too=replace)
+    lost_bass = any(track.name == BASS_TRACK and track not in song.clip.tracks for track in before.clip.tracks)
+    song = dataclasses.replace(song, sheet=sheet)
     if melody:
         level = Level(tune or backing, 1.0 if tune or not backing else 1.1)
         song = _add(song, MELODY_TRACK, list(melody_strokes(melody)), level, tune, PIANO)
@@ -77,10 +75,10 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
     return dataclasses.replace(song, clip=clip, contents=_contents(sheet), melody_tracks=melody_tracks)
 
 
-def song_from_sheet(sheet: LeadSheet, tempo_bpm: float, controls: Controls, name: str) -> Song:
+def song_from_sheet(sheet: LeadSheet, tempo_bpm: float, controls: Controls, name: str, swing: float = 0.5) -> Song:
     """Typed chords, or an empty sheet, as a song with no tracks but Segue's."""
     changes = [bar for index, bar in enumerate(sheet.bars) if not index or bar.meter != sheet.bars[index - 1].meter]
-    blank = Song(Clip(name, TICKS_PER_QUARTER, 0, tempos=(Tempo(0, tempo_bpm),)), sheet, "nothing")
+    blank = Song(Clip(name, TICKS_PER_QUARTER, 0, tempos=(Tempo(0, tempo_bpm),)), sheet, "nothing", swing=swing)
     meters = tuple(MeterChange(blank.pulse_to_tick(bar.start_pulse), bar.meter) for bar in changes)
     whole = Span(0, sheet.end_pulse)
     song = dataclasses.replace(blank, clip=dataclasses.replace(blank.clip, meters=meters))
@@ -91,11 +89,9 @@ def _within(items: Sequence[Timed], span: Span | None) -> list[Timed]:
     return [item for item in items if span.start_pulse <= item.start_pulse < span.end_pulse] if span else []
 
 
-def _from_first_note(draft: Draft) -> Span | None:
-    """The melody's new stretch, less the end of a note that the draft holds over into it."""
-    if (span := draft.new_melody) is None:
-        return None
-    held = (note.end_pulse for note in draft.sheet.melody if note.start_pulse < span.start_pulse < note.end_pulse)
+def _from_first_note(sheet: LeadSheet, span: Span) -> Span:
+    """The melody's new stretch, less the end of a note that is held over into it."""
+    held = (note.end_pulse for note in sheet.melody if note.start_pulse < span.start_pulse < note.end_pulse)
     return Span(min(next(held, span.start_pulse), span.end_pulse), span.end_pulse)
 
 
@@ -106,24 +102,32 @@ def _contents(sheet: LeadSheet) -> Contents:
 
 
 def _users_notes(song: Song) -> tuple[list[Note], list[Note]]:
-    """The pitched notes on their melody tracks, and on their others."""
+    """Their melody, and their other pitched notes."""
     tune: list[Note] = []
     backing: list[Note] = []
     for index, track in enumerate(song.clip.tracks):
-        if track.name not in OWN_TRACKS:
-            notes = tune if index in song.melody_tracks else backing
-            notes += (note for note in track.notes if note.channel != DRUM_CHANNEL)
+        for note in () if track.name in OWN_TRACKS else track.notes:
+            if not song.is_drum(index, note):
+                (tune if song.is_melody(index, note) else backing).append(note)
     return tune, backing
 
 
-def chord_marker(chord: Chord, key: Key) -> bytes:
+def chord_marker(chord: Chord | None, key: Key) -> bytes:
     return MARKER + chord_name(chord, key).encode()
 
 
 def _markers(song: Song, chords: Sequence[ChordSpan]) -> Iterable[Event]:
-    for start, end, chord in chords:
-        if swung_tick(song, end) > 0:
-            yield Event(max(swung_tick(song, start), 0), chord_marker(chord, song.sheet.key))
+    """Each new chord's symbol, N.C. where they stop, and the symbol of an older chord that goes on after them."""
+    sheet, last = song.sheet, chords[-1].end_pulse
+    symbols: dict[int, Chord | None] = {end: None for _, end, _ in chords if end < sheet.end_pulse}
+    for start, _, chord in (*chords, *between(sheet.chords, last, last + 1)):
+        symbols[start] = chord
+    by_tick = {max(swung_tick(song, pulse), 0): symbols[pulse] for pulse in sorted(symbols)}
+    for track in song.clip.tracks:
+        for tick, data in track.events if track.name == CHORDS_TRACK else ():
+            if data[:2] == MARKER:
+                by_tick.pop(tick, None)
+    return (Event(tick, chord_marker(chord, sheet.key)) for tick, chord in by_tick.items())
 
 
 def _add(
@@ -174,10 +178,14 @@ def _fine_enough(song: Song) -> Song:
     if clip.ticks_per_quarter >= COARSEST_TICKS_PER_QUARTER:
         return song
     factor = lcm(clip.ticks_per_quarter, 2 * COARSEST_TICKS_PER_QUARTER) // clip.ticks_per_quarter
+
+    def stretched(note: Note) -> Note:
+        return note._replace(start_tick=note.start_tick * factor, end_tick=note.end_tick * factor)
+
     tracks = tuple(
         Track(
             track.name,
-            tuple(Note(start * factor, end * factor, *rest) for start, end, *rest in track.notes),
+            tuple(map(stretched, track.notes)),
             tuple(Event(tick * factor, data) for tick, data in track.events),
         )
         for track in clip.tracks
@@ -185,4 +193,5 @@ def _fine_enough(song: Song) -> Song:
     tempos = tuple(Tempo(tick * factor, bpm) for tick, bpm in clip.tempos)
     meters = tuple(MeterChange(tick * factor, meter) for tick, meter in clip.meters)
     finer = Clip(clip.name, clip.ticks_per_quarter * factor, clip.end_tick * factor, tracks, tempos, meters)
-    return dataclasses.replace(song, clip=finer, origin_tick=song.origin_tick * factor)
+    sung = frozenset((track, stretched(note)) for track, note in song.melody_notes)
+    return dataclasses.replace(song, clip=finer, origin_tick=song.origin_tick * factor, melody_notes=sung)

@@ -1,0 +1,130 @@
+"""What the commands that write music share: inputs in, takes out, and one line for each input that fails."""
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from segue.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.errors import SegueError
+from segue.song import Song
+from segue_app.commands import options, sound
+from segue_app.commands.console import complain, say
+from segue_app.commands.destination import Destination
+
+if TYPE_CHECKING:
+    from segue.jobs import Take
+
+CLIP_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
+Job = Callable[..., Sequence["Take"]]  # takes a song, and `controls`, `takes`, `seed` and `model` by name
+
+
+class Source(NamedTuple):
+    stem: str  # for the takes' file names
+    load: Callable[[], Song | None]
+    path: Path | None = None
+
+
+def add_files(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    text = "MIDI files, or folders of them" + ("" if required else "; with none, the built-in clip")
+    parser.add_argument("files", nargs="+" if required else "*", type=Path, metavar="FILE", help=text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="a .mid, .wav, .flac or .mp3 file, or a folder for STEM-1.mid, STEM-2.mid, ... (the current one)",
+    )
+    group.add_argument("--format", type=str.lower, choices=("mid", "wav", "flac", "mp3"), help="for a folder (mid)")
+    group.add_argument("--force", action="store_true", help="replace files that exist, but never an input")
+    takes, seed = options.number(1, options.MOST_TAKES, whole=True), options.number(0, 2**63 - 1, whole=True)
+    group.add_argument("--takes", type=takes, default=1, metavar="N", help="how many results for each input (1)")
+    group.add_argument("--seed", type=seed, metavar="N", help="repeats the takes of the run that printed it")
+    options.add_controls(parser)
+    options.add_model(parser)
+    sound.add_arguments(parser)
+
+
+def _heard(args: argparse.Namespace, path: Path | None) -> Song:
+    from segue.hearing import hear
+    from segue.midi import read_midi
+    from segue.performing import demo_clip
+
+    if path and os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise SegueError(f"The folder {path} holds no MIDI files.")
+    clip = read_midi(path) if path else demo_clip()
+    return hear(clip, options.hints_from(args, clip))
+
+
+def _clips_in(path: Path) -> list[Path]:
+    """A folder's MIDI files. Anything else, an empty folder too, stands for itself."""
+    try:
+        names = sorted(child for child in path.iterdir() if child.suffix.lower() in CLIP_SUFFIXES)
+    except OSError:
+        return [path]
+    return [name for name in names if not name.name.startswith(".")] or [path]
+
+
+def files(args: argparse.Namespace) -> list[Source]:
+    """The files that were named, or else the built-in clip."""
+    paths = dict.fromkeys(clip for path in args.files for clip in _clips_in(path))
+    return [Source(path.stem, partial(_heard, args, path), path) for path in paths] or [
+        Source("demo", partial(_heard, args, None))
+    ]
+
+
+def mention_old_part(song: Song, part: str) -> None:
+    """Say what becomes of a part that the clip has already, when a new one is written for the whole clip."""
+    if song.contents != "both":
+        return
+    name, own = song.clip.name, MELODY_TRACK if part == "melody" else CHORDS_TRACK
+    if any(track.name == own and track.notes for track in song.clip.tracks):
+        say(f"{name} has a {own} track already, which the takes write afresh.")
+    else:
+        say(f"{name} keeps its own {part} beside the new track. Mute one, or use `segue redo --part {part}`.")
+
+
+def _asks_for_plugins(args: argparse.Namespace) -> bool:
+    parser = argparse.ArgumentParser()
+    sound.add_arguments(parser)
+    return any(getattr(args, name) != default for name, default in vars(parser.parse_args([])).items())
+
+
+def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
+    """Every source gets the same seed, so its takes do not depend on the others."""
+    from segue.midi import write_midi
+
+    controls = options.controls_from(args)
+    inputs = (source.path for source in sources if source.path)
+    destination = Destination(args.output, args.format, force=args.force, inputs=inputs)
+    if len(sources) > 1 and not destination.is_folder:
+        raise SegueError(f"The takes of {len(sources)} files cannot all go to {args.output}. Give -o a folder.")
+    if not destination.is_audio and _asks_for_plugins(args):
+        raise SegueError("Instruments and effects are heard only in audio. Give -o a .wav, .flac or .mp3 name.")
+    model = options.model_from(args)
+    seed = int.from_bytes(os.urandom(4)) % 1_000_000 if args.seed is None else args.seed
+
+    status, announced = 0, False
+    with sound.audio_writer(args) if destination.is_audio else nullcontext(write_midi) as write:
+        for source in sources:
+            try:
+                song = source.load()
+                paths = destination.claim(source.stem, args.takes)
+                takes = job(song, controls=controls, takes=args.takes, seed=seed, model=model)
+                if not announced:
+                    say(f"Seed {seed}")
+                    announced = True
+                for take, path in zip(takes, paths, strict=True):
+                    write(take.song.clip, path)
+                    say(f"Wrote {path}")
+            except SegueError as error:
+                unnamed = len(sources) > 1 and source.path and source.path.stem not in str(error)
+                complain(f"{source.path}: {error}" if unnamed else str(error))
+                status = 1
+    return status
