@@ -7,7 +7,7 @@ LIMITS = {
     "tracks": 2_000,
     "notes": 250_000,
     "controller and other events": 500_000,
-    "beats": 100_000,
+    "beats": 50_000,
     "hours": 24,
 }
 

@@ -1,0 +1,136 @@
+"""The bar lines of a clip, its pickup and its end."""
+
+from dataclasses import dataclass, replace
+from math import ceil, gcd
+
+import numpy as np
+
+from segue.clip import Clip, MeterChange
+from segue.hearing.downbeat import COMMON_METERS, find_lag, weigh_downbeats
+from segue.hearing.hints import Hints
+from segue.hearing.notes import SEGUE_TRACKS, Notes
+from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH
+from segue.sheet import Bar, LeadSheet
+from segue.theory import Meter
+
+LOOSE = 0.75  # pulses: playing this far behind the file's grid is still on it
+# How much likelier, in log-odds, another reading must be before the file's own is given up.
+TO_MOVE_BAR_LINE = 4.0  # in a file that starts on its first note
+TO_MOVE_SET_BAR_LINE = 9.0  # in one that opens with a rest or ends on a bar line
+TO_LEAVE_COMMON_TIME = 3.0  # in one that names no meter
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """In pulses from the file's start."""
+
+    meters: tuple[tuple[int, Meter], ...]  # as the file has them; the first holds from the downbeat
+    downbeat: float = 0
+    lag: float = 0  # how far behind this grid the notes are played
+    stated: bool = True  # whether the file's own time signatures already say all this
+
+    def origin(self, first_start: float) -> float:
+        """The downbeat or, if there are notes before it, as many bars earlier as hold them."""
+        length = self.meters[0][1].bar_pulses
+        early = self.downbeat - (first_start - self.lag) - SIXTEENTH / 2
+        return self.downbeat - max(ceil(early / length), 0) * length
+
+    def bars(self, origin: float, end: float) -> list[Bar]:
+        """Enough from `origin` on to hold `end`, both in the sheet's pulses from then on."""
+        changes = {0: self.meters[0][1]}
+        changes |= {_sixteenth(pulse - origin): meter for pulse, meter in self.meters[1:] if pulse > self.downbeat}
+        starts = sorted(changes)
+        return [
+            Bar(start, min(start + changes[first].bar_pulses, last), changes[first])
+            for first, last in zip(starts, [*starts[1:], ceil(end) + 10_000], strict=True)
+            for start in range(first, min(last, max(ceil(end), 1)), changes[first].bar_pulses)
+        ]
+
+
+def _sixteenth(pulse: float) -> int:
+    return round(pulse / SIXTEENTH) * SIXTEENTH
+
+
+def find_grid(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: Notes, has_drums: bool) -> Grid:
+    grid = _stated_grid(clip)
+    unnamed = not clip.meters or all(meter.numerator == 1 and meter.denominator >= 4 for _, meter in grid.meters)
+    if hints.meter or unnamed:
+        grid = Grid(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
+    lag = find_lag(notes)
+    if hints.first_downbeat_quarters is not None:
+        downbeat = hints.first_downbeat_quarters * QUARTER
+        lag = find_lag(notes.earlier(downbeat))
+        return Grid(grid.meters, downbeat, lag * (abs(lag) <= LOOSE), grid.stated and downbeat == grid.downbeat)
+    ours = any(track.name in SEGUE_TRACKS for track in clip.tracks)
+    on_grid = abs(lag) <= LOOSE
+    grid = replace(grid, lag=lag * on_grid)
+    if len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
+        return grid
+
+    meter = grid.meters[0][1]
+    choices = COMMON_METERS if unnamed and not hints.meter else (meter,)
+    odds = weigh_downbeats(melody.earlier(lag), backing.earlier(lag), choices)
+    end = clip.end_tick * QUARTER / clip.ticks_per_quarter
+
+    def belief(choice: tuple[Meter, int]) -> float:
+        meter, pulse = choice
+        deliberate = notes.start[0] > SIXTEENTH / 2 or abs(end - round(end / meter.bar_pulses) * meter.bar_pulses) < 0.3
+        inertia = TO_MOVE_SET_BAR_LINE if deliberate and bool(clip.meters) != unnamed else TO_MOVE_BAR_LINE
+        return odds[choice] + inertia * (on_grid and not pulse) + TO_LEAVE_COMMON_TIME * (meter == Meter())
+
+    meter, pulse = max(odds, key=belief)
+    if on_grid:
+        return Grid(((0, meter),), pulse, lag, grid.stated and not pulse)
+    return Grid(((0, meter),), pulse + lag, 0, False)
+
+
+def _stated_grid(clip: Clip) -> Grid:
+    """Notation programs write a pickup as one short bar in a meter of its own."""
+    scale = QUARTER / clip.ticks_per_quarter
+    meters = list(({0: Meter()} | {_sixteenth(tick * scale): meter for tick, meter in clip.meters}).items())
+    # A meter that is only repeated on one of its own bar lines changes nothing.
+    changes = meters[:1]
+    for pulse, meter in meters[1:]:
+        if meter != changes[-1][1] or (pulse - changes[-1][0]) % meter.bar_pulses:
+            changes.append((pulse, meter))
+    if len(changes) > 1:
+        (_, first), (pulse, second) = changes[:2]
+        returns = any(meter == first != second for _, meter in changes[2:3])
+        if pulse <= first.bar_pulses and pulse < second.bar_pulses and (not returns or first.numerator == 1):
+            return Grid(tuple(changes[1:]), pulse)
+    return Grid(tuple(changes))
+
+
+def stated_meters(clip: Clip, grid: Grid) -> tuple[MeterChange, ...]:
+    """Time signatures that put a DAW's bar lines where Segue hears them, as near as sixteenths allow."""
+    if grid.stated:
+        return clip.meters
+    (_, meter), *later = grid.meters
+    changes = [(0, meter), *(change for change in later if change[0] > grid.downbeat)]
+    lead_in = _sixteenth(grid.downbeat) % meter.bar_pulses
+    if lead_in and abs(grid.downbeat - _sixteenth(grid.downbeat)) < 0.01:
+        sixteenths = lead_in // SIXTEENTH
+        shared = gcd(sixteenths, 4)
+        changes[:1] = [(0, Meter(min(sixteenths // shared, 64), 16 // shared)), (lead_in, meter)]
+    return tuple(MeterChange(round(pulse * clip.ticks_per_quarter / QUARTER), meter) for pulse, meter in changes)
+
+
+def empty_sheet(grid: Grid, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
+    """The bars of the music. All times but `origin` are in the sheet's pulses."""
+    # The tail of a note that hangs just over the last bar line opens no new bar.
+    music_end = float(np.max(np.maximum(played.start + SIXTEENTH / 2, played.end - EIGHTH + 0.5)))
+    bars = grid.bars(origin, music_end)
+    whole = [bar for bar in grid.bars(origin, min(file_end, music_end + 999)) if bar.end_pulse <= file_end + SIXTEENTH]
+    silent = len(whole) - len(bars)
+    if 0 < silent <= (4 if len(whole) <= 16 else 2):  # the rest that ends a loop; any more is not music
+        bars = whole
+
+    lead_in = bars[0].end_pulse - _sixteenth(played.start[0])
+    unaccompanied = not len(backing) or backing.start[0] > bars[0].end_pulse - SIXTEENTH
+    spare_bar = len(bars) % 4 == 1 and unaccompanied and 0 < lead_in <= bars[0].end_pulse / 2
+    pickup = len(bars) > 1 and (origin < min(grid.downbeat, -SIXTEENTH / 2) or spare_bar)
+    end = bars[-1].end_pulse
+    room = end - lead_in
+    if pickup and max(bars[-1].start_pulse, music_end) < room < end and file_end < end - SIXTEENTH / 2:
+        end = room
+    return LeadSheet(tuple(bars), end, pickup=pickup)

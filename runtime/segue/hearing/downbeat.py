@@ -1,0 +1,82 @@
+"""Where the beats and bar lines fall, for files whose own grid says nothing or is wrong."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from segue.hearing.network import Array, run_network
+from segue.hearing.notes import Notes, chroma
+from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
+from segue.theory import Meter
+
+COMMON_METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8))
+PLACES = 48  # to a quarter note
+OPENING_BEATS = 512  # enough to tell, however long the song
+
+
+def find_lag(notes: Notes) -> float:
+    """How many pulses the playing as a whole lies behind the nearest sixteenth, or 0 if it follows no grid."""
+    place = np.round(notes.start * PLACES / QUARTER).astype(int) % PLACES
+    played = np.bincount(place, np.sqrt(np.clip(notes.end - notes.start, 1, 2 * QUARTER)), PLACES)
+    late = (np.arange(PLACES) - np.arange(PLACES)[:, None]) * QUARTER / PLACES
+    lines = ((QUARTER, 1.0), (EIGHTH, 0.8), (SIXTEENTH, 0.55), (TRIPLET, 0.55))
+    fits = np.max([weight * np.exp(-(off_grid(late, unit) ** 2) / 0.6) for unit, weight in lines], axis=0) @ played
+    shifts = off_grid(np.arange(PLACES) * QUARTER / PLACES, QUARTER)
+    beat = shifts[np.argmax(fits * np.where(abs(shifts) <= 0.75, 1.15, 1))]
+    errors = off_grid(notes.start - beat, EIGHTH)
+    near = errors[abs(errors) < 1]
+    if len(near) < 4 or fits.max() < 1.3 * fits.mean():
+        return 0.0
+    return float(off_grid(beat + np.median(near), SIXTEENTH))
+
+
+def weigh_downbeats(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> dict[tuple[Meter, int], float]:
+    """The log-odds, up to a constant, of each meter with a downbeat on each pulse that starts a sixteenth."""
+    scores = run_network("downbeat", downbeat_features(melody, backing, meters))[:, 0]
+    choices = [(meter, pulse) for meter in meters for pulse in range(0, meter.bar_pulses, SIXTEENTH)]
+    return dict(zip(choices, scores.tolist(), strict=True))
+
+
+def downbeat_features(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> Array:
+    """For each choice, how strongly each kind of accent falls on each kind of place in the bar."""
+    accents = [*_accents(melody), *_accents(backing)]
+    amounts = [np.log1p(min(len(np.unique(steps)), 300)) / 3 for steps, _ in (accents[0], accents[-1])]
+    rows = []
+    for meter in meters:
+        size = meter.bar_pulses // SIXTEENTH
+        folded = np.array([np.bincount(steps % size, weights, size) for steps, weights in accents], float)
+        folded /= folded.mean(axis=1, keepdims=True) + 1e-6
+        turned = folded[:, (np.arange(size)[:, None] + np.arange(size)) % size].swapaxes(0, 1)
+        kind = [meter.compound, not meter.compound and meter.numerator % 3 == 0]
+        rows.append(np.c_[np.sqrt(turned @ _places(meter)).reshape(size, -1), np.tile([*kind, *amounts], (size, 1))])
+    return np.concatenate(rows)
+
+
+def _accents(notes: Notes) -> list[tuple[Array, Array]]:
+    """Sixteenths and weights of: strikes, long waits, waits longer than the last, low notes, changes of harmony."""
+    if not len(notes):
+        return [(np.zeros(0, int), np.zeros(0))] * 5
+    notes = notes[notes.start < notes.start[0] + OPENING_BEATS * QUARTER]
+    steps, strike = np.unique(np.round(notes.start / SIXTEENTH).astype(int), return_inverse=True)
+    waits = np.minimum(np.diff(steps, append=max(notes.end[-1] / SIXTEENTH, steps[-1] + 1)), 8)
+    low = np.bincount(strike, np.clip(notes.end - notes.start, 1, 24) * np.exp((48 - notes.pitch) / 6))
+    edges = np.arange(steps[0] - 8, steps[-1] + 9) * SIXTEENTH
+    sounded = np.cumsum(np.pad(chroma(notes.start, notes.end, notes.pitch, edges), ((1, 0), (0, 0))), axis=0)
+    at = steps - steps[0] + 8
+    before, after = np.sqrt(sounded[at] - sounded[at - 8]), np.sqrt(sounded[at + 8] - sounded[at])
+    alike = (before * after).sum(axis=1) / (np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1) + 1e-6)
+    weights = np.ones(len(steps)), waits**2, np.diff(waits, prepend=waits[0]) > 0, low, (1 - alike) ** 2
+    return [(steps, weight) for weight in weights]
+
+
+@cache
+def _places(meter: Meter) -> Array:
+    """Averages over the downbeat, the last beat, the beats between, the half bar, and weak eighths and sixteenths."""
+    pulse, length = np.arange(0, meter.bar_pulses, SIXTEENTH), meter.bar_pulses
+    beat, eighth = pulse % meter.beat_pulses == 0, pulse % EIGHTH == 0
+    last, half = pulse == pulse[beat][-1], beat & (pulse * 2 == length)
+    weak = eighth & ~beat
+    kinds = [pulse == 0, last, beat & (pulse > 0) & ~last & ~half, half, weak, ~eighth]
+    kinds += [pulse == EIGHTH, pulse == length - EIGHTH]
+    return np.array([kind / max(kind.sum(), 1) for kind in kinds]).T

@@ -1,0 +1,36 @@
+"""What the musician knows better than Segue."""
+
+from dataclasses import dataclass
+
+from segue.errors import SegueError
+from segue.midi.limits import LIMITS
+from segue.song import Contents
+from segue.theory import Key, Meter
+
+SLOWEST_BPM, FASTEST_BPM = 4, 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """Each one that is set overrides both the file and the guess."""
+
+    melody_track: int | None = None  # an index into clip.tracks
+    key: Key | None = None
+    meter: Meter | None = None  # for the whole clip
+    tempo_bpm: float | None = None  # for the whole clip
+    first_downbeat_quarters: float | None = None  # from the file's start
+    contents: Contents | None = None
+    swing: float | None = None  # as in Song
+
+    def __post_init__(self) -> None:
+        for name, value, low, high in (
+            ("tempo", self.tempo_bpm, SLOWEST_BPM, FASTEST_BPM),
+            ("first downbeat", self.first_downbeat_quarters, -64, LIMITS["beats"]),
+            ("swing", self.swing, 0.5, 0.75),
+        ):
+            if value is not None and not low <= value <= high:
+                raise SegueError(f"The {name} must be between {low:,} and {high:,}.")
+        if self.meter and not (1 <= self.meter.numerator <= 64 and self.meter.denominator in (1, 2, 4, 8, 16, 32, 64)):
+            raise SegueError(f"{self.meter} is not a meter.")
+        if self.melody_track is not None and self.contents in ("chords", "bass"):
+            raise SegueError(f"A clip that holds only {self.contents} has no melody track. Choose one or the other.")

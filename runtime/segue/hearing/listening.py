@@ -1,0 +1,116 @@
+"""From a Clip to a Song."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Tempo
+from segue.errors import SegueError
+from segue.hearing.bars import empty_sheet, find_grid, stated_meters
+from segue.hearing.harmony import overlaid, played_chords, written_chords
+from segue.hearing.hints import Hints
+from segue.hearing.key import find_key
+from segue.hearing.melody import find_melody, is_bass
+from segue.hearing.network import Array
+from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
+from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
+from segue.sheet import ChordSpan, MelodyNote
+from segue.song import Contents, Song
+
+
+def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
+    """The melody, chords, key, bars and feel of a clip.
+
+    The song's clip has the same tracks. Its tempo, meters and end are as hinted or heard.
+    """
+    drums = _drums(clip, hints)
+    played, is_drum = clip_notes(clip, drums)
+    notes = played[~is_drum]
+    if not len(played):
+        raise SegueError(f'{clip.name} has no notes. In FL Studio, run "Prepare for MIDI export" before exporting.')
+    if not len(notes):
+        raise SegueError(f"{clip.name} holds only drums. Choose a clip with a melody, chords or a bass line.")
+    sung = _users_melody(clip, notes, hints)
+    tune = sung | _on(clip, notes, MELODY_TRACK)
+
+    grid = find_grid(clip, hints, notes, notes[tune], notes[~tune], bool(drums))
+    origin = grid.origin(played.start[0])
+    played, notes = played.earlier(origin + grid.lag), notes.earlier(origin + grid.lag)
+    file_end = clip.end_tick * QUARTER / clip.ticks_per_quarter - origin
+    sheet = empty_sheet(grid, origin, played, notes[~tune], file_end)
+    song = Song(
+        replace(clip, meters=stated_meters(clip, grid)),
+        sheet,
+        "nothing",
+        origin_tick=round(origin * clip.ticks_per_quarter / QUARTER),
+        swing=hints.swing or find_swing(played.start, beat_edges(sheet.bars)),
+        melody_tracks=tuple(np.unique(notes.track[tune]).tolist()),
+        melody_notes=frozenset(
+            (track, clip.tracks[track].notes[index])
+            for track, index in zip(notes.track[sung].tolist(), notes.index[sung].tolist(), strict=True)
+        ),
+        drums=drums,
+    )
+
+    melody = _melody(song, notes[sung], notes[tune & ~sung])
+    chords = () if hints.contents == "melody" else _chords(song, notes, tune)
+    sheet = replace(sheet, melody=melody, chords=chords, key=hints.key or find_key(melody, chords))
+    last_release = max(note.end_tick for track in clip.tracks for note in track.notes)
+    end_tick = max(song.pulse_to_tick(sheet.end_pulse), last_release)
+    tempos = (Tempo(0, hints.tempo_bpm),) if hints.tempo_bpm else clip.tempos
+    contents: Contents = "both" if melody and chords else "melody" if melody else "chords"
+    if not melody and (hints.contents == "bass" if hints.contents else is_bass(notes)):
+        contents = "bass"
+    return replace(song, clip=replace(song.clip, end_tick=end_tick, tempos=tempos), sheet=sheet, contents=contents)
+
+
+def _drums(clip: Clip, hints: Hints) -> frozenset[tuple[int, int]]:
+    """What the musician calls a melody or chords is not drums, whatever its channel."""
+    drums = find_drums(clip)
+    pitched = {
+        index for index, track in enumerate(clip.tracks) if any((index, n.channel) not in drums for n in track.notes)
+    }
+    if hints.contents and not pitched:
+        return frozenset()
+    return frozenset(kit for kit in drums if kit[0] != hints.melody_track or kit[0] in pitched)
+
+
+def _on(clip: Clip, notes: Notes, *names: str) -> Array:
+    return np.isin(notes.track, [index for index, track in enumerate(clip.tracks) if track.name in names])
+
+
+def _users_melody(clip: Clip, notes: Notes, hints: Hints) -> Array:
+    sung = np.zeros(len(notes), bool)
+    candidates = ~_on(clip, notes, *SEGUE_TRACKS)
+    if hints.melody_track is not None:
+        if hints.melody_track not in notes.track:
+            raise SegueError(f"{clip.name} has no notes on track {hints.melody_track + 1}.")
+        candidates = (notes.track == hints.melody_track) & ~_on(clip, notes, MELODY_TRACK)
+    if hints.contents not in ("chords", "bass") and candidates.any():
+        names = {index: track.name for index, track in enumerate(clip.tracks)}
+        written = _on(clip, notes, MELODY_TRACK).any()
+        insist = hints.melody_track is not None or (hints.contents is not None and not written)
+        sung[candidates] = find_melody(notes[candidates], names, insist)
+    return sung
+
+
+def _melody(song: Song, users: Notes, written: Notes) -> tuple[MelodyNote, ...]:
+    """Where the two sound at once, Segue's melody is the newer."""
+    if len(written):
+        latest = np.searchsorted(written.start, users.start + 1) - 1
+        users = users[(latest < 0) | (written.end[latest] <= users.start + 1)]
+    rows = [np.c_[part.start, part.end, part.pitch] for part in (users, written)]
+    return quantize_melody(np.concatenate(rows), song.sheet.bars, song.swing)
+
+
+def _chords(song: Song, notes: Notes, tune: Array) -> tuple[ChordSpan, ...]:
+    clip = song.clip
+    users = ~_on(clip, notes, CHORDS_TRACK, BASS_TRACK) | tune
+    written = _on(clip, notes, CHORDS_TRACK) & ~tune
+    if not written.any():
+        users[:] = True
+    chords = played_chords(notes[users], notes[users & ~tune], song.sheet.bars, song.swing)
+    for index in np.unique(notes.track[written]).tolist():
+        chords = overlaid(chords, written_chords(song, clip.tracks[index], notes[written & (notes.track == index)]))
+    end = song.sheet.end_pulse
+    return tuple(span._replace(end_pulse=min(span.end_pulse, end)) for span in chords if span.start_pulse < end)

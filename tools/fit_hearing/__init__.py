@@ -1,0 +1,1 @@
+"""Fits the weights in runtime/segue/hearing/data."""

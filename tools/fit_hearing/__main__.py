@@ -1,0 +1,189 @@
+"""python -m tools.fit_hearing [NETWORK ...], with SEGUE_CORPORA and SEGUE_TEST_MIDI set."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from segue.clip import Clip
+from segue.hearing.chords import NAMES, beat_profiles, chord_features
+from segue.hearing.downbeat import COMMON_METERS, downbeat_features
+from segue.hearing.key import key_features
+from segue.hearing.melody import note_features, reading_order, track_features
+from segue.hearing.network import Array
+from segue.hearing.notes import Notes, clip_notes
+from segue.hearing.quantize import QUARTER, SIXTEENTH, beat_edges
+from segue.sheet import LeadSheet
+from segue.theory import Chord, Meter
+from tools.fit_hearing import arranging
+from tools.fit_hearing.arranging import any_backing, any_excerpt, bass_line, played
+from tools.fit_hearing.fitting import Example, fit
+from tools.fit_hearing.material import arrangements, excerpt, folk_sheets, labelled_beats, pop_sheets
+
+UNLABELLED = -100
+MOST_TRACKS = 6
+
+
+def choice_loss(scores: Tensor, targets: Tensor) -> Tensor:
+    """Each row has one right answer among all its scores."""
+    return cross_entropy(scores.flatten(1), targets, ignore_index=UNLABELLED)
+
+
+def notes_of(clip: Clip) -> Notes:
+    return clip_notes(clip)[0]
+
+
+def loops(random: Random, count: int) -> Iterator[LeadSheet]:
+    sheets = pop_sheets("train") + folk_sheets("train")
+    while count:
+        sheet = any_excerpt(random.choice(sheets), random)
+        if len(sheet.melody) > 3 and sheet.chords:
+            count -= 1
+            yield sheet
+
+
+def windows(features: Array, targets: Array, rows: int) -> list[Example]:
+    features = features.astype(np.float16)
+    starts = range(0, max(len(targets) - rows // 2, 1), rows // 2)
+    return [(features[start : start + rows], targets[start : start + rows]) for start in starts]
+
+
+def fit_key(random: Random) -> None:
+    examples = []
+    for sheet in 16 * (pop_sheets("train") + folk_sheets("train")):
+        bars = random.choice([2, 4, 4, 8, 8, 16, 32, 999])
+        part = excerpt(sheet, random.randrange(0, max(len(sheet.bars) - bars, 1), 2), bars)
+        melody, chords = random.choice([(part.melody, ()), ((), part.chords), (part.melody, part.chords)])
+        if melody or chords:
+            target = 2 * sheet.key.major_tonic + sheet.key.minor
+            examples.append((key_features(melody, chords)[None].astype(np.float16), np.array([target])))
+    fit("key", examples, choice_loss, width=24, outputs=2, steps=1200, batch=128)
+
+
+def fit_track(random: Random) -> None:
+    def example(parts: list[Notes]) -> Example:
+        """The melody is the first part. Others are repeated to fill the row."""
+        features = track_features(parts)
+        return features[None, [0, *(1 + index % (len(parts) - 1) for index in range(MOST_TRACKS - 1))]], np.array([0])
+
+    examples = []
+    for notes in map(notes_of, arrangements("melody", held_out=False)):
+        for flat in 3 * [False, True]:
+            heard = replace(notes, velocity=np.full(len(notes), 90)) if flat else notes
+            heard = replace(heard, pitch=heard.pitch + random.randint(-5, 5))
+            examples += 3 * [example([heard[heard.track == track] for track in (1, 2, 3)])]
+    for sheet in loops(random, 1500):
+        melody = [*sheet.melody, *(arranging.doubling(sheet, random) if random.random() < 0.2 else [])]
+        others = [bass_line(sheet, random), any_backing(sheet, random)]
+        others += [arranging.backing(sheet, random, kind, random.randint(52, 72)) for kind in ("arpeggio", "held")]
+        others += [[(start, end, 66 + (chord.pitch_classes[1] - 6) % 12) for start, end, chord in sheet.chords]]
+        notes = notes_of(played(sheet, [melody, *random.sample(others, random.randint(1, 5))], random))
+        examples.append(example([notes[notes.track == track] for track in np.unique(notes.track)]))
+    fit("track", examples, choice_loss, width=16, outputs=1, steps=600, batch=128)
+
+
+def fit_melody(random: Random) -> None:
+    def examples_of(notes: Notes, melody_track: int) -> list[Example]:
+        notes = notes[reading_order(notes)]
+        return windows(note_features(notes), (notes.track == melody_track).astype(np.float32), 128)
+
+    examples = []
+    for notes in map(notes_of, arrangements("melody", held_out=False)):
+        for tracks, flat in 4 * [((1, 2, 3), False)] + [
+            ((1, 2, 3), True),
+            ((1, 3), True),
+            ((3,), random.random() < 0.5),
+        ]:
+            part, slower = notes[np.isin(notes.track, tracks)], random.choice([1, 1, 0.8, 1.25])
+            velocity = part.velocity + np.array([random.gauss(0, 5) for _ in range(4)])[part.track]
+            velocity = np.full(len(part), 90) if flat else velocity
+            part = replace(part, start=part.start * slower, end=part.end * slower, velocity=velocity)
+            examples += examples_of(replace(part, pitch=part.pitch + random.randint(-5, 5)), 1)
+    for sheet in loops(random, 4000):
+        parts = [list(sheet.melody), any_backing(sheet, random)]
+        if random.random() < 0.3:
+            parts = [[], arranging.backing(sheet, random, random.choice(arranging.PATTERNS), random.randint(45, 66))]
+        elif random.random() < 0.2:
+            parts = [parts[0], arranging.doubling(sheet, random), *parts[1 : random.randint(1, 2)]]
+        elif random.random() < 0.1:
+            parts[1] = bass_line(sheet, random)
+        examples += examples_of(notes_of(played(sheet, parts, random)), 0)
+
+    def loss(scores: Tensor, targets: Tensor) -> Tensor:
+        return binary_cross_entropy_with_logits(scores[:, 0], targets)
+
+    fit("melody", examples, loss, width=32, outputs=1, steps=4000, batch=16, reaches=(1, 2, 4, 8, 16))
+
+
+def labelled_piano() -> Iterator[tuple[Notes, Meter, list[tuple[float, Chord]]]]:
+    """Each song from a bar line, which is where its chords most often change, with its chords' pulses."""
+    for clip in arrangements("chords", held_out=False):
+        piano, beats = labelled_beats(clip)
+        scale, meter = QUARTER / clip.ticks_per_quarter, clip.meters[0].meter
+        changes = Counter(note.start_tick * scale % meter.bar_pulses for note in clip.tracks[-1].notes)
+        origin = changes.most_common(1)[0][0] - meter.bar_pulses
+        yield notes_of(piano).earlier(origin), meter, [(tick * scale - origin, chord) for tick, chord in beats]
+
+
+def fit_chords(random: Random) -> None:
+    def examples_of(notes: Notes, sheet: LeadSheet, labels: list[tuple[float, Chord]]) -> list[Example]:
+        edges = beat_edges(sheet.bars)
+        targets = np.full(len(edges), UNLABELLED)
+        for pulse, chord in labels:
+            targets[np.searchsorted(edges[1:], pulse)] = chord.root * len(NAMES) + NAMES.index(chord.quality)
+        found = windows(chord_features(*beat_profiles(notes, sheet.bars)), targets[:-1], 24)
+        return [example for example in found if example[1].max() >= 0]
+
+    examples = []
+    for notes, meter, labels in labelled_piano():
+        sheet = LeadSheet().with_more_bars(int(notes.end.max() // meter.bar_pulses) + 1, meter)
+        for shift in (-4, 0, 4):
+            moved = [(pulse, chord.transposed(shift)) for pulse, chord in labels]
+            examples += examples_of(replace(notes, pitch=notes.pitch + shift), sheet, moved)
+    for sheet in loops(random, 1500):
+        parts = [list(sheet.melody) * (random.random() < 0.5), any_backing(sheet, random), bass_line(sheet, random)]
+        if random.random() < 0.25:  # a bass line implies only plain triads
+            del parts[1]
+            plain = {"maj7": "", "7": "", "6": "", "sus2": "", "sus4": "", "7sus4": "", "m7": "m", "m6": "m"}
+            chords = (s._replace(chord=Chord(s[2].root, plain.get(s[2].quality, s[2].quality))) for s in sheet.chords)
+            sheet = replace(sheet, chords=tuple(chords))
+        elif random.random() < 0.6:
+            del parts[2]
+        beats = (beat_edges(sheet.bars)[:-1] + 5).tolist()
+        labels = [(pulse, chord) for start, end, chord in sheet.chords for pulse in beats if start <= pulse < end]
+        examples += examples_of(notes_of(played(sheet, parts, random)), sheet, labels)
+    fit("chords", examples, choice_loss, width=32, outputs=len(NAMES), steps=3000, batch=12, reaches=(1, 2))
+
+
+def fit_downbeat(random: Random) -> None:
+    def example(melody: Notes, backing: Notes, meter: Meter) -> Example:
+        before = sum(other.bar_pulses // SIXTEENTH for other in COMMON_METERS[: COMMON_METERS.index(meter)])
+        return downbeat_features(melody, backing, COMMON_METERS)[None], np.array([before])
+
+    examples = []
+    sheets = [sheet for sheet in pop_sheets("train") + folk_sheets("train") if sheet.bars[0].meter in COMMON_METERS]
+    for sheet in 5 * sheets:
+        bars = random.choice([2, 4, 4, 8, 8, 16, 32])
+        part = excerpt(sheet, random.randrange(max(len(sheet.bars) - bars, 1)), bars)
+        if len(part.melody) > 3 and part.chords:
+            melody, backing = list(part.melody), random.choice([any_backing, any_backing, bass_line])(part, random)
+            notes = notes_of(played(part, random.choice(2 * [[melody], [melody, backing]] + [[[], backing]]), random))
+            examples.append(example(notes[notes.track == 0], notes[notes.track == 1], part.bars[0].meter))
+    for notes, meter, _ in labelled_piano():
+        for _ in range(8 * (meter in COMMON_METERS)):
+            start = random.choice(notes.start.tolist())
+            part = notes[abs(notes.start - start) < random.choice([8, 16, 64, 999]) * QUARTER]
+            tune = (part.velocity > np.percentile(part.velocity, 75)) & (random.random() < 0.8)
+            examples.append(example(part[tune], part[~tune], meter))
+    fit("downbeat", examples, choice_loss, width=32, outputs=1, steps=1500, batch=64)
+
+
+FITS = {"key": fit_key, "track": fit_track, "melody": fit_melody, "chords": fit_chords, "downbeat": fit_downbeat}
+
+for name in sys.argv[1:] or FITS:
+    FITS[name](Random(0))

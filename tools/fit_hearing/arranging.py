@@ -1,0 +1,123 @@
+"""Lead sheets played in the ways that people's loops are, so that the right answer is known."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, pairwise
+from random import Random
+
+from segue.clip import Clip, MeterChange, Note, Track
+from segue.sheet import Bar, LeadSheet
+from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord
+from tools.fit_hearing.material import excerpt
+
+TICKS_PER_PULSE = 40
+Stroke = tuple[float, float, int]  # start and end in pulses, and pitch
+PATTERNS = ("held", "held", "held", "pulse", "stabs", "arpeggio", "arpeggio", "oom-pah")
+
+
+def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
+    """A few bars in any key, sometimes with diatonic sevenths added."""
+    bars = random.choice([2, 4, 4, 8, 8, 12])
+    part = excerpt(sheet, random.randrange(max(len(sheet.bars) - bars, 1)), bars)
+    shift, sevenths = random.randint(-6, 6), random.choice([0, 0, 0, 0.4, 1])
+
+    def coloured(chord: Chord) -> Chord:
+        richer = {"": ("maj7", "7"), "m": ("m7",), "dim": ("m7b5",)}.get(chord.quality, ())
+        fitting = [name for name in richer if set(Chord(chord.root, name).pitch_classes) <= set(sheet.key.scale)]
+        if random.random() < 0.05 * bool(sevenths):
+            return Chord(chord.root, random.choice([name for name in QUALITIES if "6" not in name]))
+        return Chord(chord.root, fitting[0]) if fitting and random.random() < sevenths else chord
+
+    return replace(
+        part,
+        melody=tuple(note._replace(pitch=note.pitch + shift) for note in part.melody),
+        chords=tuple(span._replace(chord=coloured(span.chord).transposed(shift)) for span in part.chords),
+    )
+
+
+def _by_bar(sheet: LeadSheet, step_pulses: int) -> Iterator[tuple[Chord, Bar, list[tuple[int, int]]]]:
+    for bar in sheet.bars:
+        for span in sheet.chords:
+            start, end = max(span.start_pulse, bar.start_pulse), min(span.end_pulse, bar.end_pulse)
+            if start < end:
+                yield span.chord, bar, list(pairwise([*range(start, end, step_pulses), end]))
+
+
+def backing(sheet: LeadSheet, random: Random, pattern: str, lowest: int) -> list[Stroke]:
+    """The chords, voiced from `lowest` up."""
+    voicing = random.choice(["root", "root", "close", "close", "open"])
+    left_hand = pattern == "oom-pah" or random.random() < 0.3
+    octave, rings, gate = random.random() < 0.3, random.random() < 0.4, random.choice([1, 1, 0.9, 0.5])
+    figure = random.choice([(0, 1, 2, 3), (0, 1, 2, 3, 2, 1), (0, 2, 1, 2), (0, 2, 3, 1), (3, 2, 1, 0), (0, 1, 2)])
+    beat = sheet.bars[0].meter.beat_pulses
+    step = {"held": 999, "arpeggio": random.choice([3, 6, 6, 6, 12]), "stabs": random.choice([9, 18])}.get(pattern)
+
+    def voiced(chord: Chord) -> list[int]:
+        root = lowest + (chord.root - lowest) % 12
+        pitches = [root + interval for interval in QUALITIES[chord.quality]]
+        if voicing == "close":
+            pitches = sorted(lowest + 3 + (pitch - lowest - 3) % 12 for pitch in pitches)
+        elif voicing == "open":
+            pitches = sorted([root - 12, pitches[2] - 12, pitches[1], *pitches[3:]])
+        return pitches + [pitches[0] + 12] * ((octave or pattern == "arpeggio") and len(pitches) == 3)
+
+    strokes: list[Stroke] = []
+    if pattern == "held" and not left_hand and random.random() < 0.5:
+        return [(start, end, pitch) for start, end, chord in sheet.chords for pitch in voiced(chord)]
+    for chord, _, steps in _by_bar(sheet, step or random.choice([6, beat])):
+        hand, last = voiced(chord), steps[-1][1]
+        low = hand[0] - 5 - (hand[0] - 5 - chord.root) % 12
+        if left_hand:
+            strokes.append((steps[0][0], steps[0][1] if pattern == "oom-pah" else last, low))
+        for (start, end), place in zip(steps[pattern == "oom-pah" and len(steps) > 1 :], cycle(figure)):
+            end = start + (end - start) * (gate if pattern != "held" else 1)
+            if pattern == "arpeggio" and len(steps) > 2:
+                strokes.append((start, min(last, start + 3 * (end - start)) if rings else end, hand[place]))
+            else:
+                strokes += [(start, end, pitch) for pitch in hand]
+    return strokes
+
+
+def bass_line(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    lowest, step = random.randint(28, 40), random.choice([999, 999, 24, 18, 12, 12, 6, 6])
+    figure = random.choice([(0,), (0,), (0,), (0, 2), (0, 0, 2, 0), (0, 1, 2, 1), (0, 3), (0, 0, 0, 2), (0, 2, 3, 2)])
+    return [
+        (start, end, lowest + (chord.root - lowest) % 12 + (*QUALITIES[chord.quality][:3], 12)[place])
+        for chord, _, steps in _by_bar(sheet, step)
+        for (start, end), place in zip(steps, cycle(figure))
+    ]
+
+
+def doubling(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    """A second voice under the melody: in octaves, or on the next chord tone down."""
+    if random.random() < 0.5:
+        return [(start, end, pitch - 12) for start, end, pitch in sheet.melody]
+    return [
+        (start, end, next(low for low in range(pitch - 3, 0, -1) if low % 12 in span.chord.pitch_classes))
+        for start, end, pitch in sheet.melody
+        for span in sheet.chords
+        if span.start_pulse <= start < span.end_pulse
+    ]
+
+
+def played(sheet: LeadSheet, parts: list[list[Stroke]], random: Random) -> Clip:
+    """A track for each part, entered or played by hand. The first part may be the louder."""
+    loose, spread, louder = random.choice([(0, 0, 0), (0, 0, 0), (0, 6, 10), (0.3, 8, 0), (0.4, 8, 15)])
+    level, tracks = random.randint(65, 105), []
+    for index, part in enumerate(parts):
+        notes, gate = [], random.choice([1, 0.95, 0.8]) if loose or random.random() < 0.2 else 1
+        for start, end, pitch in part:
+            late = max(start + random.gauss(0, loose), 0)
+            end = max(start + (end - start) * gate + random.gauss(0, 2 * loose), late + 0.5)
+            velocity = min(max(round(random.gauss(level + louder * (index == 0), spread)), 1), 127)
+            notes.append(Note(round(late * TICKS_PER_PULSE), round(end * TICKS_PER_PULSE), pitch, velocity))
+        tracks.append(Track("", tuple(sorted(notes))))
+    meters = (MeterChange(0, sheet.bars[0].meter),)
+    ticks_per_quarter = PULSES_PER_QUARTER * TICKS_PER_PULSE
+    return Clip("arranged", ticks_per_quarter, sheet.end_pulse * TICKS_PER_PULSE, tuple(tracks), meters=meters)
+
+
+def any_backing(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    """In any pattern, for the most part below the melody."""
+    floor = min((note.pitch for note in sheet.melody), default=72)
+    return backing(sheet, random, random.choice(PATTERNS), min(floor - random.randint(12, 24), random.randint(45, 60)))
