@@ -128,7 +128,7 @@ def empty_sheet(grid: Grid, origin: float, played: Notes, backing: Notes, file_e
     lead_in = bars[0].end_pulse - _sixteenth(played.start[0])
     unaccompanied = not len(backing) or backing.start[0] > bars[0].end_pulse - SIXTEENTH
     spare_bar = len(bars) % 4 == 1 and unaccompanied and 0 < lead_in <= bars[0].end_pulse / 2
-    pickup = len(bars) > 1 and (origin < min(grid.downbeat, -SIXTEENTH / 2) or spare_bar)
+    pickup = len(bars) > 1 and bool(origin < min(grid.downbeat, -SIXTEENTH / 2) or spare_bar)
     end = bars[-1].end_pulse
     room = end - lead_in
     if pickup and max(bars[-1].start_pulse, music_end) < room < end and file_end < end - SIXTEENTH / 2:
