@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+import segue
 from segue.errors import SegueError
 from segue_app.commands.console import complain, say
 
@@ -55,9 +56,7 @@ def _open_window(words: Sequence[str]) -> int:
     parser.add_argument("--version", action="store_true", help="print Segue's version")
     args, extra = parser.parse_known_args(words)
     if args.version:
-        from importlib.metadata import version
-
-        say(f"Segue {version('segue')}")
+        say(f"Segue {segue.__version__}")
         return 0
     if args.file and not args.file.suffix and not os.path.exists(args.file):  # noqa: PTH110 (never raises)
         from difflib import get_close_matches
@@ -92,6 +91,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(end="", flush=True)
     except SegueError as error:
         complain(str(error))
+        return 1
+    except ImportError as error:
+        complain(f"A part of Segue cannot be loaded ({error}). `segue doctor` says how to mend it.")
         return 1
     except KeyboardInterrupt:
         complain("Stopped.")

@@ -90,12 +90,6 @@ def mention_old_part(song: Song, part: str) -> None:
         say(f"{name} keeps its own {part} beside the new track. Mute one, or use `segue redo --part {part}`.")
 
 
-def _asks_for_plugins(args: argparse.Namespace) -> bool:
-    parser = argparse.ArgumentParser()
-    sound.add_arguments(parser)
-    return any(getattr(args, name) != default for name, default in vars(parser.parse_args([])).items())
-
-
 def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     """Every source gets the same seed, so its takes do not depend on the others."""
     from segue.midi import write_midi
@@ -105,7 +99,7 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     destination = Destination(args.output, args.format, force=args.force, inputs=inputs)
     if len(sources) > 1 and not destination.is_folder:
         raise SegueError(f"The takes of {len(sources)} files cannot all go to {args.output}. Give -o a folder.")
-    if not destination.is_audio and _asks_for_plugins(args):
+    if not destination.is_audio and (args.sounds or args.rack):
         raise SegueError("Instruments and effects are heard only in audio. Give -o a .wav, .flac or .mp3 name.")
     model = options.model_from(args)
     seed = int.from_bytes(os.urandom(4)) % 1_000_000 if args.seed is None else args.seed

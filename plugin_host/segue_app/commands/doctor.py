@@ -1,0 +1,133 @@
+"""`segue doctor`: what is installed, what works, and how to mend the rest."""
+
+import argparse
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import segue
+from segue.errors import SegueError
+from segue_app.commands.console import say
+
+LIBRARIES = ("numpy", "pedalboard", "PySide6")
+# What a missing Linux library is called on Debian and Ubuntu, where that is not its own name in lower case.
+PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
+
+
+class Finding(NamedTuple):
+    state: Literal["ok", "note", "FAIL"]  # a note is something that Segue can do without
+    text: str
+
+
+def _cure(error: Exception) -> str:
+    """An error, with the package to install if it is a Linux library that is missing."""
+    name, _, rest = str(error).partition(".so.")
+    version, _, reason = rest.partition(":")
+    if "cannot open shared object file" not in reason:
+        return str(error) if isinstance(error, SegueError) else f"{error}. Install Segue again."
+    package = PACKAGES.get(name, name.lower() + "-" * name[-1].isdigit() + version)
+    return f"{name}.so.{version} is missing. On Debian or Ubuntu: sudo apt install {package}"
+
+
+def _versions() -> Iterator[Finding]:
+    kind = "bundle" if getattr(sys, "frozen", False) else "package"
+    yield Finding("ok", f"Segue {segue.__version__} ({kind}), Python {platform.python_version()}")
+    yield Finding("ok", f"{platform.system()} {platform.release()} on {platform.machine()}")
+    for name in LIBRARIES:
+        yield Finding("ok", f"{name} {import_module(name).__version__}")
+
+
+def _model() -> Iterator[Finding]:
+    from segue.jobs import new_song
+    from segue.model import Model, onnxruntime
+
+    yield Finding("ok", f"ONNX Runtime {onnxruntime.__version__}: {', '.join(onnxruntime.get_available_providers())}")
+    model = Model(device="cpu")
+    new_song(1, model=model)
+    yield Finding("ok", f"{model.info.name} plays on the CPU")
+    try:
+        new_song(1, model=Model(device="cuda"))
+        yield Finding("ok", "and on CUDA")
+    except SegueError as error:
+        yield Finding("note", f"A GPU is optional. {error}")
+
+
+def _window() -> Iterator[Finding]:
+    qt = Path(import_module("PySide6.QtWidgets").__file__ or "").parent / "Qt"
+    if sys.platform == "linux":
+        ctypes.CDLL(str(qt / "plugins" / "platforms" / "libqxcb.so"))
+    yield Finding("ok", "Qt loads")
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        yield Finding("note", "There is no display. Start Segue from a desktop to open its window.")
+
+
+def _audio() -> Iterator[Finding]:
+    from segue_host import output_devices
+
+    devices = output_devices()
+    yield from (Finding("ok", name) for name in devices)
+    if not devices:
+        cure = "Connect one" if "sounddevice" in sys.modules else "Install PortAudio (sudo apt install libportaudio2)"
+        yield Finding("note", f"No audio device to play on. {cure}; saving audio files works without it.")
+
+
+def _midi() -> Iterator[Finding]:
+    from segue_host.live.ports import port_names
+
+    try:
+        inputs, outputs = port_names()
+    except SegueError as error:
+        yield Finding("note", f"{error} Only live play needs it.")
+        return
+    yield from (Finding("ok", f"in: {name}") for name in inputs)
+    yield from (Finding("ok", f"out: {name}") for name in outputs)
+    if not inputs:
+        yield Finding("note", "No MIDI input. Connect a keyboard to play live.")
+
+
+def _plugins() -> Iterator[Finding]:
+    from segue_host import plugin_folders, scan_plugins
+
+    for folder in plugin_folders():
+        yield Finding("ok", f"{folder}{'' if os.path.isdir(folder) else ' (not there)'}")  # noqa: PTH112
+    instruments, effects, failures = scan_plugins()
+    yield Finding("ok", f"Instruments: {len(instruments)}. Effects: {len(effects)}.")
+    yield from (Finding("note", f"{reason} `segue plugins --rescan` tries it again.") for _, reason in failures)
+    if not instruments:
+        yield Finding("note", "The built-in sounds will play. To use your own, put VST3 plugins in a folder above.")
+
+
+CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
+    "Versions": _versions,
+    "Model": _model,
+    "Window": _window,
+    "Audio": _audio,
+    "MIDI": _midi,
+    "Plugins": _plugins,
+}
+
+
+def _findings(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
+    try:
+        yield from check()
+    except (ImportError, OSError, SegueError) as error:
+        yield Finding("FAIL", _cure(error))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The exit status is 1 if a part of Segue cannot run, and 0 if only devices or plugins are lacking."
+
+
+def run(args: argparse.Namespace) -> int:
+    failed = False
+    for title, check in CHECKS.items():
+        say(title)
+        for state, text in _findings(check):
+            say(f"  {state:5}{text}")
+            failed |= state == "FAIL"
+    return int(failed)
