@@ -1,0 +1,89 @@
+"""The bar along the top: the pages, the song's name, the transport and what Segue is busy with."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy
+
+from segue.sheet import LeadSheet
+from segue_app.window import theme
+from segue_app.window.widgets import Button, ElidedLabel, Segmented, column, describe, frame, label, row
+from segue_app.window.work import bar_at, bar_number
+
+PATIENCE_MS = 200  # work that is over sooner is not announced
+
+
+def button_for(action: QAction, icon: str = "", text: str = "", role: str = "flat") -> Button:
+    """A button that does what a menu item does, and follows its state."""
+    made = Button(text, role, icon)
+    made.setCheckable(action.isCheckable())
+
+    def follow() -> None:
+        name = action.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        describe(made, name, f"{name} ({keys})" if keys else name)
+        made.setEnabled(action.isEnabled())
+        made.setChecked(action.isChecked())
+
+    follow()
+    action.changed.connect(follow)
+    made.clicked.connect(action.trigger)
+    return made
+
+
+class Header(QFrame):
+    def __init__(self, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self.setProperty("role", "header")
+        logo = label()
+        logo.setPixmap(QIcon(str(theme.DATA / "icon.svg")).pixmap(28, 28))
+        self.pages = Segmented({"write": "Write", "live": "Live"})
+        self.pages.setFixedWidth(120)
+        self.title = ElidedLabel("strong")
+
+        self.play = button_for(actions["play"], "play", role="primary")
+        self.play.setFixedSize(46, 32)
+        self.position = label("1.1")
+        digits = theme.font(15, bold=True)
+        digits.setFeature(digits.Tag("tnum"), 1)
+        self.position.setFont(digits)
+        self.position.setFixedWidth(56)
+        self.position.setAccessibleDescription("Bar and beat")
+        start, loop = button_for(actions["rewind"], "start"), button_for(actions["loop"], "loop")
+        self.transport = frame(row(56, start, self.play, loop, 4, self.position, spacing=6))
+
+        self.doing = ElidedLabel("muted")
+        progress = QProgressBar(maximum=0, textVisible=False)
+        describe(progress, "Busy")
+        self.cancel = button_for(actions["cancel"], "close")
+        self.busy = frame(row(column(None, self.doing, progress, None, spacing=3), self.cancel, spacing=4))
+        self.busy.setMaximumWidth(190)
+        self.busy.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.busy.hide()
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(self.busy.show)
+
+        undo, redo = button_for(actions["undo"], "undo"), button_for(actions["redo"], "redo")
+        self.sound = button_for(actions["rack"], "faders", " Sound", role="")
+        right = row(None, self.busy, 8, undo, redo, 8, self.sound, spacing=2)
+        right.setStretchFactor(self.busy, 100)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(14, 4, 14, 8)
+        for index, side in ((0, row(logo, self.pages, 2, self.title, None, spacing=10)), (2, right)):
+            grid.addWidget(holder := frame(side), 0, index)
+            holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            grid.setColumnStretch(index, 1)
+        grid.addWidget(self.transport, 0, 1, Qt.AlignmentFlag.AlignCenter)
+        self.setFixedHeight(48)
+
+    def show_busy(self, doing: str) -> None:
+        self.doing.setText(f"{doing}…")
+        if not doing:
+            self._patience.stop()
+            self.busy.hide()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def show_position(self, sheet: LeadSheet, pulse: float) -> None:
+        index = bar_at(sheet, pulse)
+        start, end, meter = sheet.bars[index]
+        self.position.setText(f"{bar_number(sheet, index)}.{int(min(pulse, end - 1) - start) // meter.beat_pulses + 1}")

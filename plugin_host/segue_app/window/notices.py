@@ -1,0 +1,83 @@
+"""Sentences that float over the window, for errors and news."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from segue_app.window.widgets import Button, column, label, row
+
+MOST_NOTICES = 3
+NEWS_MS = 7000
+WIDTH = 600
+LONGEST_TEXT = 600
+
+Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
+
+
+class Notice(QFrame):
+    def __init__(self, text: str, error: bool, offer: Offer | None, dismiss: Callable[["Notice"], None]) -> None:
+        super().__init__()
+        self.text, self.error = text, error
+        self.setProperty("role", "error" if error else "notice")
+        self.setAccessibleName(text)
+        sentence = label(text if len(text) < LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…", wrap=True)
+        sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = row(margins=(14, 6, 6, 6), spacing=6)
+        layout.addWidget(sentence, 1)
+        if offer:
+            self.offer = Button(offer[0], "flat" if error else "primary")
+            self.offer.clicked.connect(lambda: (dismiss(self), offer[1]()))
+            layout.addWidget(self.offer)
+        close = Button(role="flat", icon="close", name="Dismiss")
+        close.clicked.connect(lambda: dismiss(self))
+        layout.addWidget(close)
+        self.setLayout(layout)
+        if not (error or offer):
+            QTimer.singleShot(NEWS_MS, self, lambda: dismiss(self))
+
+
+class Notices(QWidget):
+    """Errors and offers stay until they are dismissed. News goes by itself."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self.shown: list[Notice] = []
+        self._over, self._column = over, column(spacing=6)
+        self.setLayout(self._column)
+        self.hide()
+        over.installEventFilter(self)
+
+    def say(self, text: str, offer: Offer | None = None, *, error: bool = False) -> None:
+        for old in [notice for notice in self.shown if notice.text == text] or self.shown[: 1 - MOST_NOTICES]:
+            self.dismiss(old)
+        notice = Notice(text, error, offer, self.dismiss)
+        self.shown.append(notice)
+        self._column.addWidget(notice)
+        notice.show()
+        self._place()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+
+    def dismiss(self, notice: Notice) -> None:
+        if notice in self.shown:
+            self.shown.remove(notice)
+            self._column.removeWidget(notice)
+            notice.hide()
+            notice.deleteLater()
+            self._place()
+
+    def clear(self) -> None:
+        for notice in list(self.shown):
+            self.dismiss(notice)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        height = self._column.totalHeightForWidth(WIDTH)
+        self.setGeometry((self._over.width() - WIDTH) // 2, 112, WIDTH, max(height, 1))
+        self.setVisible(bool(self.shown))
+        self.raise_()

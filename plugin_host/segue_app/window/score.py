@@ -1,0 +1,122 @@
+"""The still picture behind the piano roll: bar numbers, chord lane, grid, notes and keyboard."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from segue.sheet import ChordSpan, Span
+from segue.symbols import chord_name
+from segue.theory import Chord, Key
+from segue_app.window import theme
+from segue_app.window.drawing import draw_notes
+from segue_app.window.work import Version, bar_at, bar_number
+
+RULER = 24
+LANE = 32
+TOP = RULER + LANE
+KEYS = 40
+BLACK_KEYS = (1, 3, 6, 8, 10)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def engraved(symbol: str) -> str:
+    """A chord's or key's name with true flats and sharps."""
+    return symbol.replace("b", "♭").replace("#", "♯")
+
+
+def chord_label(chord: Chord, key: Key) -> str:
+    return engraved(chord_name(chord, key))
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """Paints in the coordinates of the whole song, in which pulse 0 lies at x = 0."""
+
+    version: Version
+    rows: range
+    pulse_width: float
+    height: int
+
+    def paint(self, painter: QPainter, left: float, width: float) -> None:
+        start, end = left / self.pulse_width, (left + width) / self.pulse_width
+        painter.fillRect(QRectF(left, 0, width, self.height), theme.BACKGROUND)
+        self._rows(painter, left, width)
+        self._new_bars(painter)
+        self._bars(painter, start, end)
+        self._chords(painter, start, end)
+        draw_notes(painter, self.version.song, QRectF(left, TOP, width, self.height - TOP), start, end, self.rows)
+
+    def paint_keys(self, painter: QPainter) -> None:
+        painter.fillRect(0, 0, KEYS, self.height, theme.BACKGROUND)
+        painter.setFont(theme.font(10))
+        painter.setPen(theme.MUTED)
+        for pitch in self.rows:
+            y, row = self._row(pitch)
+            black = pitch % 12 in BLACK_KEYS
+            painter.fillRect(QRectF(KEYS - 12, y, 10, row - (row > 5)), theme.CARD if black else theme.FAINT)
+            if pitch % 12 == 0:
+                painter.drawText(QRectF(6, y + row / 2 - 7, KEYS - 14, 14), LEFT, f"C{pitch // 12 - 1}")
+
+    def band(self, span: Span | ChordSpan, top: float, height: float) -> QRectF:
+        left = round(span.start_pulse * self.pulse_width)
+        return QRectF(left, top, round(span.end_pulse * self.pulse_width) - left, height)
+
+    def _row(self, pitch: int) -> tuple[float, float]:
+        row = (self.height - TOP) / len(self.rows)
+        return TOP + (self.rows.stop - 1 - pitch) * row, row
+
+    def _rows(self, painter: QPainter, left: float, width: float) -> None:
+        width = min(width, self.version.song.sheet.bars[-1].end_pulse * self.pulse_width - left)
+        for pitch in self.rows if width > 0 else ():
+            y, row = self._row(pitch)
+            if pitch % 12 not in BLACK_KEYS:
+                painter.fillRect(QRectF(left, y, width, row), theme.faded(theme.TEXT, 0.025))
+            if pitch % 12 == 0:
+                painter.fillRect(QRectF(left, round(y + row) - 1, width, 1), theme.faded(theme.TEXT, 0.05))
+
+    def _new_bars(self, painter: QPainter) -> None:
+        if bars := self.version.new_bars:
+            span = bars.span(self.version.song.sheet)
+            painter.fillRect(self.band(span, 0, self.height), theme.faded(theme.ACCENT, 0.055))
+            painter.fillRect(self.band(span, 0, 2), theme.ACCENT)
+
+    def _bars(self, painter: QPainter, start: float, end: float) -> None:
+        sheet = self.version.song.sheet
+        bar_width = sheet.bars[0].meter.bar_pulses * self.pulse_width
+        every = next(2**power for power in range(32) if 2**power * bar_width >= 34)
+        painter.setFont(theme.font(11))
+        painter.setPen(theme.MUTED)
+        for index in range(bar_at(sheet, start - 40 / self.pulse_width), bar_at(sheet, end) + 1):
+            bar, number = sheet.bars[index], bar_number(sheet, index)
+            x, beat = round(bar.start_pulse * self.pulse_width), bar.meter.beat_pulses
+            if (number - 1) % every == 0:
+                painter.fillRect(QRectF(x, 7, 1, RULER - 11), theme.EDGE)
+                painter.fillRect(QRectF(x, TOP, 1, self.height), theme.EDGE if number % 4 == 1 else theme.LINE)
+                painter.drawText(QRectF(x + 6, 2, 40, RULER - 2), LEFT, str(number) if number else "")
+            for pulse in range(bar.start_pulse + beat, bar.end_pulse, beat) if beat * self.pulse_width > 11 else ():
+                line = QRectF(round(pulse * self.pulse_width), TOP, 1, self.height)
+                painter.fillRect(line, theme.faded(theme.TEXT, 0.03))
+
+    def _chords(self, painter: QPainter, start: float, end: float) -> None:
+        sheet = self.version.song.sheet
+        first = bisect_right(sheet.chords, start, key=lambda span: span.end_pulse)
+        stop = bisect_left(sheet.chords, end, key=lambda span: span.start_pulse)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for span in sheet.chords[first:stop]:
+            box = self.band(span, RULER + 2, LANE - 8)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.faded(theme.CHORDS, 0.14))
+            painter.drawRoundedRect(box.adjusted(0, 0, -min(2, box.width() / 4), 0), 4, 4)
+            if box.width() < 12:
+                continue
+            text = chord_label(span.chord, sheet.key)
+            for pixels, inset in ((12, 7), (10, 2)):  # a name is drawn whole or not at all, as C is not Cm
+                painter.setFont(theme.font(pixels, bold=True))
+                if painter.fontMetrics().horizontalAdvance(text) + inset + 3 <= box.width():
+                    painter.setPen(theme.CHORDS.lighter(118))
+                    painter.drawText(box.adjusted(inset, 0, 0, 0), LEFT, text)
+                    break
+        painter.restore()
