@@ -7,6 +7,7 @@ Audio = NDArray[np.float32]  # (2, frames); a mono plugin's (1, frames) broadcas
 
 SAMPLE_RATE = 44_100
 SILENCE = 1e-4  # -80 dBFS
+ECHO_GAP_FRAMES = 3 * SAMPLE_RATE  # how long an effect may be silent and still come back
 CEILING = 0.89  # -1 dBFS, which leaves room for an MP3's overshoot
 
 

@@ -60,10 +60,12 @@ def scan_file(path: Path, *, cancel: Event | None = None) -> list[PluginInfo]:
     return [*catalog.instruments, *catalog.effects]
 
 
-def find_plugin(text: str, *, instrument: bool, progress: Callable[[float], None] = lambda _: None) -> Plugin:
+def find_plugin(
+    text: str, *, instrument: bool | None = None, progress: Callable[[float], None] = lambda _: None
+) -> Plugin:
     """The plugin that a user means by a name, part of a name, a path, or `bundle.vst3:Name`."""
     text = text.strip().strip("\"'")
-    kind = "instrument" if instrument else "effect"
+    kind = {True: "instrument", False: "effect", None: "plugin"}[instrument]
     path, _, name = text.rpartition(":")
     if not _is_plugin_path(path):
         path, name = text, ""
@@ -82,7 +84,7 @@ def find_plugin(text: str, *, instrument: bool, progress: Callable[[float], None
             if wanted == _folded(Path(failure.path).stem):
                 raise PluginError(f"{failure.reason} `segue plugins --rescan` tries it again.")
         found = [info for info in known if wanted in _folded(f"{info.maker} {info.name}")] if text else []
-    fitting = {info.name: info for info in reversed(found) if info.is_instrument == instrument}
+    fitting = {info.name: info for info in reversed(found) if instrument in (None, info.is_instrument)}
     if len(fitting) == 1:
         return fitting.popitem()[1].plugin()
     if fitting:
@@ -90,7 +92,7 @@ def find_plugin(text: str, *, instrument: bool, progress: Callable[[float], None
         raise SegueError(f"{text} could be {_listed(sorted(fitting))}.{how}")
     if found:
         raise SegueError(f"{found[0].name} is an {'effect' if instrument else 'instrument'}, not an {kind}.")
-    names = {_folded(info.name): info.name for info in known if info.is_instrument == instrument}
+    names = {_folded(info.name): info.name for info in known if instrument in (None, info.is_instrument)}
     close = [names[match] for match in difflib.get_close_matches(wanted, names)]
     hint = f"Did you mean {_listed(close)}?" if close else "`segue plugins` lists what is installed."
     raise SegueError(f"No {kind} is called {name!r}. {hint}")

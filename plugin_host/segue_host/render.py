@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from segue.errors import SegueError
-from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, ramp
+from segue_host.audio import ECHO_GAP_FRAMES, SAMPLE_RATE, SILENCE, Audio, peak, ramp
 from segue_host.errors import Cancelled
 from segue_host.mixer import Mixer
 from segue_host.score import Cursor, Score
@@ -17,7 +16,6 @@ Progress = Callable[[float], None]  # the share that is done, 0 to 1
 
 BLOCK_FRAMES = 32_768
 MAX_TAIL_FRAMES = 30 * SAMPLE_RATE  # a drone is faded out here
-ECHO_GAP_FRAMES = 3 * SAMPLE_RATE  # how long an effect may be silent and still come back
 
 
 def blocks(score: Score, mixer: Mixer, progress: Progress) -> Iterator[Audio]:
@@ -58,7 +56,7 @@ def _mixed(score: Score, mixer: Mixer) -> Iterator[Audio]:
     ahead = ThreadPoolExecutor(1, "instruments")
     try:
         coming = ahead.submit(play)
-        for _ in count():
+        while True:
             if mixer.cancel and mixer.cancel.is_set():
                 raise Cancelled
             parts, coming = coming.result(), ahead.submit(play)

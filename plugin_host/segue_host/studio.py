@@ -24,6 +24,7 @@ from segue_host.score import Score, sounding_parts
 MAX_MINUTES_IN_MEMORY = 60
 MAX_MINUTES_ON_DISK = 240  # a WAV file holds 4 GB
 _EDITOR_POLL_SECONDS = 0.5
+_log = logging.getLogger(__name__)
 
 
 def _ignore(_: object) -> None:
@@ -37,9 +38,7 @@ class Studio:
     of it once, and the built-in sound takes an instrument's place while an effect is bypassed.
     """
 
-    def __init__(
-        self, notify: Callable[[str], None] = logging.getLogger(__name__).warning, carry_on: bool = False
-    ) -> None:
+    def __init__(self, notify: Callable[[str], None] = _log.warning, carry_on: bool = False) -> None:
         self.notify = notify
         self.pool = Pool(notify, carry_on)
 

@@ -3,7 +3,15 @@
 import json
 from typing import IO, Any
 
+import numpy as np
+
+from segue_host.audio import Audio
+
 Packet = tuple[dict[str, Any], bytes]
+
+
+def samples(audio: Audio) -> memoryview:
+    return np.ascontiguousarray(audio).data.cast("B")
 
 
 def send(pipe: IO[bytes], fields: dict[str, Any], payload: bytes | memoryview = b"") -> None:

@@ -1,0 +1,201 @@
+"""One plugin inside its child process, with pedalboard's traps stepped around."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pedalboard
+from pedalboard._pedalboard import PARAMETER_NAME_REGEXES_TO_IGNORE, AudioProcessorParameter
+
+from segue.errors import SegueError
+from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, silence
+from segue_host.messages import NOTE_OFF, NOTE_ON
+
+# pedalboard tries each parameter at 1,001 values as it loads, and DPF instruments have over 2,000. We need none tried.
+PARAMETER_NAME_REGEXES_TO_IGNORE.add(re.compile(""))
+
+BUFFER_FRAMES = 8192
+_WARM_UP_SECONDS = 2.0  # pedalboard plays a note until it hears it, and a sampler with no patch never sounds
+_MOST_EVENTS = 256  # in one buffer; plugins drop what overflows their queue
+_LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
+_MIDI_PARAMETER = re.compile(r"MIDI (CC|Ch\.) ")
+
+
+def _located(path: str) -> tuple[Any, str]:
+    """pedalboard's class for the plugin, and the path it wants: on Windows, the file inside the bundle."""
+    bundle = Path(path)
+    if bundle.suffix.lower() != ".vst3":
+        if not hasattr(pedalboard, "AudioUnitPlugin"):
+            raise SegueError("is an Audio Unit, and those work only on macOS.")
+        return pedalboard.AudioUnitPlugin, path
+    inside = sorted(bundle.glob("Contents/x86_64-win/*.vst3")) if sys.platform == "win32" else []
+    return pedalboard.VST3Plugin, str(inside[0] if inside else bundle)
+
+
+_UNLOADABLE = "could not be loaded. It may be damaged, be built for another system, or lack a library."
+
+
+def plugin_names(path: str) -> list[str]:
+    kind, path = _located(path)
+    try:
+        names: list[str] = kind.get_plugin_names_for_file(path)
+    except ImportError:
+        names = []
+    if not names:
+        raise SegueError(_UNLOADABLE)
+    return names
+
+
+def open_plugin(path: str, name: str, warm_up_seconds: float = 0.0) -> Any:
+    kind, located = _located(path)
+    try:
+        return kind(located, plugin_name=name or None, initialization_timeout=warm_up_seconds)
+    except ImportError as error:
+        raise SegueError(_UNLOADABLE) from error
+    except ValueError as error:
+        if len(names := plugin_names(path)) > 1 and name not in names:
+            raise SegueError(f"is not the name of a plugin in {Path(path).name}, which holds {len(names)}.") from error
+        raise
+
+
+class Hosted:
+    """Every block comes back whole and `latency` frames late. The plugin is never reset, since that reloads it."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self.plugin = open_plugin(path, name, _WARM_UP_SECONDS)
+        self.is_instrument = bool(self.plugin.is_instrument)
+        for self._channels in (2, 1, *range(3, 17)):  # it has to match the main bus, which pedalboard keeps to itself
+            try:
+                self._idle()
+                break
+            except ValueError:
+                continue
+        else:
+            raise SegueError("has inputs and outputs that Segue cannot connect.")
+        # An effect swallows its latency's worth of frames once. Some instruments still hold the warm-up note.
+        self.clear([(0, NOTE_OFF, 60, 0)])
+        self._initial_state: bytes = self.plugin.raw_state
+
+    @property
+    def latency(self) -> int:
+        return max(int(self.plugin.reported_latency_samples), 0)
+
+    def play(self, messages: Sequence[Sequence[int]], frames: int) -> Audio:
+        """Each message is a frame and then its bytes."""
+        pieces = [self._play(events, start, end) for events, start, end in _stretches(messages, frames)]
+        audio: Audio = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
+        return audio[:2]
+
+    def process(self, audio: Audio) -> Audio:
+        frames = audio.shape[1]
+        if len(audio) != self._channels:
+            source = audio.mean(axis=0) if self._channels == 1 else audio
+            audio = np.zeros((self._channels, frames), np.float32)
+            audio[:2] = source
+        out: Audio = self.plugin.process(audio, SAMPLE_RATE, BUFFER_FRAMES, False)[:2]
+        return np.pad(out, ((0, 0), (frames - out.shape[1], 0))) if out.shape[1] < frames else out
+
+    def clear(self, messages: Sequence[Sequence[int]], quiet_frames: int = 0) -> None:
+        """Deliver `messages`, then run until the plugin has been silent for its latency and `quiet_frames` more."""
+        if self.is_instrument:
+            self.play(messages, 64)
+        quiet = 0
+        for _ in range((_LONGEST_CLEARING_FRAMES + self.latency) // BUFFER_FRAMES):
+            quiet = 0 if peak(self._idle()) > SILENCE else quiet + BUFFER_FRAMES
+            if quiet > self.latency + quiet_frames:
+                break
+
+    def restore(self, state: bytes) -> None:
+        self.plugin.raw_state = state or self._initial_state
+
+    def settle(self) -> None:
+        """A changed setting reaches the plugin's saved state only with the next block."""
+        self._idle(64)
+
+    def load_preset(self, path: str) -> None:
+        try:
+            self.plugin.load_preset(path)
+        except (AttributeError, RuntimeError) as error:
+            raise SegueError(f"cannot use {Path(path).name}: it is not one of its own .vstpreset files.") from error
+
+    def parameters(self) -> list[tuple[str, float, str]]:
+        return [(name, p.raw_value, f"{p.string_value} {p.label}".strip()) for name, p in self._parameters().items()]
+
+    def adjust(self, values: Mapping[str, float | str]) -> None:
+        """All of the values, or none."""
+        for parameter, value in [self._setting(name, value) for name, value in values.items()]:
+            parameter.raw_value = value
+
+    def _parameters(self) -> dict[str, Any]:
+        """A name that several share gets a number from its second use on."""
+        found: dict[str, Any] = {}
+        for parameter in self.plugin._parameters:
+            if not _MIDI_PARAMETER.match(name := parameter.name.strip()):
+                found[f"{name} ({len(found) + 1})" if name in found else name] = parameter
+        return found
+
+    def _setting(self, name: str, value: float | str) -> tuple[Any, float]:
+        parameters = self._parameters()
+        parameter = parameters.get(name) or {_folded(key): p for key, p in parameters.items()}.get(_folded(name))
+        if parameter is None:
+            raise SegueError(f"has no parameter called {name!r}. `segue plugins NAME` lists those it has.")
+        if not isinstance(value, str):
+            if not 0 <= value <= 1:
+                raise SegueError(f"cannot set {parameter.name} to {value:g}: a raw value runs from 0 to 1.")
+            return parameter, value
+        scale = AudioProcessorParameter(self.plugin, parameter.name)
+        if scale.type is float:
+            number = _folded(value.replace(",", ".").replace("−", "-")).removesuffix(_folded(scale.label or ""))
+            try:
+                if np.isfinite(float(number)):
+                    return parameter, scale.get_raw_value_for(float(number))
+            except ValueError:
+                pass
+            allowed = f"{scale.min_value:g} to {scale.max_value:g} {scale.label or ''}".strip()
+        else:
+            shown = {parameter.get_text_for_raw_value(raw): raw for raw in (sum(span) / 2 for span in scale.ranges)}
+            for text, raw in shown.items():
+                if _folded(text) == _folded(value):
+                    return parameter, round(raw) if scale.type is bool else raw
+            allowed = ", ".join(list(shown)[:12]) + ", ..." * (len(shown) > 12)
+        raise SegueError(f"cannot set {parameter.name} to {value!r}. It takes {allowed}.")
+
+    def _idle(self, frames: int = BUFFER_FRAMES) -> Audio:
+        return self._play((), 0, frames) if self.is_instrument else self.process(silence(frames))
+
+    def _play(self, messages: Sequence[Sequence[int]], start: int, end: int) -> Audio:
+        # pedalboard rounds times down, hence the half frames. It also refuses a hundred messages that share a time,
+        # hence the nudges, which are too small to reach another frame.
+        timed = [(bytes(m[1:]), (m[0] - start + 0.5) / SAMPLE_RATE + n * 1e-12) for n, m in enumerate(messages)]
+        seconds = (end - start + 0.5) / SAMPLE_RATE
+        audio: Audio = self.plugin.process(timed, seconds, SAMPLE_RATE, self._channels, BUFFER_FRAMES, False)
+        return audio
+
+
+def _folded(text: str) -> str:
+    return re.sub(r"[\s_]", "", text.casefold())
+
+
+def _stretches(messages: Sequence[Sequence[int]], frames: int) -> Iterator[tuple[list[Sequence[int]], int, int]]:
+    """Split a block so that every pedal, wheel and controller message begins a buffer.
+
+    To a VST3 these are parameters, and it is told only each one's last value in a buffer, as if from its start. A pedal
+    lifted and pressed again within one buffer would never lift. If both share a frame, the second waits one.
+    """
+    events: list[Sequence[int]] = []
+    moved: set[tuple[int, ...]] = set()
+    start = 0
+    for frame, *data in messages:
+        control = None if data[0] in (NOTE_ON, NOTE_OFF) else tuple(data[: 1 + (data[0] < 0xC0)])
+        full = control in moved or len(events) >= _MOST_EVENTS
+        cut = min(max(frame, start + full), frames - 1)
+        if (control or full) and cut > start:
+            yield events, start, cut
+            events, moved, start = [], set(), cut
+        if control:
+            moved.add(control)
+        events.append((max(frame, start), *data))
+    yield events, start, frames
