@@ -1,0 +1,128 @@
+"""segue inspect: what Segue hears in a file."""
+
+import argparse
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from segue.clip import DEFAULT_BPM
+from segue.hearing import hear
+from segue.midi import read_midi
+from segue.song import Song
+from segue.symbols import NO_CHORD, chord_name, key_name, pitch_name
+from segue.theory import PULSES_PER_QUARTER
+from segue.timing import TempoMap
+from segue_app.commands.console import say
+from segue_app.commands.options import add_hints, hints_from
+
+VERSION = 1
+BARS_PER_LINE = 4
+CONTENTS = {"melody": "a melody", "chords": "chords", "bass": "a bass line", "both": "a melody and chords"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a MIDI file")
+    parser.add_argument("--json", action="store_true", help="print everything, each melody note included, as JSON")
+    add_hints(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    clip = read_midi(args.file)
+    song = hear(clip, hints_from(args, clip))
+    for line in [json.dumps(_facts(song))] if args.json else _report(song):
+        say(line)
+    return 0
+
+
+def _quarters(pulses: int) -> float:
+    return round(pulses / PULSES_PER_QUARTER, 4)
+
+
+def _facts(song: Song) -> dict[str, Any]:
+    """Bars count from 1, or from 0 with a pickup. Times are in quarter notes from the start of the first of them."""
+    clip, sheet = song.clip, song.sheet
+    numbered = enumerate(sheet.bars, 0 if sheet.pickup else 1)
+    meters = (next(run) for _, run in groupby(numbered, lambda item: item[1].meter))
+    end_tick = song.pulse_to_tick(sheet.end_pulse)
+    return {
+        "version": VERSION,
+        "file": clip.name,
+        "contents": song.contents,
+        "key": key_name(sheet.key),
+        "meters": [{"bar": number, "meter": str(bar.meter)} for number, bar in meters],
+        "tempos_bpm": [bpm for bpm, _ in groupby(round(tempo.bpm, 2) for tempo in clip.tempos)],
+        "swing": song.swing,
+        "pickup": sheet.pickup,
+        "first_downbeat_quarters": round(
+            song.pulse_to_tick(sheet.bars[sheet.pickup].start_pulse) / clip.ticks_per_quarter, 4
+        ),
+        "bars": len(sheet.bars) - sheet.pickup,
+        "end": _quarters(sheet.end_pulse),
+        "seconds": round(float(TempoMap(clip).ticks_to_seconds(end_tick)), 2),
+        "tracks": [
+            {"number": index + 1, "name": track.name, "notes": len(track.notes), "role": _role(song, index)}
+            for index, track in enumerate(clip.tracks)
+            if track.notes
+        ],
+        "melody": [{"start": _quarters(start), "end": _quarters(end), "pitch": p} for start, end, p in sheet.melody],
+        "chords": [
+            {"start": _quarters(start), "end": _quarters(end), "symbol": chord_name(chord, sheet.key)}
+            for start, end, chord in sheet.chords
+        ],
+    }
+
+
+def _role(song: Song, index: int) -> str:
+    roles = {
+        "drums" if song.is_drum(index, note) else "melody" if song.is_melody(index, note) else "accompaniment"
+        for note in song.clip.tracks[index].notes
+    }
+    return " and ".join(role for role in ("melody", "accompaniment", "drums") if role in roles)
+
+
+def _report(song: Song) -> Iterator[str]:
+    facts, sheet = _facts(song), song.sheet
+    first, *changes = facts["meters"]
+    meters = [first["meter"], *(f"{change['meter']} from bar {change['bar']}" for change in changes[:6])]
+    tempos = facts["tempos_bpm"]
+    tempo = f"{tempos[0]:g} bpm" if tempos else f"not in the file, so {DEFAULT_BPM:g} bpm; --tempo sets it"
+    minutes, seconds = divmod(round(facts["seconds"]), 60)
+    triplets = any(note.start_pulse % (PULSES_PER_QUARTER // 4) for note in sheet.melody)
+
+    yield f"{song.clip.name} holds {CONTENTS[song.contents]}"
+    yield f"Key       {facts['key']}"
+    yield f"Meter     {', '.join(meters)}" + f", and {len(changes) - 6} more changes" * (len(changes) > 6)
+    yield f"Tempo     {tempo}" + (f", varying from {min(tempos):g} to {max(tempos):g}" if len(tempos) > 1 else "")
+    yield f"Feel      {'straight' if song.swing == 0.5 else f'swung {song.swing:.0%}'}" + ", with triplets" * triplets
+    yield f"Length    {_count(facts['bars'], 'bar')}{' and a pickup' * sheet.pickup}, {minutes}:{seconds:02}"
+    if quarters := facts["first_downbeat_quarters"]:
+        yield f"Downbeat  {_count(quarters, 'quarter note')} into the file"
+    if pitches := [note.pitch for note in sheet.melody]:
+        low, high = (pitch_name(pitch, sheet.key) for pitch in (min(pitches), max(pitches)))
+        yield f"Melody    {_count(len(pitches), 'note')}, {low} to {high}"
+    for track in facts["tracks"]:
+        name = f"{track['name']}: " if track["name"] else ""
+        yield f"{'Track ' + str(track['number']):<9} {name}{track['role']}, {_count(track['notes'], 'note')}"
+    if sheet.chords:
+        yield "Chords"
+        yield from _chart(song)
+
+
+def _count(amount: float, thing: str) -> str:
+    return f"{amount:,g} {thing}{'s' * (amount != 1)}"
+
+
+def _chart(song: Song) -> Iterator[str]:
+    sheet = song.sheet
+    starts, ends = [span.start_pulse for span in sheet.chords], [span.end_pulse for span in sheet.chords]
+    cells = []
+    for start, end, _ in sheet.bars:
+        spans = sheet.chords[bisect_right(ends, start) : bisect_left(starts, end)]
+        cells.append(" ".join(chord_name(span.chord, sheet.key) for span in spans) or NO_CHORD)
+    width = min(max(map(len, cells)), 16)
+    for first in range(sheet.pickup, len(cells), BARS_PER_LINE):
+        line = " | ".join(cell.ljust(width) for cell in cells[first : first + BARS_PER_LINE])
+        yield f"{first + 1 - sheet.pickup:>8}  | {line} |"
