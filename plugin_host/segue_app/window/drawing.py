@@ -83,11 +83,12 @@ def draw_notes(painter: QPainter, song: Song, area: QRectF, start_pulse: float, 
     for part, colour in COLOURS.items():
         for solid in (False, True):
             outlined = roomy and not solid
-            painter.setBrush(colour if solid else theme.faded(colour, 0.16 if outlined else 0.42))
+            opacity = (0.8 if part == "chords" else 1) if solid else 0.18 if outlined else 0.42
+            painter.setBrush(theme.faded(colour, opacity))
             painter.setPen(QPen(theme.faded(colour, 0.8), 1) if outlined else QPen(Qt.PenStyle.NoPen))
             if not roomy:
                 painter.drawRects(layers[part, solid])
                 continue
             for shape in layers[part, solid]:
-                painter.drawRoundedRect(shape.adjusted(0.5, 0.5, -0.5, -0.5) if outlined else shape, 2.5, 2.5)
+                painter.drawRoundedRect(shape.adjusted(0.5, 0.5, -0.5, -0.5) if outlined else shape, 2, 2)
     painter.restore()

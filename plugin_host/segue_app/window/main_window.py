@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(frame(column(self.header, body, spacing=0)))
         self.notices, self._veil = Notices(body), DropVeil(body)
         self.setAcceptDrops(True)
-        self.setMinimumSize(1100, 600)
+        self._pages.setMinimumSize(960, 520)
         self.resize(1280, 720)
         if isinstance(geometry := folders.settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)

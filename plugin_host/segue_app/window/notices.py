@@ -10,7 +10,8 @@ from segue_app.window.widgets import Button, column, label, row
 
 MOST_NOTICES = 3
 NEWS_MS = 7000
-WIDTH = 600
+WIDEST = 640
+BUTTONS_WIDTH = 170
 LONGEST_TEXT = 600
 
 Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
@@ -77,7 +78,8 @@ class Notices(QWidget):
         return False
 
     def _place(self) -> None:
-        height = self._column.totalHeightForWidth(WIDTH)
-        self.setGeometry((self._over.width() - WIDTH) // 2, 112, WIDTH, max(height, 1))
+        longest = max((self.fontMetrics().horizontalAdvance(notice.text) for notice in self.shown), default=0)
+        width = min(longest + BUTTONS_WIDTH, WIDEST)
+        self.setGeometry((self._over.width() - width) // 2, 6, width, max(self._column.totalHeightForWidth(width), 1))
         self.setVisible(bool(self.shown))
         self.raise_()

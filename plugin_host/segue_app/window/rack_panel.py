@@ -62,6 +62,7 @@ class StripCard(QFrame):
         self.add = _with_menu(Button("Effect", "flat", name=f"Add an effect to {name}"), self._offer_effects)
         self.add.setIcon(theme.icon("plus", theme.MUTED.name()))
         self.add.setFont(theme.font(12))
+        self.add.setFixedWidth(68)
         self._effects, self._effect_rows = column(spacing=4), list[QWidget]()
         self._shown_effects: list[str] = []
         if part == MIX:
@@ -84,7 +85,7 @@ class StripCard(QFrame):
             self.level.show_value(max(strip.level_db, -48))
             for which, switch in self.switches.items():
                 switch.setChecked(getattr(strip, which))
-            self.instrument.setText(self._fitted(sound_name(strip.instrument), 136))
+            self.instrument.setText(self._fitted(sound_name(strip.instrument), 120 if self._instrument else 150))
             self.instrument.setAccessibleDescription(sound_name(strip.instrument))
             self.editor.setVisible(self._instrument is not None)
         effects = effects_of(rack, self.part)

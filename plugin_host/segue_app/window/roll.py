@@ -171,6 +171,7 @@ class Roll(QAbstractScrollArea):
                 self.pulse_width = self._room / pulses
             self.horizontalScrollBar().setRange(0, round(pulses * self.pulse_width) - self._room)
             self.horizontalScrollBar().setPageStep(self._room)
+            self.horizontalScrollBar().setEnabled(self.horizontalScrollBar().maximum() > 0)
         self._tiles.clear()
         self.viewport().update()
 

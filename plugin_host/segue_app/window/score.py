@@ -16,7 +16,7 @@ from segue_app.window.work import Version, bar_at, bar_number
 RULER = 24
 LANE = 32
 TOP = RULER + LANE
-KEYS = 40
+KEYS = 46
 BLACK_KEYS = (1, 3, 6, 8, 10)
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -50,14 +50,19 @@ class Score:
 
     def paint_keys(self, painter: QPainter) -> None:
         painter.fillRect(0, 0, KEYS, self.height, theme.BACKGROUND)
+        left, width = KEYS - 20, 19
+        painter.fillRect(left, TOP, width, self.height, theme.FAINT)
         painter.setFont(theme.font(10))
         painter.setPen(theme.MUTED)
         for pitch in self.rows:
             y, row = self._row(pitch)
-            black = pitch % 12 in BLACK_KEYS
-            painter.fillRect(QRectF(KEYS - 12, y, 10, row - (row > 5)), theme.CARD if black else theme.FAINT)
+            if pitch % 12 in BLACK_KEYS:
+                painter.fillRect(QRectF(left, y, 12, row), theme.BACKGROUND)
+                painter.fillRect(QRectF(left, round(y + row / 2), width, 1), theme.RAISED)
+            elif pitch % 12 in (0, 5):
+                painter.fillRect(QRectF(left, round(y + row) - 1, width, 1), theme.RAISED)
             if pitch % 12 == 0:
-                painter.drawText(QRectF(6, y + row / 2 - 7, KEYS - 14, 14), LEFT, f"C{pitch // 12 - 1}")
+                painter.drawText(QRectF(6, y + row / 2 - 7, left, 14), LEFT, f"C{pitch // 12 - 1}")
 
     def band(self, span: Span | ChordSpan, top: float, height: float) -> QRectF:
         left = round(span.start_pulse * self.pulse_width)

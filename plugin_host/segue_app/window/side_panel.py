@@ -153,11 +153,11 @@ class SidePanel(QFrame):
         control = self.controls
         self.more = frame(
             column(
-                control["echo"],
                 control["chord_temperature"],
                 _grid(2, control["lowest_pitch"], control["highest_pitch"], control["candidates"], self.seed),
                 2,
-                *self.ticks.values(),
+                self.ticks["in_key"],
+                6,
             )
         )
         self.more.hide()
@@ -170,7 +170,9 @@ class SidePanel(QFrame):
             _grid(3, self.bars, self.takes, control["style"]),
             _grid(2, control["voicing"], control["ending"]),
             2,
-            column(control["temperature"], control["density"], control["chord_rate"], spacing=6),
+            column(*(control[name] for name in ("temperature", "density", "chord_rate", "echo")), spacing=6),
+            2,
+            self.ticks["bass"],
             self.disclose,
             self.more,
         )

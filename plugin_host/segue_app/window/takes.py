@@ -122,7 +122,7 @@ class Takes(QFrame):
         self._strip = scrolling(row(*self.cards, self._empty, spacing=10))
         self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._compare = button_for(compare, text="Without a take")
+        self._compare = button_for(compare, text="Original")
         self._compare.setFont(theme.font(12))
         self._invitation = ElidedLabel("heading")
         self._invitation.setText("DRAG INTO YOUR DAW")

@@ -67,6 +67,7 @@ class Workspace(QFrame):
         for (part, lock), colour in zip(self.locks.items(), (theme.MELODY, theme.CHORDS), strict=True):
             lock.setIcon(theme.icon("locked" if work.task.locked == part else "unlocked", colour.name()))
         self.rewrite.setVisible(bars is not None)
+        self.hint.setVisible(bars is None)
         self.rewrite.setText(f"Rewrite {bars.name(work.shown.song.sheet)}" if bars else "")
 
     def select(self, bars: Bars | None) -> None:
