@@ -4,17 +4,18 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy
 
-from segue.sheet import LeadSheet
 from segue_app.window import theme
 from segue_app.window.widgets import Button, ElidedLabel, Segmented, column, describe, frame, label, row
-from segue_app.window.work import bar_at, bar_number
 
 PATIENCE_MS = 200  # work that is over sooner is not announced
 
 
 def button_for(action: QAction, icon: str = "", text: str = "", role: str = "flat") -> Button:
-    """A button that does what a menu item does, and follows its state."""
-    made = Button(text, role, icon)
+    return bind(Button(text, role, icon), action)
+
+
+def bind(made: Button, action: QAction) -> Button:
+    """Have a button do what a menu item does, and follow its state."""
     made.setCheckable(action.isCheckable())
 
     def follow() -> None:
@@ -31,7 +32,7 @@ def button_for(action: QAction, icon: str = "", text: str = "", role: str = "fla
 
 
 class Header(QFrame):
-    def __init__(self, actions: dict[str, QAction]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "header")
         logo = label()
@@ -40,7 +41,7 @@ class Header(QFrame):
         self.pages.setFixedWidth(120)
         self.title = ElidedLabel("strong")
 
-        self.play = button_for(actions["play"], "play", role="primary")
+        self.play = Button(role="primary", icon="play")
         self.play.setFixedSize(46, 32)
         self.position = label("1.1")
         digits = theme.font(15, bold=True)
@@ -48,13 +49,13 @@ class Header(QFrame):
         self.position.setFont(digits)
         self.position.setFixedWidth(56)
         self.position.setAccessibleDescription("Bar and beat")
-        start, loop = button_for(actions["rewind"], "start"), button_for(actions["loop"], "loop")
+        start, loop = Button(role="flat", icon="start"), Button(role="flat", icon="loop")
         self.transport = frame(row(56, start, self.play, loop, 4, self.position, spacing=6))
 
         self.doing = ElidedLabel("muted")
         progress = QProgressBar(maximum=0, textVisible=False)
         describe(progress, "Busy")
-        self.cancel = button_for(actions["cancel"], "close")
+        self.cancel = Button(role="flat", icon="close")
         self.busy = frame(row(column(None, self.doing, progress, None, spacing=3), self.cancel, spacing=4))
         self.busy.setMaximumWidth(190)
         self.busy.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -62,8 +63,8 @@ class Header(QFrame):
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._patience.timeout.connect(self.busy.show)
 
-        undo, redo = button_for(actions["undo"], "undo"), button_for(actions["redo"], "redo")
-        self.sound = button_for(actions["rack"], "faders", " Sound", role="")
+        undo, redo = Button(role="flat", icon="undo"), Button(role="flat", icon="redo")
+        self.sound = Button(" Sound", icon="faders")
         right = row(None, self.busy, 8, undo, redo, 8, self.sound, spacing=2)
         right.setStretchFactor(self.busy, 100)
         grid = QGridLayout(self)
@@ -74,6 +75,11 @@ class Header(QFrame):
             grid.setColumnStretch(index, 1)
         grid.addWidget(self.transport, 0, 1, Qt.AlignmentFlag.AlignCenter)
         self.setFixedHeight(48)
+        self.transport.hide()
+        undo.setEnabled(False)
+        redo.setEnabled(False)
+        self.commands = {"rewind": start, "play": self.play, "loop": loop, "cancel": self.cancel}
+        self.commands |= {"undo": undo, "redo": redo, "rack": self.sound}
 
     def show_busy(self, doing: str) -> None:
         self.doing.setText(f"{doing}…")
@@ -82,8 +88,3 @@ class Header(QFrame):
             self.busy.hide()
         elif not self._patience.isActive():
             self._patience.start()
-
-    def show_position(self, sheet: LeadSheet, pulse: float) -> None:
-        index = bar_at(sheet, pulse)
-        start, end, meter = sheet.bars[index]
-        self.position.setText(f"{bar_number(sheet, index)}.{int(min(pulse, end - 1) - start) // meter.beat_pulses + 1}")

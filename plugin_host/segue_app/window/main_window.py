@@ -1,12 +1,11 @@
-"""The window itself. It shows at once with only its start page, and builds the rest when first needed."""
+"""The window at work: joins the document, the workers and the pages to the shell that is already on screen."""
 
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QCoreApplication, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtCore import QCoreApplication, QObject, QPoint
+from PySide6.QtGui import QCloseEvent
 
 from segue.errors import SegueError
 from segue_app.window import autosave, dialogs, folders, theme
@@ -14,15 +13,15 @@ from segue_app.window.autosave import Autosave, Autosaved
 from segue_app.window.composer import Composer
 from segue_app.window.document import Document
 from segue_app.window.exporting import Exports
-from segue_app.window.header import Header
+from segue_app.window.header import bind
 from segue_app.window.menus import Menus
 from segue_app.window.notices import Notices
 from segue_app.window.opening import PROMISES, Files
 from segue_app.window.racking import last_rack
+from segue_app.window.shell import Shell
 from segue_app.window.sound import Sound
-from segue_app.window.start_page import RECENT_SHOWN, DropVeil, StartPage
-from segue_app.window.widgets import column, frame, row
-from segue_app.window.work import Work
+from segue_app.window.start_page import RECENT_SHOWN, DropVeil
+from segue_app.window.work import Work, bar_and_beat
 from segue_app.window.workers import explain, log
 from segue_host.rack import PLUGIN_SUFFIXES
 
@@ -32,37 +31,28 @@ if TYPE_CHECKING:
     from segue_app.window.workspace import Workspace
 
 
-class MainWindow(QMainWindow):
-    def __init__(self) -> None:
-        super().__init__()
+class MainWindow(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.shell, self.header, self.start_page = shell, shell.header, shell.start_page
         self.page, self.rack_open = "write", False
         self.document = Document(Work(rack=last_rack()), self)
         self.composer = Composer(self.document, self)
         self.sound = Sound(self.document, self)
         self.autosave = Autosave(self.document, self)
-        self.exports = Exports(self.document, self.sound, self)
+        self.exports = Exports(self.document, self.sound, shell)
         self.files = Files(self)
         self.menus = Menus(self)
 
         actions = self.menus.actions
-        self.header, self.start_page, self._pages = Header(actions), StartPage(), QStackedWidget()
-        self._pages.addWidget(self.start_page)
-        self._body = row(self._pages, spacing=0)
-        body = frame(self._body)
-        self.setCentralWidget(frame(column(self.header, body, spacing=0)))
-        self.notices, self._veil = Notices(body), DropVeil(body)
-        self.setAcceptDrops(True)
-        self._pages.setMinimumSize(960, 520)
-        self.resize(1280, 720)
-        if isinstance(geometry := folders.settings().value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-
+        self.notices, self._veil = Notices(shell.body), DropVeil(shell.body)
+        for name, button in self.header.commands.items():
+            bind(button, actions[name])
         start = self.start_page
         for button, name in ((start.demo, "demo"), (start.open, "open"), (start.chords, "chords")):
             button.clicked.connect(actions[name].trigger)
         start.nothing.clicked.connect(actions["nothing"].trigger)
         start.restore_wanted.connect(lambda saved: self.files.restore(saved))
-        start.demo.setFocus()
         self.header.pages.picked.connect(self.turn_to)
         self.workers = (
             *(part.worker for part in (self.composer, self.exports, self.files, self.autosave)),
@@ -78,10 +68,15 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._refresh)
         self.sound.changed.connect(self._refresh)
         self.sound.moved.connect(self._show_position)
+        shell.escaped.connect(self._escape)
+        shell.hovered.connect(self._hover)
+        shell.dropped.connect(self._drop)
+        shell.closing.connect(self._close)
+        shell.setAcceptDrops(True)
         self._refresh()
 
-    def wake(self, path: Path | None = None) -> None:
-        """Do what was put off so that the window could show."""
+    def start(self, path: Path | None = None) -> None:
+        """Open `path`, and get everything ready that a first drop will need."""
         self.files.worker.run(lambda: autosave.recent(RECENT_SHOWN), lambda recent: self._offer(recent, bool(path)))
         self.composer.warm_up()
         if path:
@@ -93,14 +88,14 @@ class MainWindow(QMainWindow):
     def workspace(self) -> "Workspace":
         from segue_app.window.workspace import Workspace
 
-        self._pages.addWidget(made := Workspace(self.composer, self.sound, self.exports, self.menus.actions))
+        self.shell.pages.addWidget(made := Workspace(self.composer, self.sound, self.exports, self.menus.actions))
         return made
 
     @cached_property
     def rack(self) -> "RackPanel":
         from segue_app.window.rack_panel import RackPanel
 
-        self._body.addWidget(made := RackPanel(self.document, self.sound))
+        self.shell.beside_pages.addWidget(made := RackPanel(self.document, self.sound))
         for strip in made.strips.values():
             strip.browse_wanted.connect(lambda part: self.files.choose_plugin(part))
         return made
@@ -109,7 +104,7 @@ class MainWindow(QMainWindow):
     def live(self) -> "LivePage":
         from segue_app.window.live_page import LivePage
 
-        self._pages.addWidget(made := LivePage(self))
+        self.shell.pages.addWidget(made := LivePage(self))
         return made
 
     def turn_to(self, page: str) -> None:
@@ -147,13 +142,13 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         work, path = self.document.work, self.document.path
         page = self.live if self.page == "live" else self.workspace if work.kept else self.start_page
-        if page is not self._pages.currentWidget():
-            self._pages.setCurrentWidget(page)
+        if page is not self.shell.pages.currentWidget():
+            self.shell.pages.setCurrentWidget(page)
             if work.kept and self.page == "write":
                 self.workspace.roll.setFocus()
         title = path.stem if path else work.title
         self.header.title.setText(f"{title}{' •' if path and self.document.unsaved else ''}")
-        self.setWindowTitle(f"{title.replace('[*]', '[*][*]')} – Segue" if title else "Segue")
+        self.shell.setWindowTitle(f"{title.replace('[*]', '[*][*]')} – Segue" if title else "Segue")
         self.header.pages.show_value(self.page)
         self.header.transport.setVisible(self.page == "write" and work.kept is not None)
         self.header.play.setIcon(theme.icon("pause" if self.sound.playing else "play"))
@@ -167,43 +162,28 @@ class MainWindow(QMainWindow):
 
     def _show_position(self) -> None:
         if shown := self.document.work.shown:
-            self.header.show_position(shown.song.sheet, self.sound.playhead_pulse)
+            self.header.position.setText(bar_and_beat(shown.song.sheet, self.sound.playhead_pulse))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Escape:
-            super().keyPressEvent(event)
-        elif self.notices.shown:
+    def _escape(self) -> None:
+        if self.notices.shown:
             self.notices.clear()
         elif self.header.busy.isVisible():
             self.cancel()
         else:
             self.document.amend(selection=None)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        """What is dragged out of this window is not taken back in, or a slip would replace the song."""
-        if event.source() is None and (paths := _paths(event)):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            suffix = paths[0].suffix.lower()
-            if suffix in PLUGIN_SUFFIXES:
-                self.show_rack(True)
-            elif suffix in PROMISES:
-                self._veil.promise(PROMISES[suffix])
+    def _hover(self, path: Path | None) -> None:
+        suffix = path.suffix.lower() if path else ""
+        self._veil.promise(PROMISES.get(suffix, ""))
+        if suffix in PLUGIN_SUFFIXES:
+            self.show_rack(True)
 
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._veil.hide()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._veil.hide()
-        event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the source delete its file
-        event.accept()
-        under = self.childAt(event.position().toPoint())
+    def _drop(self, path: Path, position: QPoint) -> None:
+        under = self.shell.childAt(position)
         strips = self.rack.strips.values() if self.rack_open else ()
-        part = next((strip.part for strip in strips if under and strip.isAncestorOf(under)), None)
-        for path in _paths(event):
-            self.files.open(path, part)
+        self.files.open(path, next((strip.part for strip in strips if under and strip.isAncestorOf(under)), None))
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def _close(self, event: QCloseEvent) -> None:
         """Nothing is asked, since the work is saved and offered again at the next start. Unless that fails."""
         self.turn_to("write")
         self.sound.close_editors()
@@ -214,16 +194,12 @@ class MainWindow(QMainWindow):
             self.autosave.close()
         except SegueError as error:
             text = dialogs.paragraph(f"{explain(error)} If you quit now, the work since your last save is lost.")
-            if not dialogs.show(self, "Quit Segue", text, accept="Quit anyway", reject="Stay", safe=False):
+            if not dialogs.show(self.shell, "Quit Segue", text, accept="Quit anyway", reject="Stay", safe=False):
                 event.ignore()
                 return
-        folders.settings().setValue("geometry", self.saveGeometry())
-        self.hide()
+        folders.settings().setValue("geometry", self.shell.saveGeometry())
+        self.shell.hide()
         self.cancel()
         self.sound.close()
         for worker in self.workers:
             worker.close()
-
-
-def _paths(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

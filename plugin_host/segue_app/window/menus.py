@@ -41,19 +41,19 @@ class Menus:
         self._window, self._document = window, window.document
         self.actions: dict[str, QAction] = {}
         self._commands: list[Command] = []
-        bar = window.menuBar()
-        file = self._fill(bar.addMenu("&File"), self._opening())
+        menus = window.shell.menus
+        file = self._fill(menus["File"], self._opening())
         self._recent = file.addMenu("&Recent work")
         self._recent.aboutToShow.connect(self._list_recent)
         self._fill(file, self._saving())
-        self._fill(bar.addMenu("&Edit"), self._editing())
-        self._fill(bar.addMenu("&Takes"), self._takes())
-        self._fill(bar.addMenu("&Play"), self._playing())
-        self._fill(bar.addMenu("E&xport"), self._exporting())
-        self._fill(bar.addMenu("&Sound"), self._sound())
-        self._fill(bar.addMenu("&Model"), self._model())
-        self._fill(bar.addMenu("&View"), self._viewing())
-        self._fill(bar.addMenu("&Help"), self._help())
+        self._fill(menus["Edit"], self._editing())
+        self._fill(menus["Takes"], self._takes())
+        self._fill(menus["Play"], self._playing())
+        self._fill(menus["Export"], self._exporting())
+        self._fill(menus["Sound"], self._sound())
+        self._fill(menus["Model"], self._model())
+        self._fill(menus["View"], self._viewing())
+        self._fill(menus["Help"], self._help())
 
     def refresh(self) -> None:
         for command in self._commands:
@@ -100,7 +100,7 @@ class Menus:
             Command("save", "&Save session", "Ctrl+S", save, lambda: document.work.kept),
             Command("save_as", "Save session &as…", "Ctrl+Shift+S", partial(save, True), lambda: document.work.kept),
             None,
-            Command("quit", "&Quit", "Ctrl+Q", self._window.close),
+            Command("quit", "&Quit", "Ctrl+Q", self._window.shell.close),
         ]
 
     def _editing(self) -> list[Command | None]:
@@ -219,7 +219,7 @@ class Menus:
             if path := self._document.work.model_path:
                 facts["File"] = path
             lines = (line for name, text in facts.items() for line in (label(name, "heading"), dialogs.paragraph(text)))
-            dialogs.show(window, "About this model", dialogs.paragraph(info.name, "strong"), *lines)
+            dialogs.show(window.shell, "About this model", dialogs.paragraph(info.name, "strong"), *lines)
 
         return [
             Command("about_model", "&About this model", "", lambda: window.composer.with_model(about)),
@@ -253,7 +253,7 @@ class Menus:
     def _help(self) -> list[Command | None]:
         def about() -> None:
             credit = "Free software under the GPL, version 3. It works offline, and your music stays on this computer."
-            dialogs.show(self._window, "About Segue", label("Segue", "title"), dialogs.paragraph(credit))
+            dialogs.show(self._window.shell, "About Segue", label("Segue", "title"), dialogs.paragraph(credit))
 
         return [
             Command("log", "Show the &log", "", lambda: reveal(folders.log_file())),

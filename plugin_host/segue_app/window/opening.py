@@ -71,18 +71,18 @@ class Files:
     def choose_plugin(self, part: str | None = None) -> None:
         """On Linux a plugin is a folder, on macOS it passes for a file, and on Windows it is or holds one."""
         if sys.platform == "linux":
-            path = dialogs.ask_for_folder(self._window, "Choose a plugin")
+            path = dialogs.ask_for_folder(self._window.shell, "Choose a plugin")
         else:
-            path = dialogs.ask_to_open(self._window, "Choose a plugin", "Plugins", PLUGIN_SUFFIXES)
+            path = dialogs.ask_to_open(self._window.shell, "Choose a plugin", "Plugins", PLUGIN_SUFFIXES)
         if path:
             self._window.sound.examine(path, partial(self._pick_plugin, part))
 
     def add_plugin_folder(self) -> None:
-        if folder := dialogs.ask_for_folder(self._window, "Add a plugin folder"):
+        if folder := dialogs.ask_for_folder(self._window.shell, "Add a plugin folder"):
             self._window.sound.scan(new_folder=folder)
 
     def type_chords(self) -> None:
-        if (text := dialogs.ask_for_chords(self._window, self._typed)) is not None:
+        if (text := dialogs.ask_for_chords(self._window.shell, self._typed)) is not None:
             self._typed = text  # offered again, so that one slip does not cost the whole progression
             self._composer.open_chords(text)
 
@@ -92,7 +92,9 @@ class Files:
 
     def save(self, ask: bool = False) -> None:
         kinds, path = {SESSION_SUFFIX: "Segue session"}, None if ask else self._document.path
-        if path := path or dialogs.ask_to_save(self._window, "Save the session", self._document.work.title, kinds):
+        if path := path or dialogs.ask_to_save(
+            self._window.shell, "Save the session", self._document.work.title, kinds
+        ):
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
@@ -107,7 +109,7 @@ class Files:
 
     def save_rack(self) -> None:
         rack = self._document.work.rack
-        if path := dialogs.ask_to_save(self._window, "Save the rack", "My rack", {RACK_SUFFIX: "Segue rack"}):
+        if path := dialogs.ask_to_save(self._window.shell, "Save the rack", "My rack", {RACK_SUFFIX: "Segue rack"}):
             told = f"Saved {path.name}. The command line takes it with --rack."
             self.worker.run(lambda: rack.save(path), lambda _: self._window.notices.say(told))
 
@@ -118,7 +120,7 @@ class Files:
         self._composer.use_model(path, tell)
 
     def _choose(self, title: str, kind: str, suffixes: Sequence[str]) -> None:
-        if path := dialogs.ask_to_open(self._window, title, kind, suffixes):
+        if path := dialogs.ask_to_open(self._window.shell, title, kind, suffixes):
             self.open(path)
 
     def _use_rack(self, path: Path, rack: Rack) -> None:
@@ -131,7 +133,7 @@ class Files:
             return
         from segue_app.window.rack_panel import list_plugins
 
-        menu = QMenu(self._window)
+        menu = QMenu(self._window.shell)
         menu.aboutToHide.connect(menu.deleteLater)
         list_plugins(menu, plugins, partial(self._use_plugin, part))
         menu.popup(QCursor.pos())

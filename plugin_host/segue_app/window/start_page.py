@@ -1,19 +1,22 @@
 """The empty window: what to drop, other ways to begin, and recent work."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
 from segue_app.window import theme
-from segue_app.window.autosave import Autosaved
 from segue_app.window.widgets import Button, ElidedLabel, button, column, frame, label, row
+
+if TYPE_CHECKING:
+    from segue_app.window.autosave import Autosaved
 
 RECENT_SHOWN = 3
 
 
-def when(saved: Autosaved) -> str:
+def when(saved: "Autosaved") -> str:
     return f"{saved.when.day} {saved.when:%b, %H:%M}"
 
 
@@ -63,7 +66,7 @@ class StartPage(QFrame):
         centred = (part if isinstance(part, int) else row(None, part, None) for part in parts)
         self.setLayout(column(None, *centred, None, margins=(24, 36, 24, 24)))
 
-    def show_recent(self, recent: Sequence[Autosaved]) -> None:
+    def show_recent(self, recent: Sequence["Autosaved"]) -> None:
         if self.restores or not recent:
             return
         cut_off = any(saved.interrupted for saved in recent[:RECENT_SHOWN])
@@ -105,7 +108,7 @@ class DropVeil(QWidget):
         self._text = text
         self.setGeometry(self._over.rect())
         self.raise_()
-        self.show()
+        self.setVisible(bool(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

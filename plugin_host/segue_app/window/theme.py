@@ -7,6 +7,7 @@ from string import Template
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
+ARGUMENTS = ["Segue", "-style", "fusion"]  # setting the style afterwards would slow the start by a tenth
 DATA = Path(__file__).parents[1] / "data"
 
 BACKGROUND = QColor("#0f1115")
@@ -77,10 +78,9 @@ def icon(name: str, colour: str = TEXT.name()) -> QIcon:
 
 
 def apply(app: QApplication) -> None:
-    """Dress every widget of the application."""
+    """Dress every widget of an application that was started with ARGUMENTS."""
     for face in ("Regular", "SemiBold"):
         QFontDatabase.addApplicationFont(str(DATA / f"Inter-{face}.otf"))
-    app.setStyle("Fusion")
     app.setFont(font())
     palette, role = QPalette(RAISED, BACKGROUND), QPalette.ColorRole
     palette.setColor(role.Base, RAISED)

@@ -1,7 +1,6 @@
 """Small controls in the app's style. They show text as text, and tell only of changes that the user made."""
 
 from collections.abc import Callable, Iterable, Mapping
-from html import escape
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
@@ -39,7 +38,7 @@ def describe(widget: QWidget, name: str, tip: str = "") -> None:
     """Name a control for screen readers, and explain it to those who hover."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
-    widget.setToolTip(f"<qt>{escape(tip)}</qt>" if tip else "")
+    widget.setToolTip(tip and f"<qt>{tip.replace('&', '&amp;').replace('<', '&lt;')}</qt>")
 
 
 def set_role(widget: QWidget, role: str) -> None:

@@ -57,6 +57,12 @@ def bar_number(sheet: LeadSheet, index: int) -> int:
     return index + 1 - sheet.pickup
 
 
+def bar_and_beat(sheet: LeadSheet, pulse: float) -> str:
+    index = bar_at(sheet, pulse)
+    start, end, meter = sheet.bars[index]
+    return f"{bar_number(sheet, index)}.{int(min(pulse, end - 1) - start) // meter.beat_pulses + 1}"
+
+
 def tempo_bpm(song: Song) -> float:
     """The tempo that the first full bar starts at."""
     start = song.pulse_to_tick(song.sheet.bars[0].end_pulse if song.sheet.pickup else 0)
