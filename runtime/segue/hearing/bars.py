@@ -6,18 +6,19 @@ from math import ceil, gcd
 import numpy as np
 
 from segue.clip import Clip, MeterChange
-from segue.hearing.downbeat import COMMON_METERS, find_lag, weigh_downbeats
+from segue.hearing.downbeat import COMMON_METERS, LOOSE, find_lag, weigh_downbeats
 from segue.hearing.hints import Hints
 from segue.hearing.notes import SEGUE_TRACKS, Notes
-from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH
+from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
 from segue.sheet import Bar, LeadSheet
 from segue.theory import Meter
 
-LOOSE = 0.75  # pulses: playing this far behind the file's grid is still on it
 # How much likelier, in log-odds, another reading must be before the file's own is given up.
-TO_MOVE_BAR_LINE = 4.0  # in a file that starts on its first note
+TO_MOVE_BAR_LINE = 3.0  # in a file that starts on its first note
 TO_MOVE_SET_BAR_LINE = 9.0  # in one that opens with a rest or ends on a bar line
 TO_LEAVE_COMMON_TIME = 3.0  # in one that names no meter
+LONGEST_LOOP = 16  # bars
+TRUSTED_LENGTH = 24 * QUARTER  # the odds from a shorter clip count for less
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,12 +72,17 @@ def find_grid(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: No
     choices = COMMON_METERS if unnamed and not hints.meter else (meter,)
     odds = weigh_downbeats(melody.earlier(lag), backing.earlier(lag), choices)
     end = clip.end_tick * QUARTER / clip.ticks_per_quarter
+    trust = min((notes.end.max() - notes.start[0]) / TRUSTED_LENGTH, 1)
+
+    bars, spare = divmod(end + EXACT, meter.bar_pulses)
+    whole = spare < 2 * EXACT
+    if on_grid and whole and bars <= LONGEST_LOOP and not unnamed:
+        return grid  # a loop from a DAW, whose bar lines the musician saw
+    deliberate = (whole or notes.start[0] > SIXTEENTH / 2) and not (clip.meters and unnamed)
+    inertia = on_grid * (TO_MOVE_SET_BAR_LINE if deliberate else TO_MOVE_BAR_LINE)
 
     def belief(choice: tuple[Meter, int]) -> float:
-        meter, pulse = choice
-        deliberate = notes.start[0] > SIXTEENTH / 2 or abs(end - round(end / meter.bar_pulses) * meter.bar_pulses) < 0.3
-        inertia = TO_MOVE_SET_BAR_LINE if deliberate and bool(clip.meters) != unnamed else TO_MOVE_BAR_LINE
-        return odds[choice] + inertia * (on_grid and not pulse) + TO_LEAVE_COMMON_TIME * (meter == Meter())
+        return float(odds[choice] * trust + inertia * (choice[1] == 0) + TO_LEAVE_COMMON_TIME * (choice[0] == Meter()))
 
     meter, pulse = max(odds, key=belief)
     if on_grid:

@@ -11,6 +11,7 @@ from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
 from segue.theory import Meter
 
 COMMON_METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8))
+LOOSE = 0.75  # pulses: playing this far behind the file's grid is still on it
 PLACES = 48  # to a quarter note
 OPENING_BEATS = 512  # enough to tell, however long the song
 
@@ -23,10 +24,11 @@ def find_lag(notes: Notes) -> float:
     lines = ((QUARTER, 1.0), (EIGHTH, 0.8), (SIXTEENTH, 0.55), (TRIPLET, 0.55))
     fits = np.max([weight * np.exp(-(off_grid(late, unit) ** 2) / 0.6) for unit, weight in lines], axis=0) @ played
     shifts = off_grid(np.arange(PLACES) * QUARTER / PLACES, QUARTER)
-    beat = shifts[np.argmax(fits * np.where(abs(shifts) <= 0.75, 1.15, 1))]
+    strikes = notes.strikes()[-1] + 1
+    beat = shifts[np.argmax(fits * np.where(abs(shifts) <= LOOSE, 1.1 + 1 / np.sqrt(strikes), 1))]
     errors = off_grid(notes.start - beat, EIGHTH)
     near = errors[abs(errors) < 1]
-    if len(near) < 4 or fits.max() < 1.3 * fits.mean():
+    if strikes < 4 or not len(near) or fits.max() < 1.3 * fits.mean():
         return 0.0
     return float(off_grid(beat + np.median(near), SIXTEENTH))
 

@@ -10,12 +10,13 @@ from segue.hearing.bars import empty_sheet, find_grid, stated_meters
 from segue.hearing.harmony import overlaid, played_chords, written_chords
 from segue.hearing.hints import Hints
 from segue.hearing.key import find_key
-from segue.hearing.melody import find_melody, is_bass
+from segue.hearing.melody import find_melody, is_bass, is_line, top_line
 from segue.hearing.network import Array
 from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
 from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
 from segue.sheet import ChordSpan, MelodyNote
 from segue.song import Contents, Song
+from segue.theory import Meter
 
 
 def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
@@ -36,7 +37,8 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
     grid = find_grid(clip, hints, notes, notes[tune], notes[~tune], bool(drums))
     origin = grid.origin(played.start[0])
     played, notes = played.earlier(origin + grid.lag), notes.earlier(origin + grid.lag)
-    file_end = clip.end_tick * QUARTER / clip.ticks_per_quarter - origin
+    last_release = max(note.end_tick for track in clip.tracks for note in track.notes)
+    file_end = _meant_end_tick(clip, last_release, grid.meters[-1][1]) * QUARTER / clip.ticks_per_quarter - origin
     sheet = empty_sheet(grid, origin, played, notes[~tune], file_end)
     song = Song(
         replace(clip, meters=stated_meters(clip, grid)),
@@ -55,7 +57,6 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
     melody = _melody(song, notes[sung], notes[tune & ~sung])
     chords = () if hints.contents == "melody" else _chords(song, notes, tune)
     sheet = replace(sheet, melody=melody, chords=chords, key=hints.key or find_key(melody, chords))
-    last_release = max(note.end_tick for track in clip.tracks for note in track.notes)
     end_tick = max(song.pulse_to_tick(sheet.end_pulse), last_release)
     tempos = (Tempo(0, hints.tempo_bpm),) if hints.tempo_bpm else clip.tempos
     contents: Contents = "both" if melody and chords else "melody" if melody else "chords"
@@ -73,6 +74,13 @@ def _drums(clip: Clip, hints: Hints) -> frozenset[tuple[int, int]]:
     if hints.contents and not pitched:
         return frozenset()
     return frozenset(kit for kit in drums if kit[0] != hints.melody_track or kit[0] in pitched)
+
+
+def _meant_end_tick(clip: Clip, last_release: int, meter: Meter) -> int:
+    """Segue pads its files to the bar line after the user's last release or controller, and that is no rest."""
+    last = max([last_release, *(event.tick for track in clip.tracks for event in track.events[-1:])])
+    padded = clip.end_tick - last < meter.bar_pulses * clip.ticks_per_quarter / QUARTER
+    return 0 if padded and any(track.name in SEGUE_TRACKS for track in clip.tracks) else clip.end_tick
 
 
 def _on(clip: Clip, notes: Notes, *names: str) -> Array:
@@ -99,7 +107,8 @@ def _melody(song: Song, users: Notes, written: Notes) -> tuple[MelodyNote, ...]:
     if len(written):
         latest = np.searchsorted(written.start, users.start + 1) - 1
         users = users[(latest < 0) | (written.end[latest] <= users.start + 1)]
-    rows = [np.c_[part.start, part.end, part.pitch] for part in (users, written)]
+    tops = (part if is_line(part) else part[top_line(part)] for part in (users, written))
+    rows = [np.c_[part.start, part.end, part.pitch] for part in tops]
     return quantize_melody(np.concatenate(rows), song.sheet.bars, song.swing)
 
 

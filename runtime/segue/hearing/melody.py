@@ -30,10 +30,12 @@ def find_melody(notes: Notes, names: Mapping[int, str], insist: bool = False) ->
         part, named = parts[place], _name_hint(names[tracks[place]]) > 0
         if is_line(part):
             found = np.full(len(part), insist or named or not (is_bass(part) or _is_arpeggio(part)))
+        elif _is_doubled_line(part):
+            found = np.full(len(part), True)
         else:
             found = _melody_notes(part)
         if (insist or named) and not found.any():
-            found = _top_line(part)
+            found = top_line(part)
         if found.any():
             melody[notes.track == tracks[place]] = found
             break
@@ -49,7 +51,7 @@ def _overlapping(part: Notes) -> float:
     """The share of notes that go on sounding through most of the next, beyond what legato playing explains."""
     overlap = np.minimum(part.end[:-1], part.end[1:]) - part.start[1:]
     length = part.end - part.start
-    return float(np.sum(overlap > 0.7 * length[1:])) / len(part)
+    return float(np.sum(overlap > 0.7 * length[1:])) / max(len(part), 1)
 
 
 def is_line(part: Notes) -> bool:
@@ -64,15 +66,29 @@ def is_bass(part: Notes) -> bool:
 
 
 def _is_arpeggio(part: Notes) -> bool:
-    """An even run of leaps, which no one would sing."""
+    """An even figure of leaps, over and over, which no one would sing."""
     if len(part) < 8 or np.median(part.pitch) < 45:
         return False
     leaps, waits = abs(np.diff(part.pitch)), np.diff(part.start)
     even = np.mean(abs(waits / max(np.median(waits), 0.1) - 1) < 0.4)
-    return bool(even > 0.85 and np.mean(leaps <= 2) < 0.2 and np.mean(leaps == 12) < 0.5)
+    rises = np.diff(part.pitch) > 0
+    figured = max(
+        np.mean(rises[period:] == rises[:-period]) for period in (3, 4, 6, 8, 12, 16) if period < len(part) - 3
+    )
+    return bool(even > 0.9 and figured > 0.8 and np.mean(leaps <= 2) < 0.2 and np.mean(leaps == 12) < 0.5)
 
 
-def _top_line(part: Notes) -> Array:
+def _is_doubled_line(part: Notes) -> bool:
+    """A tune in thirds, sixths or octaves. Power chords are fifths, and a bass in octaves is low."""
+    strikes, top = part.strikes(), top_line(part)
+    below = part.pitch[top][strikes[~top]] - part.pitch[~top]
+    if not len(below) or np.bincount(strikes).max() > 2 or np.median(part.pitch[top]) < 60:
+        return False
+    moves = np.mean(np.diff(part.pitch[top], append=0) != 0) > 0.4
+    return bool(moves and is_line(part[top]) and np.mean(np.isin(below, (3, 4, 8, 9, 12))) > 0.7)
+
+
+def top_line(part: Notes) -> Array:
     strikes = part.strikes()
     order = np.lexsort((part.pitch, strikes))
     top = np.zeros(len(part), bool)
@@ -85,7 +101,7 @@ def _melody_notes(part: Notes) -> Array:
     order = reading_order(part)
     found = np.zeros(len(part), bool)
     found[order] = run_network("melody", note_features(part[order]))[:, 0] > 0
-    found[found] = _top_line(part[found])
+    found[found] = top_line(part[found])
     sung, played = (len(np.unique(starts // (4 * QUARTER))) for starts in (part.start[found], part.start))
     return found & (sung >= 0.3 * played and found.sum() >= max(1.25 * sung, 3))
 
@@ -149,7 +165,7 @@ def track_features(parts: list[Notes]) -> Array:
     """How each part moves, by itself and beside the others."""
     rows = []
     for part in parts:
-        top = part[_top_line(part)]
+        top = part[top_line(part)]
         leaps, waits = abs(np.diff(top.pitch, append=top.pitch[-1])), np.diff(top.start, append=top.end[-1])
         rows.append(
             [

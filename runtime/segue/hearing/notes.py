@@ -15,9 +15,12 @@ SEGUE_TRACKS = (MELODY_TRACK, CHORDS_TRACK, BASS_TRACK)
 TOGETHER = 1.25  # pulses: notes that start this close are one chord
 LONGEST_RING = 8 * PULSES_PER_QUARTER  # a pedalled note has faded by then
 BANK, PEDAL = 0, 64
-DRUM_BANK, MELODIC_BANK = 120, 121  # General MIDI 2
+MELODIC_BANK = 121  # with which General MIDI 2 frees channel 10
 KICKS, SNARES, HATS = (35, 36), (37, 38, 39, 40), (42, 44, 46, 49, 51)
-DRUM_NAME = re.compile(r"(?<!steel )(?<!steel)drum|(?<![a-z])(perc(ussion)?|kit|kick|snare|(hi)?hats?|claps?)(?![a-z])")
+DRUM_NAME = re.compile(
+    r"(?<!steel )(?<!steel)drum|percussion|(?<![a-z])(perc|kit|kick|snare|(hi)?hat|clap|tom|rim|ride|crash|cymbal"
+    r"|shaker|tambourine|conga|bongo|cowbell)s?(?![a-z])"
+)
 
 
 @dataclass(frozen=True, slots=True)

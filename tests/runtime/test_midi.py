@@ -1,0 +1,242 @@
+import csv
+import struct
+import tracemalloc
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+import mido
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.clip import Clip, Event, MeterChange, Note, Tempo, Track
+from segue.errors import SegueError
+from segue.midi import midi_bytes, parse_midi, read_midi, write_midi
+from segue.midi.limits import LIMITS
+from segue.theory import Meter
+
+END = "00 ff2f00"
+C_THEN_E = "00 903c50 60 803c00 00 904050 60 804000"
+TWO_NOTES = (Note(0, 96, 60, 80), Note(96, 192, 64, 80))
+
+
+def chunk(body, claimed=None):
+    data = bytes.fromhex(body) if isinstance(body, str) else body
+    return b"MTrk" + (len(data) if claimed is None else claimed).to_bytes(4) + data
+
+
+def file(*chunks, kind=1, division=96, count=None):
+    return struct.pack(">4sIHHH", b"MThd", 6, kind, len(chunks) if count is None else count, division) + b"".join(
+        chunks
+    )
+
+
+def notes_of(data):
+    return [track.notes for track in parse_midi(data, "clip.mid").tracks]
+
+
+GOOD = chunk(C_THEN_E + END)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(file(chunk(C_THEN_E + END, claimed), GOOD) for claimed in (0, 7, 19, 21, 23, 28, 48, 2**32 - 1)),
+        *(file(GOOD, GOOD, count=count) for count in (0, 1, 9)),
+        file(chunk(C_THEN_E), chunk(C_THEN_E)) + b"\r\n",
+        file(GOOD + b"\0\0\0", GOOD) + b"\x1a" * 100,
+        file(GOOD, b"XFIH\0\0\0\x0c" + chunk("00903c50"), GOOD),
+        file(GOOD, GOOD)[:-2],
+        b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + file(GOOD, GOOD) + b"LIST\0\0\0\0",
+        bytes(128) + file(GOOD, GOOD),
+        file(chunk("00 ff0104" + b"MTrk".hex() + C_THEN_E + END), GOOD),
+        file(chunk("00 903c50 60 3c00 00 ff010178 00 4050 00 f0027df7 60 4000" + END), GOOD),
+        file(chunk("00 f8 00 f20102 00 f101 00 b007ff" + C_THEN_E + END), GOOD),
+        file(chunk("00 903c50 60 803c00" + END + "00 904050 60 804000" + END), GOOD),
+        file(chunk("8fffffff00" + C_THEN_E[2:] + END), GOOD),
+        file(chunk("00 903c50 60 904050 60 804000" + END), GOOD),
+        file(chunk("00 903c50 60 904050 60 b07b00 60 ff2f00"), GOOD),
+    ],
+)
+def test_damage_changes_no_note(data):
+    assert notes_of(data) == [TWO_NOTES, TWO_NOTES]
+
+
+def test_a_lost_release_does_not_lengthen_later_notes():
+    (notes,) = notes_of(file(chunk("00 903c50 60 3c50 30 3c00 30 3c50 30 3c00" + END)))
+    assert [note[:2] for note in notes] == [(0, 96), (96, 144), (192, 240)]
+
+
+def test_a_key_struck_again_before_its_release_on_the_same_tick():
+    (notes,) = notes_of(file(chunk("00 903c50 60 3c50 00 3c00 60 3c00" + END)))
+    assert [note[:2] for note in notes] == [(0, 96), (96, 192)]
+
+
+@pytest.mark.parametrize(
+    "meta",
+    [
+        "5103000000",
+        "510107",
+        "5100",
+        "58040002 1808",
+        "580404ff1808",
+        "580104",
+        "590200ff",
+        "59024000",
+        "54052100000000",
+    ],
+)
+def test_senseless_meta_events_are_left_out(meta):
+    assert parse_midi(file(chunk(f"00 ff{meta}" + C_THEN_E + END)), "a") == parse_midi(file(GOOD), "a")
+
+
+def test_the_last_tempo_and_meter_on_a_tick_hold_whatever_their_track():
+    clip = parse_midi(file(chunk("00 ff510307a120 00 ff580403021808"), chunk("00 ff51030927c0 00 ff580406031808")), "a")
+    assert (clip.tempos, clip.meters) == ((Tempo(0, 100),), (MeterChange(0, Meter(6, 8)),))
+
+
+def test_smpte_time_follows_the_files_tempos():
+    # 1,000 ticks a second: a beat at 120 bpm, then one at 60.
+    clip = parse_midi(file(chunk("00 903c50 8374 3c00 00 ff51030f4240 00 4050 8768 4000"), division=0xE728), "a")
+    beat = clip.ticks_per_quarter
+    assert [note[:2] for note in clip.tracks[0].notes] == [(0, beat), (beat, 2 * beat)]
+    assert clip.tempos == (Tempo(beat, 60),)
+
+
+def test_type_2_patterns_follow_one_another():
+    assert [notes[0].start_tick for notes in notes_of(file(GOOD, GOOD, GOOD, kind=2))] == [0, 192, 384]
+
+
+def test_a_coarse_resolution_is_refined():
+    clip = parse_midi(file(chunk("00 903c50 01 3c00"), division=1), "a")
+    assert clip.ticks_per_quarter % 12 == 0
+    assert clip.tracks[0].notes[0].end_tick == clip.ticks_per_quarter
+
+
+def test_a_lone_track_is_split_by_channel_unless_it_is_mpe():
+    notes = "00 913c50 00 924050 00 934350 60 813c00 00 824000 00 834300"
+    clip = parse_midi(file(chunk("00 c205" + notes), kind=0), "a")
+    assert [[note.channel for note in track.notes] for track in clip.tracks] == [[], [1], [2], [3]]
+    assert clip.tracks[2].events == (Event(0, b"\xc2\x05"),)
+    assert len(notes_of(file(chunk("00 e10040 00 e20040 00 e30040" + notes), kind=0))) == 1
+
+
+@pytest.mark.parametrize(("raw", "name"), [(b"Lead\0", "Lead"), ("旋律".encode(), "旋律"), (b"Sp\xe5r\n1", "Spår 1")])
+def test_track_names(raw, name):
+    assert parse_midi(file(chunk(b"\0\xff\x03" + bytes([len(raw)]) + raw)), "a").tracks[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (lambda: b"", "empty"),
+        (lambda: b"ID3 and so on", "not a MIDI file"),
+        (lambda: file(GOOD)[:11], "damaged"),
+        (lambda: file(GOOD, division=0), "damaged"),
+        (lambda: file(GOOD) + bytes(LIMITS["megabytes"] * 10**6), "megabytes"),
+        (lambda: file(*[GOOD] * (LIMITS["tracks"] + 1)), "tracks"),
+        (lambda: file(chunk(b"\0\x90\x3c\x50" + b"\0\x3c\x50" * LIMITS["notes"])), "notes"),
+        (lambda: file(chunk(b"\0\xd0\1" + b"\0\1" * LIMITS["controller and other events"])), "events"),
+        (lambda: file(chunk("00 ff5103ffffff 00 903c50 81ffff7f 3c00")), "hours"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(data, cause):
+    with pytest.raises(SegueError, match=rf"^odd\.mid .*{cause}"):
+        parse_midi(data(), "odd.mid")
+
+
+def test_a_tiny_file_that_lasts_for_years_is_refused_in_little_memory():
+    tracemalloc.start()
+    with pytest.raises(SegueError, match="beats"):
+        parse_midi(file(chunk("00 903c50" + "ffffff7f 3c50" * 50), division=1), "a")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1_000_000
+
+
+def test_an_end_years_after_the_music_is_brought_back():
+    assert parse_midi(file(chunk(C_THEN_E + "ffffff7f b00740 ffffff7f ff2f00")), "a").end_tick == 192
+
+
+def test_files_on_disk(tmp_path):
+    clip, path = parse_midi(file(GOOD), "Мелодия 1.MIDI"), tmp_path / "Мелодия 1.MIDI"
+    write_midi(clip, path)
+    assert read_midi(path) == replace(clip, tempos=(Tempo(0, 120),), meters=(MeterChange(0, Meter()),))
+    assert list(tmp_path.iterdir()) == [path]
+    for unreadable in (tmp_path, tmp_path / "missing.mid"):
+        with pytest.raises(SegueError, match="Cannot read"):
+            read_midi(unreadable)
+
+
+ticks = st.sampled_from([0, 1, 2, 96, 127, 128, 20_000])
+any_notes = st.builds(
+    lambda start, length, *rest: Note(start, start + length, *rest),
+    *(ticks, ticks, st.sampled_from([0, 60, 127]), st.integers(1, 127), st.sampled_from([0, 9, 15])),
+)
+any_events = st.builds(
+    Event,
+    ticks,
+    st.sampled_from([b"\xb0\x40\x7f", b"\xc1\x05", b"\xe0\0\x40", b"\xf0\x7d\xf7", b"\xff\x06" + 200 * b"A"]),
+)
+any_tracks = st.builds(
+    Track,
+    st.sampled_from(["", "Piano", "ピアノ"]),
+    st.lists(any_notes, min_size=1, max_size=12).map(lambda notes: tuple(sorted(notes))),
+    st.lists(any_events, max_size=5).map(lambda events: tuple(sorted(events))),
+)
+any_clips = st.builds(
+    Clip,
+    *(st.just("a"), st.sampled_from([96, 480, 32767]), st.just(50_000), st.tuples(any_tracks, any_tracks)),
+    *(st.just((Tempo(0, 100), Tempo(96, 60))), st.just((MeterChange(0, Meter(7, 8)),))),
+)
+
+
+@given(any_clips)
+def test_writing_and_reading_lose_nothing(clip):
+    again = parse_midi(midi_bytes(clip), "a")
+    # Which release belongs to which of two overlapping strikes of a key is not stored in a MIDI file.
+    for before, after in zip(clip.tracks, again.tracks, strict=True):
+        assert (after.name, after.events) == (before.name, before.events)
+        assert sorted((n[0], *n[2:]) for n in after.notes) == sorted((n[0], *n[2:]) for n in before.notes)
+        assert sorted((n[1], n[2], n[4]) for n in after.notes) == sorted((n[1], n[2], n[4]) for n in before.notes)
+    assert replace(again, tracks=()) == replace(clip, tracks=())
+    assert parse_midi(midi_bytes(again), "a") == again
+
+
+@given(any_clips)
+def test_mido_reads_what_is_written(clip):
+    written = mido.MidiFile(file=BytesIO(midi_bytes(clip)))
+    assert written.type == 1
+    assert [message.tempo for message in written.tracks[0] if message.type == "set_tempo"] == [600_000, 1_000_000]
+    for track, messages in zip(clip.tracks, written.tracks, strict=True):
+        assert sum(message.type == "note_on" for message in messages) == len(track.notes)
+        assert sum(message.time for message in messages) == clip.end_tick
+
+
+@given(any_clips, st.lists(st.tuples(st.integers(4, 300), st.integers(0, 3), st.binary(max_size=4)), max_size=4))
+def test_any_damage_is_read_or_refused(clip, edits):
+    data = bytearray(midi_bytes(clip))
+    for position, removed, added in edits:
+        data[position : position + removed] = added
+    try:
+        read = parse_midi(bytes(data), "a")
+    except SegueError:
+        return
+    notes = [note for track in read.tracks for note in track.notes]
+    assert all(0 <= n.start_tick <= n.end_tick <= read.end_tick and 0 < n.velocity < 128 > n.pitch for n in notes)
+    assert sum(map(len, notes_of(midi_bytes(read)))) == len(notes)
+
+
+def test_every_public_file_is_read_whole_and_written_back(reference_midi):
+    archive = zipfile.ZipFile(reference_midi / "public.zip")
+    rows = list(csv.DictReader(archive.read("MANIFEST.tsv").decode().splitlines(), delimiter="\t"))
+    assert len(rows) == 196
+    for row in rows:
+        if row["peculiarity"] == "not an SMF":
+            with pytest.raises(SegueError, match="not a MIDI file"):
+                parse_midi(archive.read(row["file"]), "a")
+            continue
+        clip = parse_midi(archive.read(row["file"]), "a")
+        assert sum(len(track.notes) for track in clip.tracks) == int(row["note_ons"]), row["file"]
+        assert parse_midi(midi_bytes(clip), "a").tracks == clip.tracks, row["file"]
