@@ -1,0 +1,1 @@
+"""Corpora, networks, recipes and evaluation: everything behind `train-mlm`."""

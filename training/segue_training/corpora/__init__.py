@@ -1,0 +1,1 @@
+"""The music that models learn from, as lead sheets."""

@@ -1,0 +1,83 @@
+"""The public-domain standards of OpenEWLD, from MusicXML."""
+
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from zipfile import ZipFile
+
+import msgspec
+from tqdm import tqdm
+
+from segue.files import replacing
+from segue.hearing.quantize import quantize_melody
+from segue.sheet import Bar, ChordSpan, LeadSheet
+from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
+from segue_training.corpora.archives import cache_folder, members, open_archive
+from segue_training.corpora.piece import Piece, Split
+
+PUBLIC_DOMAIN = Path(__file__).parent.parent / "data" / "openewld-public-domain.txt"
+SPLITS: dict[int, Split] = {0: "test", 5: "valid"}  # by the last digit of the title's checksum
+
+
+def nearest_chord(root: int, pitch_classes: set[int]) -> Chord:
+    """The quality with the most notes in common, less those that it adds."""
+    chords = (Chord(root, quality) for quality in QUALITIES)
+    return max(chords, key=lambda chord: sum(1 if pc in pitch_classes else -1 for pc in chord.pitch_classes))
+
+
+def lead_sheet(musicxml: bytes) -> LeadSheet:
+    """As written, without taking repeats. A short first bar is a pickup."""
+    from music21 import converter, harmony, stream
+
+    part = converter.parseData(musicxml, format="musicxml").recurse().getElementsByClass(stream.Part)[0]
+    bars: list[Bar] = []
+    notes: list[tuple[float, float, int]] = []
+    symbols: dict[int, Chord | None] = {}
+    meter, pickup = Meter(), False
+    for measure in part.getElementsByClass(stream.Measure):
+        if signature := measure.timeSignature:
+            meter = Meter(signature.numerator, signature.denominator)
+        start, length = bars[-1].end_pulse if bars else 0, 3 * round(4 * measure.highestTime)
+        if not bars and 0 < length < meter.bar_pulses:
+            bars.append(Bar(0, meter.bar_pulses, meter))
+            start, pickup = meter.bar_pulses - length, True
+        elif bars and start - bars[-1].start_pulse + length <= meter.bar_pulses:  # a bar split by a repeat sign
+            bars[-1] = bars[-1]._replace(end_pulse=start + length)
+        else:
+            bars.append(Bar(start, start + min(length or meter.bar_pulses, meter.bar_pulses), meter))
+        for element in measure.flatten().notes:
+            pulse, pitches = start + float(element.offset) * PULSES_PER_QUARTER, [p.midi for p in element.pitches]
+            end = min(pulse + float(element.quarterLength) * PULSES_PER_QUARTER, bars[-1].end_pulse)
+            if isinstance(element, harmony.ChordSymbol):
+                chord = nearest_chord(element.root().pitchClass, {p % 12 for p in pitches}) if pitches else None
+                symbols[min(6 * round(pulse / 6), bars[-1].end_pulse)] = chord
+            elif element.tie and element.tie.type != "start" and notes and notes[-1][2] == max(pitches):
+                notes[-1] = (notes[-1][0], end, notes[-1][2])
+            elif end > pulse and not (notes and pulse <= notes[-1][0]):
+                notes.append((pulse, end, max(pitches)))
+    bars[-1] = bars[-1]._replace(end_pulse=bars[-1].start_pulse + meter.bar_pulses)
+    edges = [*sorted(symbols), bars[-1].end_pulse]
+    chords = [ChordSpan(a, b, chord) for a, b in zip(edges, edges[1:], strict=False) if a < b and (chord := symbols[a])]
+    return LeadSheet(tuple(bars), edges[-1], quantize_melody(notes, bars), tuple(chords), pickup=pickup)
+
+
+def read_pieces() -> Iterator[Piece]:
+    with open_archive("openewld") as archive:
+        names = members(archive, "dataset/")
+        for path in tqdm(PUBLIC_DOMAIN.read_text("utf-8").splitlines(), "Reading OpenEWLD", leave=False, disable=None):
+            with ZipFile(BytesIO(archive.read(names[path]))) as score:
+                sheet = lead_sheet(score.read(next(n for n in score.namelist() if n.endswith("xml") and "/" not in n)))
+            title = PurePosixPath(path).stem
+            yield Piece(title, SPLITS.get(zlib.crc32(title.lower().encode()) % 10, "train"), sheet, "standards")
+
+
+def pieces() -> list[Piece]:
+    """MusicXML is slow to read, so the sheets are kept in the cache."""
+    cache = cache_folder() / "openewld-sheets-1.json"
+    if not cache.exists():
+        text = msgspec.json.encode(list(read_pieces()))
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cache) as scratch:
+            scratch.write_bytes(text)
+    return msgspec.json.decode(cache.read_bytes(), type=list[Piece])

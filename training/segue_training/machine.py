@@ -1,0 +1,63 @@
+"""The hardware that a run uses: CUDA when there is one, and several processes under `torchrun`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, distributed, nn
+
+from segue.errors import SegueError
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    device: torch.device = torch.device("cpu")  # noqa: RUF009 (immutable)
+    bfloat16: bool = False
+    rank: int = 0
+    processes: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Whether this is the process that prints and saves."""
+        return self.rank == 0
+
+    def mixed_precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+    def parallel(self, module: nn.Module) -> nn.Module:
+        return nn.parallel.DistributedDataParallel(module) if self.processes > 1 else module
+
+    def wait_for_all(self) -> None:
+        if self.processes > 1:
+            distributed.barrier()
+
+    def mean(self, value: Tensor) -> Tensor:
+        """Over the processes."""
+        value = value.detach().clone()
+        if self.processes > 1:
+            distributed.all_reduce(value)
+        return value / self.processes
+
+
+@contextmanager
+def open_machine(device: str = "auto") -> Iterator[Machine]:
+    if device == "cuda" and not torch.cuda.is_available():
+        lack = "finds no NVIDIA GPU or driver" if torch.version.cuda else "was built without CUDA"
+        raise SegueError(f"Cannot train on CUDA: PyTorch {torch.__version__} {lack}.")
+    if device != "cpu" and torch.cuda.is_available():
+        where = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.cuda.set_device(where)
+        bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        where, bfloat16 = torch.device("cpu"), bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        torch.set_flush_denormal(True)  # late in a run, they would slow every step several times over
+    if not distributed.is_torchelastic_launched():
+        yield Machine(where, bfloat16)
+        return
+    distributed.init_process_group("nccl" if where.type == "cuda" else "gloo")
+    try:
+        yield Machine(where, bfloat16, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

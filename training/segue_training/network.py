@@ -1,0 +1,133 @@
+"""The dual-softmax LSTM, for any number of parts."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from segue_training.recall import NOTHING, Recall
+from segue_training.recipe import Architecture
+
+
+class State(NamedTuple):
+    """The batch is the first axis of each, and all zeros is the state before a tune."""
+
+    hidden: Tensor  # [batch, LSTMs, units]
+    cell: Tensor
+    tokens: Tensor  # [batch, 1 + recall's memory, parts]: the latest tokens, newest first, each plus 1
+    scores: Tensor  # [batch, recall's heads, recall's reach]
+
+    def carried(self, keep: Tensor) -> "State":
+        """Cut off from its gradients, and cleared in the rows where `keep` is false."""
+        return State(*(part.detach() * keep[:, None, None] for part in self))
+
+
+class Network(nn.Module):
+    """Logits for all parts lie side by side, the melody's first. Inside, a token is its column there."""
+
+    first_columns: Tensor
+
+    def __init__(self, settings: Architecture, sizes: tuple[int, ...], conditioning_size: int) -> None:
+        super().__init__()
+        self.settings, self.sizes, self.conditioning_size = settings, sizes, conditioning_size
+        self.columns, units = sum(sizes), settings.units
+        self.register_buffer("first_columns", torch.tensor([0, *accumulate(sizes)][:-1]), persistent=False)
+        self.recall = Recall(settings.recall) if settings.recall else None
+        self.heads = self.recall.heads if self.recall else 0
+        self.slots = (1 + self.heads) * len(sizes)  # the previous step's tokens, then each head's
+
+        # A table for the previous tokens and one for each head, with a first row for NOTHING.
+        rows, width = (1 + self.heads) * (1 + self.columns), settings.embedding
+        if width:
+            self.table = nn.Parameter(torch.randn(rows, width) * 0.5 / self.slots**0.5)
+        else:
+            width = (1 + self.heads) * self.columns
+            one_hot = torch.block_diag(*[torch.eye(1 + self.columns)[:, 1:]] * (1 + self.heads))
+            self.register_buffer("table", one_hot, persistent=False)
+        self.conditioning = nn.Linear(conditioning_size, width) if conditioning_size else None
+
+        separate = sizes if settings.separate_layers != "none" else ()
+        self.separate = nn.ModuleList(nn.LSTM(size, units) for size in separate)
+        width = width + self.heads
+        if separate:
+            width = units * (len(sizes) if settings.separate_layers == "concatenated" else 1)
+        self.shared = nn.ModuleList(nn.LSTM(units if layer else width, units) for layer in range(settings.layers))
+
+        # The logits, a gate for each slot, and the way into the layer that hears the chord.
+        self.output_sizes = [self.columns, self.slots if self.recall else 0, settings.melody_given_chord]
+        self.output = nn.Linear(units, sum(self.output_sizes))
+        if settings.melody_given_chord:
+            self.chord_table = nn.Parameter(torch.randn(self.columns, settings.melody_given_chord) * 0.1)
+            self.melody_output = nn.Linear(settings.melody_given_chord, sizes[0], bias=False)
+
+    def initial_state(self, batch: int) -> State:
+        lstms = (batch, len(self.separate) + len(self.shared), self.settings.units)
+        memory, reach = (self.recall.memory_steps, self.recall.reach) if self.recall else (0, 0)
+        tokens = self.first_columns.new_zeros(batch, 1 + memory, len(self.sizes))
+        return State(
+            self.table.new_zeros(lstms),
+            self.table.new_zeros(lstms),
+            tokens,
+            self.table.new_zeros(batch, self.heads, reach),
+        )
+
+    def forward(self, tokens: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, State]:
+        """The logits for each of `tokens` [steps, batch, parts], given those before it, and the state after them."""
+        columns = tokens + self.first_columns
+        previous = torch.cat([state.tokens[None, :, 0] - 1, columns[:-1]])
+        logits, heard, state = self.predict(previous, conditioning, state)
+        if self.settings.melody_given_chord:
+            logits = self.given_chord(logits, heard, columns[..., 1:])
+        return logits, self.after(state, columns[-1])
+
+    def predict(self, previous: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, Tensor, State]:
+        """The logits before the melody hears this step's chord, what `given_chord` needs, and most of the state."""
+        slots, strengths, (_, _, tokens, scores) = previous[:, :, None], None, state
+        if self.recall:
+            with torch.autocast(previous.device.type, enabled=False):
+                recalled, strengths, history, scores = self.recall(
+                    previous, conditioning, tokens[:, 1:] - 1, scores.transpose(0, 1)
+                )
+            slots, scores = torch.cat([slots, recalled], 2), scores.transpose(0, 1)
+            tokens = torch.cat([tokens[:, :1], history + 1], 1)
+        first_rows = 1 + (1 + self.columns) * torch.arange(1 + self.heads, device=slots.device)
+        rows = (slots + first_rows[:, None]).flatten(2)
+        signal = functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").unflatten(0, rows.shape[:2])
+        if self.conditioning:
+            signal = signal + self.conditioning(conditioning[..., : self.conditioning_size])
+        signal = functional.dropout(signal, self.settings.input_dropout, self.training)
+        signal, hidden, cell = self.recur(signal if strengths is None else torch.cat([signal, strengths], 2), state)
+        logits, gates, heard = self.output(signal).float().split(self.output_sizes, 2)
+        if self.recall:
+            slots = slots.flatten(2)
+            logits = logits.scatter_add(2, slots.clamp(min=0), gates * (slots != NOTHING))
+        return logits, heard, State(hidden, cell, tokens, scores)
+
+    def recur(self, signal: Tensor, state: State) -> tuple[Tensor, Tensor, Tensor]:
+        """Through the LSTMs. Dropout falls only between them, never on a recurrent connection."""
+        states: list[tuple[Tensor, Tensor]] = []
+
+        def through(lstm: nn.Module, signal: Tensor) -> Tensor:
+            signal, after = lstm(signal, tuple(part[None, :, len(states)].contiguous() for part in state[:2]))
+            states.append(after)
+            return functional.dropout(signal, self.settings.hidden_dropout, self.training)
+
+        if self.separate:
+            parts = list(map(through, self.separate, signal.split(list(self.sizes), 2)))
+            multiplied = self.settings.separate_layers == "multiplied"
+            signal = torch.stack(parts).prod(0) if multiplied else torch.cat(parts, 2)
+        for lstm in self.shared:
+            signal = through(lstm, signal)
+        hidden, cell = (torch.cat(layers).transpose(0, 1).float() for layers in zip(*states, strict=True))
+        return signal, hidden, cell
+
+    def given_chord(self, logits: Tensor, heard: Tensor, columns: Tensor) -> Tensor:
+        """The logits once the melody has heard the other parts' `columns` on its own step."""
+        change = self.melody_output((heard + functional.embedding(columns, self.chord_table).sum(2)).relu())
+        return logits + functional.pad(change, (0, self.columns - self.sizes[0]))
+
+    def after(self, state: State, columns: Tensor) -> State:
+        """`predict`'s state, completed by the tokens that were played on its last step."""
+        return state._replace(tokens=torch.cat([columns[:, None] + 1, state.tokens[:, 1:]], 1))

@@ -1,0 +1,58 @@
+"""Turning what `train-mlm` was asked into a run."""
+
+from argparse import Namespace
+from typing import Any
+
+from segue.errors import SegueError
+from segue.model import DEFAULT_MODEL
+from segue_training.checkpoint import Checkpoint, load_checkpoint
+from segue_training.command import check_output
+from segue_training.corpora.corpus import own_corpus, public_corpus
+from segue_training.fitting import say
+from segue_training.machine import open_machine
+from segue_training.recipe import Recipe, load_recipe
+from segue_training.train import progress_paths, train
+
+FINE_TUNING = {
+    "training": {"epochs": 12, "optimizer": "adamw", "learning_rate": 0.001, "schedule": "cosine", "batch_size": 16},
+    "harmonizer": {"epochs": 6, "learning_rate": 0.0005},
+}
+
+
+def chosen_recipe(args: Namespace, start: Checkpoint | None) -> Recipe:
+    """With no recipe named, a run from a checkpoint is a short and gentle one of the checkpoint's own."""
+    if start and not args.recipe:
+        recipe = start.recipe.changed(**{part: how for part, how in FINE_TUNING.items() if getattr(start.recipe, part)})
+    else:
+        recipe = load_recipe(args.recipe or "studio")
+    changes: dict[str, Any] = {} if args.seed is None else {"seed": args.seed}
+    if args.epochs is not None:
+        changes["training"] = {"epochs": args.epochs}
+        if recipe.harmonizer:
+            changes["harmonizer"] = {"epochs": min(args.epochs, recipe.harmonizer.epochs)}
+    return recipe.changed(data={"corpora": [c for c in recipe.data.corpora if c not in args.without]}, **changes)
+
+
+def carry_out(args: Namespace) -> None:
+    check_output(args.output, ".pt", force=args.force)
+    if args.songs and args.without and not (args.start or args.from_scratch):
+        raise SegueError("The default model has learnt from every corpus. Use --without alone, then --from its result.")
+    origin = args.start or (DEFAULT_MODEL if args.songs and not args.from_scratch else None)
+    start = load_checkpoint(origin) if origin else None
+    recipe, vocabulary = chosen_recipe(args, start), start.vocabulary if start else None
+    with open_machine(args.device) as machine:
+        if args.songs:
+            corpus = own_corpus(args.songs, vocabulary, lambda reason: say(machine, f"Skipped: {reason}"))
+        else:
+            corpus = public_corpus(recipe.data)
+        if args.force and machine.leads:
+            for path in progress_paths(args.output):
+                path.unlink(missing_ok=True)
+        machine.wait_for_all()
+        metrics = train(recipe, corpus, args.output, machine, start).metrics
+        split = "test" if "test" in metrics else "valid"
+        after, before = metrics[split], metrics.get("before")
+        loss = f"{before['loss']:.4f} before, {after['loss']:.4f} after" if before else f"{after['loss']:.4f}"
+        accuracy = f"sampled accuracy {after['sampled_accuracy']:.2%}, argmax {after['argmax_accuracy']:.2%}"
+        say(machine, f"Held-out loss {loss}; {accuracy}.")
+        say(machine, f"Wrote {args.output}. `export-onnx {args.output}` makes a model that Segue plays.")

@@ -1,0 +1,31 @@
+"""Versioned files of tensors and plain data, which load without running any code."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from segue.errors import SegueError
+from segue.files import replacing
+
+FORMAT_VERSION = 1
+
+
+def save_tensors(path: Path, kind: str, contents: dict[str, Any]) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        torch.save({"format": f"segue-{kind}", "version": FORMAT_VERSION, **contents}, file)
+
+
+def load_tensors(path: Path, kind: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise SegueError(f"There is no file {path}.")
+    try:
+        contents: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        ours, newer = contents["format"] == f"segue-{kind}", contents["version"] > FORMAT_VERSION
+    except Exception:  # torch has no one error for a bad file
+        ours = newer = False
+    if not ours:
+        raise SegueError(f"{path} is damaged, or is not a Segue {kind} file.")
+    if newer:
+        raise SegueError(f"{path} was written by a newer Segue. Upgrade to open it.")
+    return contents
