@@ -75,8 +75,8 @@ class Composer(QObject):
     def open_midi(self, path: Path) -> None:
         self._start(f"Open {path.name}", lambda work: _writing().from_file(work, path))
 
-    def open_clip(self, clip: Clip, generate: bool = True) -> None:
-        self._start(f"Open {clip.name}", lambda work: _writing().from_clip(work, clip), generate)
+    def open_jam(self, clip: Clip) -> None:
+        self._start("Open the jam", lambda work: _writing().from_clip(work, clip), generate=False)
 
     def open_demo(self) -> None:
         self._start("Open the demo", lambda work: _writing().from_demo(work))

@@ -1,4 +1,4 @@
-"""Painting notes, for the piano roll and the small rolls of the takes."""
+"""Painting notes in the piano roll."""
 
 from bisect import bisect_left
 from collections import defaultdict

@@ -21,13 +21,14 @@ class Exports(Exporter):
     def of(self, work: Work, piece: str) -> Export:
         assert work.shown
         clip, name = excerpt(work.shown, piece), piece_name(work, piece)
+        rack = self._sound.rack
 
         def render(path: Path, cancel: Event) -> None:
             if not self._sound.studio:
                 raise SegueError("The sound is still starting. Try again in a moment.")
-            self._sound.studio.render_file(clip, work.rack, path, cancel=cancel)
+            self._sound.studio.render_file(clip, rack, path, cancel=cancel)
 
-        return Export(name, AUDIO_FILES, render, (clip, work.rack)) if piece == "audio" else midi_export(clip, name)
+        return Export(name, AUDIO_FILES, render, (clip, rack)) if piece == "audio" else midi_export(clip, name)
 
     def save_piece(self, piece: str) -> None:
         self.save(self.of(self._document.work, piece), self._window)

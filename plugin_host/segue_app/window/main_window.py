@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QObject, QPoint
 from PySide6.QtGui import QCloseEvent
 
+from segue.clip import Clip
 from segue.errors import SegueError
 from segue_app.window import autosave, dialogs, folders, theme
 from segue_app.window.autosave import Autosave, Autosaved
@@ -26,7 +27,7 @@ from segue_app.window.workers import explain, log
 from segue_host.rack import PLUGIN_SUFFIXES
 
 if TYPE_CHECKING:
-    from segue_app.window.live_page import LivePage
+    from segue_app.live_view import LiveView
     from segue_app.window.rack_panel import RackPanel
     from segue_app.window.workspace import Workspace
 
@@ -64,6 +65,7 @@ class MainWindow(QObject):
             worker.busy_changed.connect(self._show_busy)
         self.composer.refused.connect(self.complain)
         self.sound.warned.connect(self._warn)
+        self.sound.held_back.connect(self._ask_about_plugin)
         self.exports.told.connect(self.notices.say)
         self.document.changed.connect(self._refresh)
         self.sound.changed.connect(self._refresh)
@@ -101,10 +103,12 @@ class MainWindow(QObject):
         return made
 
     @cached_property
-    def live(self) -> "LivePage":
-        from segue_app.window.live_page import LivePage
+    def live(self) -> "LiveView":
+        from segue_app.live_view import LiveView
 
-        self.shell.pages.addWidget(made := LivePage(self))
+        self.shell.pages.addWidget(made := LiveView(self.document, self.sound))
+        made.failed.connect(self.complain)
+        made.captured.connect(self._open_jam)
         return made
 
     def turn_to(self, page: str) -> None:
@@ -127,9 +131,17 @@ class MainWindow(QObject):
         self.exports.cancel()
         self.sound.cancel()
 
+    def _open_jam(self, clip: Clip) -> None:
+        self.turn_to("write")
+        self.composer.open_jam(clip)
+
     def _warn(self, text: str) -> None:
         log.warning("%s", text)
         self.complain(text)
+
+    def _ask_about_plugin(self, path: str) -> None:
+        text = f"{path} is outside your plugin folders. A plugin is a program, so load it only if you trust it."
+        self.notices.say(text, ("Load it", lambda: self.sound.allow(path)))
 
     def _offer(self, recent: list[Autosaved], hidden: bool) -> None:
         """The start page lists recent work. When that is hidden, what a crash cut off is offered in a notice."""
@@ -144,7 +156,9 @@ class MainWindow(QObject):
         page = self.live if self.page == "live" else self.workspace if work.kept else self.start_page
         if page is not self.shell.pages.currentWidget():
             self.shell.pages.setCurrentWidget(page)
-            if work.kept and self.page == "write":
+            writing = work.kept and self.page == "write"
+            self.notices.float_over(self.workspace.roll if writing else page)
+            if writing:
                 self.workspace.roll.setFocus()
         title = path.stem if path else work.title
         self.header.title.setText(f"{title}{' •' if path and self.document.unsaved else ''}")

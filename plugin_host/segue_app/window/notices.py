@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from segue_app.window import theme
 from segue_app.window.widgets import Button, column, label, row
 
 MOST_NOTICES = 3
 NEWS_MS = 7000
 WIDEST = 640
-BUTTONS_WIDTH = 170
+BUTTONS_WIDTH = 200
+GAP = 28
 LONGEST_TEXT = 600
 
 Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
@@ -25,7 +27,10 @@ class Notice(QFrame):
         self.setAccessibleName(text)
         sentence = label(text if len(text) < LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…", wrap=True)
         sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(margins=(14, 6, 6, 6), spacing=6)
+        layout = row(margins=(14, 8, 8, 8))
+        mark = label()
+        mark.setPixmap((theme.icon("alert", theme.DANGER.name()) if error else theme.icon("info")).pixmap(16, 16))
+        layout.addWidget(mark)
         layout.addWidget(sentence, 1)
         if offer:
             self.offer = Button(offer[0], "flat" if error else "primary")
@@ -43,12 +48,18 @@ class Notices(QWidget):
     """Errors and offers stay until they are dismissed. News goes by itself."""
 
     def __init__(self, over: QWidget) -> None:
-        super().__init__(over)
+        super().__init__(over.window())
         self.shown: list[Notice] = []
         self._over, self._column = over, column(spacing=6)
         self.setLayout(self._column)
         self.hide()
         over.installEventFilter(self)
+
+    def float_over(self, widget: QWidget) -> None:
+        self._over.removeEventFilter(self)
+        self._over = widget
+        widget.installEventFilter(self)
+        self._place()
 
     def say(self, text: str, offer: Offer | None = None, *, error: bool = False) -> None:
         for old in [notice for notice in self.shown if notice.text == text] or self.shown[: 1 - MOST_NOTICES]:
@@ -73,13 +84,15 @@ class Notices(QWidget):
             self.dismiss(notice)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
             self._place()
         return False
 
     def _place(self) -> None:
         longest = max((self.fontMetrics().horizontalAdvance(notice.text) for notice in self.shown), default=0)
         width = min(longest + BUTTONS_WIDTH, WIDEST)
-        self.setGeometry((self._over.width() - width) // 2, 6, width, max(self._column.totalHeightForWidth(width), 1))
+        self.resize(width := min(width, self._over.width() - 2 * GAP), max(self._column.totalHeightForWidth(width), 1))
+        foot = self._over.mapTo(self.window(), QPoint(self._over.width() // 2, self._over.height()))
+        self.move(foot - QPoint(width // 2, self.height() + GAP))
         self.setVisible(bool(self.shown))
         self.raise_()

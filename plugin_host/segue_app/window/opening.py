@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
+from segue.clip import CLIP_SUFFIXES
 from segue_app.window import dialogs
 from segue_app.window.autosave import Autosaved
 from segue_app.window.racking import MIX, add_effect, place_name, set_strip
-from segue_app.window.work import MIDI_SUFFIXES, SESSION_SUFFIX
+from segue_app.window.work import SESSION_SUFFIX
 from segue_app.window.workers import Worker
 from segue_host.rack import AUDIO_SUFFIXES, PLUGIN_SUFFIXES, RACK_SUFFIX, Rack
 
@@ -26,7 +27,7 @@ PROMISES = {
     SESSION_SUFFIX: "Open this session",
     RACK_SUFFIX: "Use this rack",
     MODEL_SUFFIX: "Write with this model",
-    **dict.fromkeys(MIDI_SUFFIXES, "Let go to hear what comes next"),
+    **dict.fromkeys(CLIP_SUFFIXES, "Let go to hear what comes next"),
 }
 REFUSALS = {
     **dict.fromkeys(
@@ -60,7 +61,7 @@ class Files:
             (self._composer.open_session if suffix == SESSION_SUFFIX else self._composer.open_midi)(path)
 
     def choose(self) -> None:
-        self._choose("Open", "MIDI files and sessions", (*MIDI_SUFFIXES, SESSION_SUFFIX))
+        self._choose("Open", "MIDI files and sessions", (*CLIP_SUFFIXES, SESSION_SUFFIX))
 
     def choose_rack(self) -> None:
         self._choose("Load a rack", "Segue racks", [RACK_SUFFIX])
@@ -140,6 +141,7 @@ class Files:
 
     def _use_plugin(self, part: str | None, info: "PluginInfo") -> None:
         """Unless told where, an effect goes on the mix and an instrument plays the part that Segue is writing."""
+        self._window.sound.allow(info.plugin().path)
         if info.is_instrument:
             if part in (None, MIX):
                 part = "chords" if self._document.work.task.job == "harmonize" else "melody"

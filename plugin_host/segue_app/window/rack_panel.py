@@ -27,7 +27,7 @@ MOST_UNGROUPED = 24
 def sound_name(instrument: Plugin | str) -> str:
     if isinstance(instrument, Plugin):
         return instrument.label
-    return "Built-in, automatic" if instrument == "auto" else f"Built-in {instrument}"
+    return "Built-in sound" if instrument == "auto" else f"Built-in {instrument}"
 
 
 def list_plugins(menu: QMenu, plugins: Sequence["PluginInfo"], pick: Callable[["PluginInfo"], object]) -> None:
@@ -83,6 +83,7 @@ class StripCard(QFrame):
         if self.part != MIX:
             strip = rack.strip(self.part)
             self.level.show_value(max(strip.level_db, -48))
+            self.level.setToolTip(f"{strip.level_db:+g} dB. A double click resets it.")
             for which, switch in self.switches.items():
                 switch.setChecked(getattr(strip, which))
             self.instrument.setText(self._fitted(sound_name(strip.instrument), 120 if self._instrument else 150))

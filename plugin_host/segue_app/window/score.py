@@ -1,4 +1,4 @@
-"""The still picture behind the piano roll: bar numbers, chord lane, grid, notes and keyboard."""
+"""The still picture behind the piano roll: bar numbers, chord lane, grid, notes and keyboard. And the takes'."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from segue.sheet import ChordSpan, Span
+from segue.sheet import ChordSpan, LeadSheet, Span, between
 from segue.symbols import chord_name
 from segue.theory import Chord, Key
 from segue_app.window import theme
 from segue_app.window.drawing import draw_notes
-from segue_app.window.work import Version, bar_at, bar_number
+from segue_app.window.work import Bars, Version, bar_at, bar_number
 
 RULER = 24
 LANE = 32
 TOP = RULER + LANE
 KEYS = 46
+SKETCH_LANE = 19
+SMALLEST_TYPE = 8
 BLACK_KEYS = (1, 3, 6, 8, 10)
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -51,16 +53,16 @@ class Score:
     def paint_keys(self, painter: QPainter) -> None:
         painter.fillRect(0, 0, KEYS, self.height, theme.BACKGROUND)
         left, width = KEYS - 20, 19
-        painter.fillRect(left, TOP, width, self.height, theme.FAINT)
+        painter.fillRect(left, TOP, width, self.height, theme.MUTED)
         painter.setFont(theme.font(10))
         painter.setPen(theme.MUTED)
         for pitch in self.rows:
             y, row = self._row(pitch)
             if pitch % 12 in BLACK_KEYS:
                 painter.fillRect(QRectF(left, y, 12, row), theme.BACKGROUND)
-                painter.fillRect(QRectF(left, round(y + row / 2), width, 1), theme.RAISED)
+                painter.fillRect(QRectF(left, round(y + row / 2), width, 1), theme.FAINT)
             elif pitch % 12 in (0, 5):
-                painter.fillRect(QRectF(left, round(y + row) - 1, width, 1), theme.RAISED)
+                painter.fillRect(QRectF(left, round(y + row) - 1, width, 1), theme.FAINT)
             if pitch % 12 == 0:
                 painter.drawText(QRectF(6, y + row / 2 - 7, left, 14), LEFT, f"C{pitch // 12 - 1}")
 
@@ -108,20 +110,43 @@ class Score:
         sheet = self.version.song.sheet
         first = bisect_right(sheet.chords, start, key=lambda span: span.end_pulse)
         stop = bisect_left(sheet.chords, end, key=lambda span: span.start_pulse)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for span in sheet.chords[first:stop]:
-            box = self.band(span, RULER + 2, LANE - 8)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.faded(theme.CHORDS, 0.14))
-            painter.drawRoundedRect(box.adjusted(0, 0, -min(2, box.width() / 4), 0), 4, 4)
-            if box.width() < 12:
-                continue
-            text = chord_label(span.chord, sheet.key)
-            for pixels, inset in ((12, 7), (10, 2)):  # a name is drawn whole or not at all, as C is not Cm
-                painter.setFont(theme.font(pixels, bold=True))
-                if painter.fontMetrics().horizontalAdvance(text) + inset + 3 <= box.width():
-                    painter.setPen(theme.CHORDS.lighter(118))
-                    painter.drawText(box.adjusted(inset, 0, 0, 0), LEFT, text)
-                    break
-        painter.restore()
+            draw_chord(painter, self.band(span, RULER + 2, LANE - 8), chord_label(span.chord, sheet.key), 12)
+
+
+def draw_chord(painter: QPainter, box: QRectF, name: str, pixels: int) -> None:
+    """A name is drawn whole or not at all, as C is not Cm."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.faded(theme.CHORDS, 0.14))
+    box = box.adjusted(0, 0, -min(pixels // 6, box.width() / 4), 0)
+    painter.drawRoundedRect(box, pixels // 3, pixels // 3)
+    painter.setPen(theme.CHORDS.lighter(118))
+    for size in range(pixels, SMALLEST_TYPE - 1, -1) if box.width() >= SMALLEST_TYPE else ():
+        painter.setFont(theme.font(size, bold=True))
+        if (spare := box.width() - painter.fontMetrics().horizontalAdvance(name)) >= 0:
+            painter.drawText(box.adjusted(min(spare / 2, 7), 0, 7, 0), LEFT, name)
+            break
+    painter.restore()
+
+
+def draw_sketch(painter: QPainter, sheet: LeadSheet, bars: Bars, area: QRectF) -> None:
+    """Some bars in small: the melody's shape over the chords."""
+    start, end = bars.span(sheet)
+    scale, lane = area.width() / (end - start), area.bottom() - SKETCH_LANE
+    for bar in sheet.bars[bars.first + 1 : bars.stop]:
+        x = round(area.left() + (bar.start_pulse - start) * scale)
+        painter.fillRect(QRectF(x - 1, area.top(), 1, lane - area.top() - 3), theme.faded(theme.TEXT, 0.05))
+    for first, last, chord in between(sheet.chords, start, end, move=-start):
+        box = QRectF(area.left() + first * scale, lane, (last - first) * scale, SKETCH_LANE)
+        draw_chord(painter, box, chord_label(chord, sheet.key), 10)
+    if melody := between(sheet.melody, start, end, move=-start):
+        low, high = (pick(note.pitch for note in melody) for pick in (min, max))
+        row = (lane - area.top() - 12) / max(high - low, 12)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.MELODY)
+        for first, last, pitch in melody:
+            y = (area.top() + lane) / 2 - 4 - (pitch - (low + high) / 2) * row
+            note = QRectF(area.left() + first * scale, y, max((last - first) * scale - 0.7, 1.3), 3.5)
+            painter.drawRoundedRect(note, 1, 1)

@@ -24,7 +24,7 @@ class Shell(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("Segue")
-        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
+        self.menus = {name: self.menuBar().addMenu(name) for name in (title.replace("&", "") for title in MENUS)}
         self.header, self.start_page, self.pages = Header(), StartPage(), QStackedWidget()
         self.pages.addWidget(self.start_page)
         self.pages.setMinimumSize(960, 520)
@@ -45,6 +45,9 @@ class Shell(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
+        elif event.key() == Qt.Key.Key_Alt:  # the underlines wait until they are wanted
+            for menu, title in zip(self.menus.values(), MENUS, strict=True):
+                menu.setTitle(title)
         else:
             super().keyPressEvent(event)
 

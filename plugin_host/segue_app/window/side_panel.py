@@ -41,7 +41,7 @@ JOBS = {
     "continue": ("Continue", "More bars of melody and chords"),
     "harmonize": ("Chords", "Chords for the melody"),
     "melody": ("Melody", "A melody over the chords"),
-    "redo": ("Redo", "Rewrite the selected bars, so that they lead into what follows"),
+    "redo": ("Rewrite", "Rewrite the selected bars, so that they lead into what follows"),
     "new": ("New", "A new song from nothing"),
 }
 SLIDERS = {

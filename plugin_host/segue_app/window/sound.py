@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import segue_host
-from segue_app.window import folders
+from segue_app.window import folders, trust
 from segue_app.window.document import Document
 from segue_app.window.work import Version
 from segue_app.window.workers import Worker
 from segue_host.errors import Cancelled
-from segue_host.rack import Plugin
+from segue_host.rack import Plugin, Rack
 
 if TYPE_CHECKING:
     from segue_host import Catalog, Player, PluginInfo, Studio
@@ -28,6 +28,7 @@ class Sound(QObject):
     changed = Signal()  # playing, looping, loading, the devices or the catalog
     moved = Signal()
     warned = Signal(str)
+    held_back = Signal(str)  # the path of a plugin that waits for `allow`
     _tweaked = Signal(object)
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
@@ -47,6 +48,8 @@ class Sound(QObject):
         self._player: Player | None = None
         self._heard: Version | None = None
         self._identity = ""
+        self._plugin_paths: set[str] = set()
+        self._strangers: list[str] = []
         self._open_editors: dict[str, Event] = {}
         self._cancel = Event()
         self._timer = QTimer(self, interval=FRAME_MS)
@@ -54,6 +57,23 @@ class Sound(QObject):
         self._tweaked.connect(self._put_back)
         self.transport.failed.connect(self.pause)
         document.changed.connect(self._follow)
+
+    @property
+    def rack(self) -> Rack:
+        """The document's, less the plugins that are held back."""
+        rack = self._document.work.rack
+        if (paths := {plugin.path for plugin in rack.plugins}) != self._plugin_paths:
+            self._plugin_paths, self._strangers = paths, trust.strangers(sorted(paths))
+            for path in self._strangers:
+                self.held_back.emit(path)
+        return trust.without(rack, self._strangers)
+
+    def allow(self, path: str) -> None:
+        trust.approve(path)
+        if path in self._strangers:
+            self._strangers.remove(path)
+            self._follow()
+            self.changed.emit()
 
     def start(self) -> None:
         """Load the host, which is too slow to do before the window shows."""
@@ -144,12 +164,14 @@ class Sound(QObject):
 
     def load_preset(self, plugin: Plugin, path: Path) -> None:
         if studio := self.studio:
+            self.allow(plugin.path)
             cancel = self._cancel
             self.plugins.run(lambda: studio.load_preset(plugin, path, cancel=cancel), self._put_back, "Loading")
 
     def open_editor(self, plugin: Plugin) -> None:
         """The editor is a window of the plugin's own process. What is changed in it comes back as it happens."""
         if (studio := self.studio) and plugin.id not in self._open_editors:
+            self.allow(plugin.path)
             cancel = self._open_editors[plugin.id] = Event()
 
             def edit() -> None:
@@ -184,7 +206,7 @@ class Sound(QObject):
             self.pause()
             self.seek(0)
         if player:
-            player.set_rack(work.rack)
+            player.set_rack(self.rack)
             if player.loading:
                 self._timer.start()
         if player and (shown := work.shown):

@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from segue.sheet import between
 from segue_app.window import theme
 from segue_app.window.dragging import Handle, chip
-from segue_app.window.drawing import draw_notes, pitch_range
 from segue_app.window.excerpts import PIECES, has_piece
 from segue_app.window.header import button_for
-from segue_app.window.score import LEFT, chord_label
+from segue_app.window.score import LEFT, chord_label, draw_sketch
 from segue_app.window.widgets import Button, ElidedLabel, column, describe, frame, label, row, scrolling, set_role
 from segue_app.window.work import MOST_TAKES, Bars, Version, Work
 
-MOST_BARS_DRAWN = 16
+MOST_BARS_DRAWN = 8
 TIPS = {
     "song": "Your tracks and Segue's.",
     "new": "Only what Segue wrote last.",
@@ -41,7 +40,6 @@ class TakeCard(Handle):
         self.keep.setFont(theme.font(12))
         self.keep.setFixedSize(56, 26)
         self.take: Version | None = None
-        self._chords = ""
 
     def nextCheckState(self) -> None:
         pass  # the document decides
@@ -56,8 +54,9 @@ class TakeCard(Handle):
             if take:
                 sheet = take.song.sheet
                 spans = between(sheet.chords, *self._bars(take).span(sheet))
-                self._chords = "  ".join(chord_label(span.chord, sheet.key) for span in spans)
-                describe(self, self.accessibleName(), f"Click to hear it, or drag it into your DAW. Seed {take.seed}.")
+                chords = " ".join(chord_label(span.chord, sheet.key) for span in spans)
+                advice = f"Click to hear it, or drag it into your DAW. Seed {take.seed}."
+                describe(self, self.accessibleName(), f"{chords}. {advice}" if chords else advice)
             self.update()
 
     @staticmethod
@@ -71,30 +70,26 @@ class TakeCard(Handle):
     def paintEvent(self, event: QPaintEvent) -> None:
         chosen, box = self.isChecked(), QRectF(self.rect()).adjusted(1, 1, -1, -1)
         edge = theme.FOCUS if self.hasFocus() else theme.ACCENT if chosen else theme.LINE
+        ink = theme.TEXT if chosen else theme.MUTED if self.take else theme.FAINT
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(edge, 2 if chosen else 1))
             painter.setBrush(theme.CARD if chosen or self.underMouse() else theme.BACKGROUND)
             painter.drawRoundedRect(box if chosen else box.adjusted(-0.5, -0.5, 0.5, 0.5), 8, 8)
+            theme.icon("play", ink.name()).paint(painter, 9, 13, 14, 14)
             painter.setFont(theme.font(13, bold=True))
-            painter.setPen(theme.TEXT if chosen else theme.MUTED if self.take else theme.FAINT)
-            painter.drawText(QRectF(12, 7, box.width(), 26), LEFT, self.accessibleName())
-            area = QRectF(12, 37, self.width() - 24, self.height() - 64)
-            if not self.take:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme.CARD)
-                for line, (start, length) in enumerate(((0.3, 0.45), (0, 0.6), (0.45, 0.55), (0, 0.8))):
-                    x, y = area.left() + start * area.width(), area.top() + 4 + line * 17
-                    painter.drawRoundedRect(QRectF(x, y, length * area.width(), 7), 3, 3)
+            painter.setPen(ink)
+            painter.drawText(QRectF(27, 7, box.width(), 26), LEFT, self.accessibleName())
+            area = QRectF(12, 40, self.width() - 24, self.height() - 50)
+            painter.setOpacity(1 if chosen else 0.75)
+            if self.take:
+                draw_sketch(painter, self.take.song.sheet, self._bars(self.take), area)
                 return
-            painter.setFont(theme.font(11))
-            painter.setPen(theme.CHORDS if chosen else theme.MUTED)
-            chords = painter.fontMetrics().elidedText(self._chords, Qt.TextElideMode.ElideRight, round(area.width()))
-            painter.drawText(QRectF(12, self.height() - 25, area.width(), 18), LEFT, chords)
-            song = self.take.song
-            painter.setClipRect(area)
-            painter.setOpacity(1 if chosen else 0.7)
-            draw_notes(painter, song, area, *self._bars(self.take).span(song.sheet), pitch_range([song], least=24))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.RAISED)
+            for line, (start, length) in enumerate(((0.3, 0.45), (0, 0.6), (0.45, 0.55), (0, 1))):
+                x, y = area.left() + start * area.width(), area.top() + 6 + line * 19
+                painter.drawRoundedRect(QRectF(x, y, length * area.width(), 7), 3, 3)
 
 
 class Takes(QFrame):
@@ -122,7 +117,7 @@ class Takes(QFrame):
         self._strip = scrolling(row(*self.cards, self._empty, spacing=10))
         self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._compare = button_for(compare, text="Original")
+        self._compare = button_for(compare, "compare", " Original")
         self._compare.setFont(theme.font(12))
         self._invitation = ElidedLabel("heading")
         self._invitation.setText("DRAG INTO YOUR DAW")

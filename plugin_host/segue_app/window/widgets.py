@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -24,8 +24,8 @@ from PySide6.QtWidgets import (
 
 from segue_app.window import theme
 
-STRETCH = None  # in a row or column: takes up the spare room
-Item = QWidget | QLayout | int | None  # an int is a gap in pixels
+Item = QWidget | QLayout | int | None  # in a row or column, an int is a gap in pixels and None takes up the spare room
+HANDLE = 12  # a slider's, as in theme.qss
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -241,6 +241,22 @@ class Slider(QSlider):
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self):
             self.setValue(round(value / self._step))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The groove is lit from the default to the handle, so that a change shows at a glance."""
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for colour, ends in (
+                (theme.EDGE, (self.minimum(), self.maximum())),
+                (theme.ACCENT, (self._default / self._step, self.value())),
+            ):
+                left, right = sorted((end - self.minimum()) / (self.maximum() - self.minimum()) for end in ends)
+                room = self.width() - HANDLE
+                painter.setBrush(colour)
+                groove = QRectF(HANDLE / 2 - 2 + left * room, self.height() / 2 - 2, (right - left) * room + 4, 4)
+                painter.drawRoundedRect(groove, 2, 2)
+        super().paintEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.setValue(round(self._default / self._step))

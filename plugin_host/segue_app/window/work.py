@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from segue.clip import DEFAULT_BPM
+from segue.clip import CLIP_SUFFIXES, DEFAULT_BPM
 from segue.controls import Controls, Part
 from segue.errors import SegueError
 from segue.sheet import LeadSheet, Span
@@ -22,7 +22,6 @@ Job = Literal["continue", "harmonize", "melody", "redo", "new"]
 Lock = Literal["melody", "chords"]
 MOST_BARS = 128
 MOST_TAKES = 8
-MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 SESSION_SUFFIX = ".segue"
 
 
@@ -121,7 +120,7 @@ class Work:
     @property
     def title(self) -> str:
         name = self.kept.song.clip.name if self.kept else ""
-        return name[: -len(suffix)] if (suffix := Path(name).suffix.lower()) in MIDI_SUFFIXES else name
+        return name[: -len(suffix)] if (suffix := Path(name).suffix.lower()) in CLIP_SUFFIXES else name
 
     def keeping(self) -> "Work":
         """The take on show made part of the song, ready to be continued."""

@@ -28,15 +28,13 @@ class Workspace(QFrame):
         self.panel = SidePanel(composer, actions["generate"])
         self.roll, self.takes = Roll(), Takes(actions["take0"])
         self.locks = {
-            part: button_for(actions[f"lock_{part}"], text=part.capitalize()) for part in ("melody", "chords")
+            part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")
         }
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
         self.hint = ElidedLabel("muted")
-        self.hint.setText(
-            "Your notes are outlined, Segue's are solid. Drag to select bars. Click a chord to change it."
-        )
+        self.hint.setText("Drag across bars to loop or rewrite them. Click a chord to change it.")
         zoom = (button_for(actions[name], icon) for name, icon in (("out", "minus"), ("in", "plus"), ("fit", "fit")))
-        tools = row(*self.locks.values(), 10, self.hint, None, self.rewrite, 8, *zoom, spacing=2, margins=(8, 6, 10, 4))
+        tools = row(*self.locks.values(), None, self.hint, self.rewrite, 12, *zoom, spacing=2, margins=(8, 6, 10, 4))
         centre = column(tools, self.roll, rule(), self.takes, spacing=0)
         self.setLayout(row(self.panel, rule(vertical=True), centre, spacing=0))
 
