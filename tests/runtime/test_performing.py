@@ -145,6 +145,14 @@ def test_smooth_moves_by_step_below_the_melody_with_the_root_in_the_bass():
     assert all(abs(a - b) <= 2 for one, other in pairwise(chords) for a, b in zip(one[1:], other[1:], strict=True))
 
 
+@pytest.mark.parametrize(("last", "first"), [((53, 55, 59), [52, 55, 60]), ((62, 65, 71), [60, 64, 67])])
+def test_new_chords_move_on_from_the_user_s_last_one(last, first):
+    song = song_of()
+    piano = Track("Piano", tuple(Note(5760, 7680, pitch, 70, 1) for pitch in (43, *last)))
+    result = continued(replace(song, clip=replace(song.clip, tracks=(*song.clip.tracks, piano))))
+    assert struck_together(track(result, CHORDS_TRACK).notes)[0][1:] == first
+
+
 @pytest.mark.parametrize(
     ("voicing", "keys"), [("smooth", [4]), ("pulse", [4, 3, 3]), ("arpeggio", [1] * 6), ("waltz", [1, 3, 3])]
 )

@@ -108,13 +108,15 @@ PATTERNS: dict[Voicing, Callable[[Stretch, int, Sequence[int]], Iterator[Stroke]
 }
 
 
-def chord_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan], voicing: Voicing) -> Iterator[Stroke]:
+def chord_strokes(
+    sheet: LeadSheet, chords: Sequence[ChordSpan], voicing: Voicing, hand: tuple[int, ...] = ()
+) -> Iterator[Stroke]:
+    """`hand` holds the keys that the first chord moves on from."""
     if voicing == "block":
         for start, end, chord in chords:
             pitches = root_position(chord, _lowest_melody_pitch(sheet.melody, start, end))
             yield from (Stroke(start, end, pitch, INNER) for pitch in pitches)
         return
-    hand: tuple[int, ...] = ()
     for stretch in _stretches(sheet.bars, chords):
         hand = nearest_inversion(stretch.chord, hand, _lowest_melody_pitch(sheet.melody, *stretch[:2]))
         yield from PATTERNS[voicing](stretch, left_hand(stretch.chord, hand), hand)

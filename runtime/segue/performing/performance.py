@@ -52,7 +52,7 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         song = _add(song, MELODY_TRACK, list(melody_strokes(melody)), level, tune, PIANO)
     if chords:
         level = Level(backing or tune, 1.0 if backing else 0.82)
-        strokes = list(chord_strokes(sheet, chords, controls.voicing))
+        strokes = list(chord_strokes(sheet, chords, controls.voicing, _hand_before(song, chords[0], backing)))
         song = _add(song, CHORDS_TRACK, strokes, level, backing, PIANO, _markers(song, chords))
         if controls.bass or lost_bass:
             level = Level(backing or tune, 1.0 if backing else 0.92)
@@ -110,6 +110,17 @@ def _users_notes(song: Song) -> tuple[list[Note], list[Note]]:
             if not song.is_drum(index, note):
                 (tune if song.is_melody(index, note) else backing).append(note)
     return tune, backing
+
+
+def _hand_before(song: Song, first: ChordSpan, backing: Sequence[Note]) -> tuple[int, ...]:
+    """The top three keys that played the chord before `first`, whoever played them."""
+    for start_pulse, end_pulse, chord in between(song.sheet.chords, 0, first.start_pulse)[-1:]:
+        start, end = song.pulse_to_tick(start_pulse + 1), song.pulse_to_tick(end_pulse - 1)
+        own = (note for track in song.clip.tracks if track.name == CHORDS_TRACK for note in track.notes)
+        keys = {note.pitch for note in (*backing, *own) if note.start_tick < end and note.end_tick > start}
+        if len(hand := sorted(key for key in keys if key % 12 in chord.pitch_classes)) >= 3:
+            return tuple(hand[-3:])
+    return ()
 
 
 def chord_marker(chord: Chord | None, key: Key) -> bytes:
