@@ -70,7 +70,10 @@ def _open_window(words: Sequence[str]) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SegueError("There is no display to open the window on. `segue --help` lists commands that need none.")
     from segue_app import window
+    from segue_app.commands import libraries
 
+    if not any(map(os.environ.get, ("WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        libraries.require(libraries.WINDOW, "The window")
     return window.main(args.file)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from segue.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.clip import CHORDS_TRACK, CLIP_SUFFIXES, MELODY_TRACK
 from segue.errors import SegueError
 from segue.song import Song
 from segue_app.commands import options, sound
@@ -18,7 +18,6 @@ from segue_app.commands.destination import Destination
 if TYPE_CHECKING:
     from segue.jobs import Take
 
-CLIP_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 Job = Callable[..., Sequence["Take"]]  # takes a song, and `controls`, `takes`, `seed` and `model` by name
 
 

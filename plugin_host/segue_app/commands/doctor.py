@@ -1,22 +1,17 @@
 """`segue doctor`: what is installed, what works, and how to mend the rest."""
 
 import argparse
-import ctypes
 import os
 import platform
 import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import segue
 from segue.errors import SegueError
+from segue_app.commands import libraries
 from segue_app.commands.console import say
-
-LIBRARIES = ("numpy", "pedalboard", "PySide6")
-# What a missing Linux library is called on Debian and Ubuntu, where that is not its own name in lower case.
-PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
 
 
 class Finding(NamedTuple):
@@ -24,26 +19,18 @@ class Finding(NamedTuple):
     text: str
 
 
-def _cure(error: Exception) -> str:
-    """An error, with the package to install if it is a Linux library that is missing."""
-    name, _, rest = str(error).partition(".so.")
-    version, _, reason = rest.partition(":")
-    if "cannot open shared object file" not in reason:
-        return str(error) if isinstance(error, SegueError) else f"{error}. Install Segue again."
-    package = PACKAGES.get(name, name.lower() + "-" * name[-1].isdigit() + version)
-    return f"{name}.so.{version} is missing. On Debian or Ubuntu: sudo apt install {package}"
-
-
 def _versions() -> Iterator[Finding]:
     kind = "bundle" if getattr(sys, "frozen", False) else "package"
     yield Finding("ok", f"Segue {segue.__version__} ({kind}), Python {platform.python_version()}")
     yield Finding("ok", f"{platform.system()} {platform.release()} on {platform.machine()}")
-    for name in LIBRARIES:
+    libraries.require(libraries.RENDERING, "Making sound")
+    for name in ("numpy", "pedalboard", "PySide6"):
         yield Finding("ok", f"{name} {import_module(name).__version__}")
 
 
 def _model() -> Iterator[Finding]:
     from segue.jobs import new_song
+
     from segue.model import Model, onnxruntime
 
     yield Finding("ok", f"ONNX Runtime {onnxruntime.__version__}: {', '.join(onnxruntime.get_available_providers())}")
@@ -58,9 +45,8 @@ def _model() -> Iterator[Finding]:
 
 
 def _window() -> Iterator[Finding]:
-    qt = Path(import_module("PySide6.QtWidgets").__file__ or "").parent / "Qt"
-    if sys.platform == "linux":
-        ctypes.CDLL(str(qt / "plugins" / "platforms" / "libqxcb.so"))
+    libraries.require(libraries.WINDOW, "The window")
+    import_module("PySide6.QtWidgets")
     yield Finding("ok", "Qt loads")
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         yield Finding("note", "There is no display. Start Segue from a desktop to open its window.")
@@ -69,6 +55,7 @@ def _window() -> Iterator[Finding]:
 def _audio() -> Iterator[Finding]:
     from segue_host import output_devices
 
+    libraries.require(libraries.DEVICES, "Playback")
     devices = output_devices()
     yield from (Finding("ok", name) for name in devices)
     if not devices:
@@ -77,6 +64,7 @@ def _audio() -> Iterator[Finding]:
 
 
 def _midi() -> Iterator[Finding]:
+    libraries.require(libraries.DEVICES, "Live play")
     from segue_host.live.ports import port_names
 
     try:
@@ -115,8 +103,10 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
 def _findings(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
     try:
         yield from check()
-    except (ImportError, OSError, SegueError) as error:
-        yield Finding("FAIL", _cure(error))
+    except SegueError as error:
+        yield Finding("FAIL", str(error))
+    except (ImportError, OSError) as error:
+        yield Finding("FAIL", f"{error}. Install what it names, or Segue again.")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +13,8 @@ from segue.errors import SegueError
 from segue.symbols import parse_key, parse_meter, parse_pitch
 
 if TYPE_CHECKING:
-    from segue.model import Model
-
     from segue.hearing import Hints
+    from segue.model import Model
 
 MOST_TAKES = 100
 MOST_BARS = 1000
@@ -99,10 +98,10 @@ def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
     )
 
 
-def add_controls(parser: argparse.ArgumentParser) -> None:
+def add_controls(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
     """An option for each field of `Controls`."""
     group = parser.add_argument_group("musical controls")
-    for field in fields(Controls):
+    for field in (field for field in fields(Controls) if field.name not in without):
         flag, text = "--" + field.name.replace("_", "-"), CONTROL_HELP[field.name]
         if field.name in CHOICES:
             group.add_argument(flag, type=str.lower, choices=CHOICES[field.name], help=f"{text} ({field.default})")
