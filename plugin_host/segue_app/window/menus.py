@@ -91,6 +91,7 @@ class Menus:
             Command("chords", "Start from &chords…", "Ctrl+Shift+N", files.type_chords, write_page),
             Command("nothing", "Start from &nothing", "Ctrl+N", composer.open_nothing, write_page),
             Command("demo", "Try the &demo clip", "Ctrl+D", composer.open_demo, write_page),
+            Command("reopen", "Reopen the &last work", "Ctrl+Shift+T", files.restore_last),
         ]
 
     def _saving(self) -> list[Command | None]:

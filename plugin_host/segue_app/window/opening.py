@@ -10,8 +10,9 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
 from segue.clip import CLIP_SUFFIXES
+from segue.errors import SegueError
 from segue_app.window import dialogs
-from segue_app.window.autosave import Autosaved
+from segue_app.window.autosave import Autosaved, recent
 from segue_app.window.racking import MIX, add_effect, place_name, set_strip
 from segue_app.window.work import SESSION_SUFFIX
 from segue_app.window.workers import Worker
@@ -90,6 +91,14 @@ class Files:
     def restore(self, saved: Autosaved) -> None:
         self._window.turn_to("write")
         self._composer.open_session(saved.path, saved.identity)
+
+    def restore_last(self) -> None:
+        def found(last: list[Autosaved]) -> None:
+            if not last:
+                raise SegueError("There is no earlier work to reopen.")
+            self.restore(last[0])
+
+        self.worker.run(lambda: recent(1), found)
 
     def save(self, ask: bool = False) -> None:
         kinds, path = {SESSION_SUFFIX: "Segue session"}, None if ask else self._document.path

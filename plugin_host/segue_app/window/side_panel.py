@@ -1,12 +1,11 @@
 """What Segue heard, the task, the controls and the Generate button."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QAction, QRegularExpressionValidator
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from segue.controls import CHOICES, RANGES, Controls
 from segue.errors import SegueError
@@ -23,13 +22,14 @@ from segue_app.window.widgets import (
     Number,
     Segmented,
     ValueSlider,
-    captioned,
     column,
     describe,
     frame,
+    grid,
     label,
     rule,
     scrolling,
+    tick,
 )
 from segue_app.window.work import MOST_BARS, MOST_TAKES, meter, plan, tempo_bpm
 
@@ -58,25 +58,6 @@ LISTS = {
 }
 
 
-def _grid(columns: int, *controls: QWidget) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setSpacing(8)
-    for index, control in enumerate(controls):
-        grid.addWidget(captioned(control), *divmod(index, columns))
-        grid.setColumnStretch(index % columns, 1)
-    return grid
-
-
-def _tick(text: str, tip: str, picked: Callable[[bool], None]) -> QCheckBox:
-    """Enter ticks it, since Space plays the song."""
-    box = QCheckBox(text)
-    describe(box, text, tip)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.clicked.connect(picked)
-    box.addAction("", "Return", box.click).setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    return box
-
-
 class Heard(QFrame):
     def __init__(self, composer: Composer) -> None:
         super().__init__()
@@ -102,7 +83,7 @@ class Heard(QFrame):
         self.meter.picked.connect(lambda meter: composer.correct(meter=Meter(*meter)))
         self.tempo.picked.connect(composer.set_tempo)
         self.downbeat.picked.connect(lambda quarters: composer.correct(first_downbeat_quarters=quarters))
-        fields = _grid(2, self.contents, self.track, self.key, self.meter, self.tempo, self.downbeat)
+        fields = grid(2, self.contents, self.track, self.key, self.meter, self.tempo, self.downbeat)
         self.setLayout(column(label("What Segue heard", "heading"), fields))
 
     def show_song(self, song: Song) -> None:
@@ -115,7 +96,7 @@ class Heard(QFrame):
         self.key.show_value(sheet.key)
         self.meter.show_value(meter(song))
         self.tempo.show_value(tempo_bpm(song))
-        downbeat = song.pulse_to_tick(sheet.bars[0].end_pulse if sheet.pickup else 0)
+        downbeat = song.pulse_totick(sheet.bars[0].end_pulse if sheet.pickup else 0)
         self.downbeat.show_value(downbeat / clip.ticks_per_quarter)
         for control in (self.contents, self.track, self.downbeat):
             control.setEnabled(not blank)
@@ -144,7 +125,7 @@ class SidePanel(QFrame):
 
         self.controls = self._controls()
         self.ticks = {
-            name: _tick(text, tip, partial(self._set, name))
+            name: tick(text, tip, partial(self._set, name))
             for name, text, tip in (
                 ("bass", "Add a bass line", "Under new chords"),
                 ("in_key", "Stay in the key", "Only the key's own notes and chords"),
@@ -154,7 +135,7 @@ class SidePanel(QFrame):
         self.more = frame(
             column(
                 control["chord_temperature"],
-                _grid(2, control["lowest_pitch"], control["highest_pitch"], control["candidates"], self.seed),
+                grid(2, control["lowest_pitch"], control["highest_pitch"], control["candidates"], self.seed),
                 2,
                 self.ticks["in_key"],
                 6,
@@ -167,8 +148,8 @@ class SidePanel(QFrame):
         task = column(
             label("What to write", "heading"),
             self.job,
-            _grid(3, self.bars, self.takes, control["style"]),
-            _grid(2, control["voicing"], control["ending"]),
+            grid(3, self.bars, self.takes, control["style"]),
+            grid(2, control["voicing"], control["ending"]),
             2,
             column(*(control[name] for name in ("temperature", "density", "chord_rate", "echo")), spacing=6),
             2,
@@ -199,8 +180,8 @@ class SidePanel(QFrame):
             self.seed.setText("" if work.task.seed is None else str(work.task.seed))
         for name, control in self.controls.items():
             control.show_value(getattr(work.controls, name))
-        for name, tick in self.ticks.items():
-            tick.setChecked(getattr(work.controls, name))
+        for name, box in self.ticks.items():
+            box.setChecked(getattr(work.controls, name))
         try:
             self.plan.setText(plan(work).text)
         except SegueError as obstacle:

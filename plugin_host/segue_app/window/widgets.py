@@ -8,9 +8,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelE
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -103,6 +105,26 @@ def scrolling(layout: QLayout) -> QScrollArea:
 def captioned(control: QWidget) -> QFrame:
     """A control under its name."""
     return frame(column(label(control.accessibleName(), "muted"), control, spacing=3))
+
+
+def grid(columns: int, *controls: QWidget) -> QGridLayout:
+    """Captioned controls, in rows."""
+    made = QGridLayout()
+    made.setSpacing(8)
+    for index, control in enumerate(controls):
+        made.addWidget(captioned(control), *divmod(index, columns))
+        made.setColumnStretch(index % columns, 1)
+    return made
+
+
+def tick(text: str, tip: str, picked: Callable[[bool], None]) -> QCheckBox:
+    """Enter ticks it, since Space plays the song."""
+    box = QCheckBox(text)
+    describe(box, text, tip)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(picked)
+    box.addAction("", "Return", box.click).setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    return box
 
 
 class Button(QPushButton):

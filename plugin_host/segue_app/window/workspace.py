@@ -27,9 +27,7 @@ class Workspace(QFrame):
         self._identity = ""
         self.panel = SidePanel(composer, actions["generate"])
         self.roll, self.takes = Roll(), Takes(actions["take0"])
-        self.locks = {
-            part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")
-        }
+        self.locks = {part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")}
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
         self.hint = ElidedLabel("muted")
         self.hint.setText("Drag across bars to loop or rewrite them. Click a chord to change it.")
