@@ -96,7 +96,7 @@ class Heard(QFrame):
         self.key.show_value(sheet.key)
         self.meter.show_value(meter(song))
         self.tempo.show_value(tempo_bpm(song))
-        downbeat = song.pulse_totick(sheet.bars[0].end_pulse if sheet.pickup else 0)
+        downbeat = song.pulse_to_tick(sheet.bars[0].end_pulse if sheet.pickup else 0)
         self.downbeat.show_value(downbeat / clip.ticks_per_quarter)
         for control in (self.contents, self.track, self.downbeat):
             control.setEnabled(not blank)
