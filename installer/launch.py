@@ -1,0 +1,49 @@
+"""Where the bundle starts: as the `segue` command, or as the child process that hosts one plugin."""
+
+import ctypes.util
+import os
+import sys
+from pathlib import Path
+
+SPARES = Path(__file__).parent / "spare"  # on no search path, so that these never shadow the system's
+
+
+def load(name: str, *needs: str) -> str:
+    """Load the system's library or, if it has none, the spare one after what that `needs`."""
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        for needed in needs:
+            load(*needed.split())
+        name = str(SPARES / name)
+        ctypes.CDLL(name)
+    return name
+
+
+def prefer_system_libraries() -> None:
+    # This process has its search path already. Programs that it starts get the user's back.
+    os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
+    if (SPARES / "libatomic.so.1").exists():
+        load("libatomic.so.1")
+    find_library = ctypes.util.find_library
+
+    def find_portaudio(name: str) -> str | None:
+        """sounddevice asks this way, and the standard answer knows only the system's folders."""
+        return load("libportaudio.so.2", "libjack.so.0 libdb-5.3.so") if name == "portaudio" else find_library(name)
+
+    ctypes.util.find_library = find_portaudio
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        prefer_system_libraries()
+        if os.environ.get("QT_QPA_PLATFORM", "").startswith("wayland"):  # the bundle draws through XWayland
+            os.environ["QT_QPA_PLATFORM"] = "xcb"
+    if sys.argv[1:] == ["--plugin-child"]:
+        from segue_host import child
+
+        child.main()
+    else:
+        from segue_app import cli
+
+        sys.exit(cli.main())

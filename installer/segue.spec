@@ -1,0 +1,72 @@
+# PyInstaller's recipe for all three platforms. Run it through build.py.
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_dynamic_libs
+
+sys.path.insert(0, SPECPATH)
+import contents
+import notices
+
+sys.path[:0] = folders = [str(package.parent) for package in contents.PACKAGES]
+
+here, cuda = Path(SPECPATH), "--cuda" in sys.argv
+icon = None if sys.platform == "linux" else str(contents.PACKAGES[2] / "data" / "icon.png")
+entitlements = str(here / "macos" / "entitlements.plist")
+
+found = Analysis(
+    [str(here / "launch.py")],
+    pathex=folders,
+    binaries=collect_dynamic_libs("nvidia", search_patterns=["*.dll", "*.so.*"]) if cuda and find_spec("nvidia") else [],
+    datas=contents.own_data(),
+    hiddenimports=[*contents.own_modules(), "pedalboard.midi_utils"],
+    excludes=contents.UNUSED_MODULES,
+)
+files = contents.chosen(found.binaries + found.datas, cuda=cuda)
+code = [contents.Entry(name, source or "", kind) for name, source, kind in found.pure + found.scripts]
+notices.write_notices(files + code, Path(workpath, "licenses"))
+
+archive = PYZ(found.pure)
+# Windows programs either have a console or do not, so it gets one of each.
+consoles = {"segue": True, "Segue App": False} if sys.platform == "win32" else {"segue": sys.platform != "darwin"}
+programs = [
+    EXE(
+        archive,
+        found.scripts,
+        [("X utf8", None, "OPTION")],  # file names in any script, whatever the locale
+        exclude_binaries=True,
+        name=name,
+        console=console,
+        icon=icon,
+        upx=False,
+        entitlements_file=entitlements,
+    )
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, [tuple(file) for file in files], name="segue", upx=False)
+
+if sys.platform == "darwin":
+    from segue import __version__
+
+    texts = (Path(workpath, "licenses"), contents.ROOT / "docs")
+    BUNDLE(
+        folder,
+        [tuple(row) for path in texts for row in Tree(str(path), prefix=path.name)],
+        name="Segue.app",
+        icon=icon,
+        bundle_identifier="app.segue.Segue",
+        version=__version__,
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "MIDI file",
+                    "CFBundleTypeRole": "Viewer",
+                    "LSHandlerRank": "Alternate",
+                    "LSItemContentTypes": ["public.midi-audio"],
+                }
+            ],
+        },
+    )
