@@ -38,12 +38,12 @@ def running(*command, **options):
 
 
 @contextmanager
-def x_server(size="1920x1080"):
+def x_server(size="1920x1080", *more_options):
     """Yield the name of a new display."""
     with ExitStack() as stack:
         quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
         options = f"-displayfd 1 -screen 0 {size}x24 -dpi 96 -nolisten tcp -noreset".split()
-        server = stack.enter_context(running("Xvfb", *options, **quiet))
+        server = stack.enter_context(running("Xvfb", *options, *more_options, **quiet))
         display = f":{int(server.stdout.readline())}"
         environment = {**os.environ, "DISPLAY": display}
         manager = stack.enter_context(running("openbox", "--startup", "echo ready", env=environment, **quiet))
@@ -60,18 +60,22 @@ def find_window(title, seconds=60):
     return wait_for(lambda: xdotool("search", "--onlyvisible", "--name", title), title, seconds).split()[0]
 
 
-def drag(start, end, arrived=None):
-    """Drag with the real pointer between two points of the screen, letting go once `arrived()` is true."""
+def carry(start, end, arrived):
+    """Drag with the real pointer between two points of the screen until `arrived()` is true, and hold it there."""
     xdotool("mousemove", *start, "mousedown", 1)
     for step in range(1, 11):
         xdotool("mousemove", *(a + (b - a) * step // 10 for a, b in zip(start, end, strict=True)), "sleep", 0.03)
 
     def wiggle():
         xdotool("mousemove", end[0] + 2, end[1], "sleep", 0.1, "mousemove", *end, "sleep", 0.2)
-        return arrived is None or arrived()
+        return arrived()
 
+    wait_for(wiggle, "the drag to arrive")
+
+
+def drag(start, end, arrived):
     try:
-        wait_for(wiggle, "the drag to arrive")
+        carry(start, end, arrived)
     finally:
         xdotool("mouseup", 1)
 

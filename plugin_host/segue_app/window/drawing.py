@@ -8,12 +8,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Note, Track
+from segue.clip import Note, Track
 from segue.song import Song
 from segue.theory import PULSES_PER_QUARTER
 from segue_app.window import theme
+from segue_app.window.work import OWN_TRACKS
 
-OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
 COLOURS = {"drums": theme.FAINT, "bass": theme.BASS, "chords": theme.CHORDS, "melody": theme.MELODY}
 REMEMBERED_TRACKS = 4096
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, MeterChange, Tempo, Track
+from segue.clip import Clip, Event, MeterChange, Tempo, Track
 from segue.symbols import key_name
-from segue_app.window.work import Version, Work, tempo_bpm
+from segue_app.window.work import OWN_TRACKS, Version, Work, tempo_bpm
 
 PIECES = {"song": "Song", "new": "New bars", "melody": "Melody", "chords": "Chords", "bass": "Bass", "audio": "Audio"}
-PART_TRACKS = {"melody": MELODY_TRACK, "chords": CHORDS_TRACK, "bass": BASS_TRACK}
+PART_TRACKS = {part: track for track, part in OWN_TRACKS.items()}
 META = 0xFF
 
 Change = TypeVar("Change", Tempo, MeterChange)
@@ -39,7 +39,7 @@ def excerpt(version: Version, piece: str) -> Clip:
     if piece != "new" or not version.new_bars:
         return clip
     start, end = (max(song.pulse_to_tick(pulse), 0) for pulse in version.new_bars.span(song.sheet))
-    tracks = (_cut(track, start, end) for track in clip.tracks if track.name in PART_TRACKS.values())
+    tracks = (_cut(track, start, end) for track in clip.tracks if track.name in OWN_TRACKS)
     return replace(
         clip,
         end_tick=end - start,

@@ -47,8 +47,7 @@ def set_role(widget: QWidget, role: str) -> None:
     """Change which rules of the style sheet apply."""
     if widget.property("role") != role:
         widget.setProperty("role", role)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
+        widget.setStyleSheet(" ")  # applies them; the first call to `style()` would take 15 ms
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -122,7 +121,7 @@ def tick(text: str, tip: str, picked: Callable[[bool], None]) -> QCheckBox:
     box = QCheckBox(text)
     describe(box, text, tip)
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.clicked.connect(picked)
+    box.clicked.connect(lambda: picked(box.isChecked()))
     box.addAction("", "Return", box.click).setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
     return box
 

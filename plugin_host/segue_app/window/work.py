@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from segue.clip import CLIP_SUFFIXES, DEFAULT_BPM
+from segue.clip import BASS_TRACK, CHORDS_TRACK, CLIP_SUFFIXES, DEFAULT_BPM, MELODY_TRACK
 from segue.controls import Controls, Part
 from segue.errors import SegueError
 from segue.sheet import LeadSheet, Span
@@ -22,6 +22,7 @@ Job = Literal["continue", "harmonize", "melody", "redo", "new"]
 Lock = Literal["melody", "chords"]
 MOST_BARS = 128
 MOST_TAKES = 8
+OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
 SESSION_SUFFIX = ".segue"
 
 
@@ -150,6 +151,14 @@ class Plan(NamedTuple):
     part: Part = "both"
 
 
+def _users_own(song: Song, part: Part) -> bool:
+    """Whether the musician played any of that part."""
+    if part == "melody":
+        return bool(song.melody_notes)
+    played = sum(len(track.notes) for track in song.clip.tracks if track.name not in OWN_TRACKS)
+    return bool(song.sheet.chords) and played > len(song.melody_notes)
+
+
 def plan(work: Work) -> Plan:
     """Raises SegueError, saying what to do, when the task cannot be done as things stand."""
     task, kept, shown = work.task, work.kept, work.shown
@@ -168,11 +177,15 @@ def plan(work: Work) -> Plan:
         return Plan("new", kept, f"Starts a new song of {count}, in this key, meter and tempo.")
     if task.job == "continue":
         return Plan("continue", kept, f"Adds {count} of melody and chords.")
-    given, wanted = ("melody", "chords") if task.job == "harmonize" else ("chords", "melody")
+    wanted: Part = "chords" if task.job == "harmonize" else "melody"
+    given = "melody" if wanted == "chords" else "chords"
     if task.locked == wanted:
         raise SegueError(f"Unlock the {wanted} first, above the piano roll.")
     base = shown if task.locked else kept
     if not getattr(base.song.sheet, given):
         raise SegueError(f"This clip has no {given} to write {'a ' * (wanted == 'melody')}{wanted} for.")
+    if _users_own(base.song, wanted):  # a second one would only clash with it
+        whole = Bars(0, len(base.song.sheet.bars))
+        return Plan("redo", base, f"Rewrites the {wanted} of {whole.name(base.song.sheet)}.", whole, wanted)
     text = "Writes chords for the melody." if wanted == "chords" else "Writes a melody over the chords."
     return Plan(task.job, base, text)

@@ -74,26 +74,28 @@ class Workspace(QFrame):
                 self._sound.seek(bars.span(work.shown.song.sheet).start_pulse)
 
     def audition(self, take: int | None) -> None:
-        """While the song plays, the take comes in on the same beat. Otherwise it starts just before what is new."""
+        """While the takes' bars play, the take comes in on the same beat. Otherwise it starts just before them."""
         if take is None or take < len(self._document.work.takes):
             self._composer.choose(take)
-            if not self._sound.playing:
-                self._cue()
-                self._sound.play()
+            self._cue()
+            self._sound.play()
 
     def _turn_to_takes(self) -> None:
         work = self._document.work
         if work.shown and not work.selected_bars:
             self.roll.frame(work.shown.new_bars)
-        if not self._sound.playing:
-            self._cue()
+        self._cue()
 
     def _cue(self) -> None:
         work = self._document.work
-        if shown := work.shown:
-            selected, new = work.selected_bars, shown.new_bars
-            first = selected.first if selected else max(new.first - LEAD_IN_BARS, 0) if new else 0
-            self._sound.seek(shown.song.sheet.bars[first].start_pulse)
+        if not (shown := work.shown):
+            return
+        sheet, new = shown.song.sheet, work.takes[0].new_bars if work.takes else None
+        first = max(min(new.first, len(sheet.bars)) - LEAD_IN_BARS, 0) if new else 0
+        bars = work.selected_bars or Bars(first, min(new.stop, len(sheet.bars)) if new else len(sheet.bars))
+        start, end = bars.span(sheet)
+        if not (self._sound.playing and start <= self._sound.playhead_pulse <= end):
+            self._sound.seek(start)
 
     def _pull(self, piece: str, take: int | None, handle: Handle) -> None:
         work = self._document.work

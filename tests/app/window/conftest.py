@@ -1,0 +1,79 @@
+"""The real window, in this process and off screen, with a home of its own."""
+
+import sys
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from segue_app.window import theme
+from segue_app.window.main_window import MainWindow
+from segue_app.window.shell import Shell
+from tests.app.window.hands import settle
+from tests.null_sink import null_sink
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "home" / kind.lower()))
+
+
+@pytest.fixture(scope="session")
+def app():
+    made = QApplication.instance() or QApplication([*theme.ARGUMENTS, "-platform", "offscreen"])
+    theme.apply(made)
+    return made
+
+
+@pytest.fixture(scope="module")
+def speakers():
+    """A sound card for this process. PortAudio lists them only as it starts."""
+    import sounddevice
+
+    def look_again():
+        sounddevice._terminate()
+        sounddevice._initialize()
+
+    with null_sink() as sink, pytest.MonkeyPatch.context() as patch:
+        for name in ("PULSE_SERVER", "ALSA_CONFIG_PATH"):
+            patch.setenv(name, sink.environment[name])
+        look_again()
+        yield sink
+    look_again()
+
+
+@pytest.fixture
+def launch(app, speakers, monkeypatch):
+    """Opens windows, and fails the test if an exception escapes into Qt."""
+    shells, escaped = [], []
+    monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: escaped.append(error))
+
+    def opened(path=None):
+        shells.append(shell := Shell())
+        window = MainWindow(shell)
+        window.shell.show()
+        window.shell.activateWindow()
+        window.start(path)
+        settle(window)
+        return window
+
+    yield opened
+    for shell in shells:
+        if shell.isVisible():
+            shell.close()
+        shell.deleteLater()
+    assert not escaped
+
+
+@pytest.fixture
+def window(launch):
+    return launch()
+
+
+@pytest.fixture
+def working(window):
+    """The demo clip, with its takes."""
+    window.composer.set_controls(candidates=1)
+    window.start_page.demo.click()
+    settle(window)
+    return window

@@ -1,0 +1,66 @@
+"""The `segue` process on a real X server, with a real pointer, keyboard and sound server."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from segue.midi import read_midi
+from segue_app.window import folders
+from segue_app.window.session import load_session
+from tests.app.screen import drag, find_window, screen, wait_for  # noqa: F401
+from tests.app.window.hands import clip_file, notes
+from tests.app.window.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
+from tests.null_sink import null_sink
+
+
+def saved(window, path):
+    """The work, saved under the name that the dialog offers."""
+    press(window, "ctrl+s")
+    press(find_window("Save the session"), "Return")
+    wait_for(path.exists, "the session file")
+    work = load_session(path)
+    path.unlink()
+    return work
+
+
+def test_from_a_drop_to_a_kill_and_back(screen, tmp_path):  # noqa: F811
+    clip = clip_file(tmp_path / "verse.mid")
+    folders.settings().setValue("folder", str(tmp_path))
+    with (
+        null_sink() as sink,
+        segue(env=sink.environment) as (process, window),
+        other_app(clip, tmp_path / "diary") as (other, diary),
+    ):
+        wait_for(folders.log_file().exists, "Segue to wake")
+        drag(other, point(window, 600, 300), lambda: "accepted" in diary())
+        dropped = autosaved(lambda work: work.takes, "takes")
+        assert notes(dropped.kept.song.clip) == notes(read_midi(clip))
+
+        assert not sink.heard().any()
+        press(window, "space")
+        wait_for(lambda: abs(sink.heard()).max() > 0.05, "sound")
+        press(window, "g")
+        fresh = autosaved(lambda work: work.takes != dropped.takes, "other takes")
+        press(window, "3", "k")
+        autosaved(lambda work: work.kept == fresh.takes[2], "take 3 to be kept")
+        press(window, "space", "ctrl+z")
+        autosaved(lambda work: work.takes == fresh.takes, "the undo")
+
+        drag(point(window, *SECOND_TAKE), other, lambda: "arrived" in diary())
+        (dragged,) = wait_for(lambda: [line for line in diary() if line.endswith(".mid")], "the dragged file")
+        assert dragged.endswith("verse take 2 - C major 100 bpm.mid")
+
+        assert saved(window, tmp_path / "verse.segue").takes == fresh.takes
+        press(window, "k", "g")
+        last = autosaved(lambda work: work.takes and work.kept == fresh.takes[2], "the next takes")
+        process.kill()
+
+    assert notes(read_midi(Path(dragged))) == notes(fresh.takes[1].song.clip)
+    with segue() as (process, window):
+        wait_for(lambda: not any(folders.autosaves().glob("*.lock")), "the work to be offered")
+        press(window, "ctrl+shift+t")
+        find_window("^verse .* Segue$")
+        restored = saved(window, tmp_path / "verse.segue")
+        assert replace(restored, identity="") == replace(last, identity="")
+        press(window, "ctrl+q")
+        assert process.wait(60) == 0
+    assert folders.log_file().read_text() == ""

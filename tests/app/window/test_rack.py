@@ -1,0 +1,123 @@
+"""The rack, with real plugins."""
+
+import shutil
+from dataclasses import replace
+
+from PySide6.QtWidgets import QMenu
+
+from segue_app.window import folders
+from segue_app.window.session import load_session, save_session
+from segue_host import Plugin, Rack
+from tests.app.screen import find_window, screen, xdotool  # noqa: F401
+from tests.app.window.hands import answer_with, drop, errors, press, settle, until
+from tests.plugins import plugin_path
+
+
+def choose(button, text):
+    button.menu().aboutToShow.emit()
+    (action,) = (action for action in button.menu().actions() if action.text() == text)
+    action.trigger()
+
+
+def loaded(window):
+    settle(window)
+    until(lambda: not window.sound.loading)
+
+
+def test_dropped_plugins_go_where_they_land(window, launch, tmp_path):
+    drop(window, plugin_path("Kars"))
+    drop(window, plugin_path("DragonflyRoomReverb"))
+    settle(window)
+    drop(window, plugin_path("Kars"), on=window.rack.strips["bass"])
+    drop(window, plugin_path("ProbeEffect"), on=window.rack.strips["chords"])
+    loaded(window)
+    rack = window.document.work.rack
+    assert (rack.melody.instrument.label, rack.bass.instrument.label) == ("Kars", "Kars")
+    assert (len(rack.effects), len(rack.chords.effects), errors(window)) == (1, 1, [])
+
+    answer_with(tmp_path / "mine")
+    window.menus.actions["save_rack"].trigger()
+    settle(window)
+    assert Rack.load(tmp_path / "mine.seguerack") == rack
+    press(window, *["Ctrl+Z"] * 4)
+    assert window.document.work.rack == Rack()
+    drop(window, tmp_path / "mine.seguerack")
+    settle(window)
+    window.shell.close()
+    assert Rack.load(folders.last_rack()) == rack == window.document.work.rack
+
+
+def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
+    for name in ("Kars", "ProbeEffect"):
+        shutil.copytree(plugin_path(name), tmp_path / "plugins" / f"{name}.vst3")
+    monkeypatch.setenv("VST3_PATH", str(tmp_path / "plugins"))
+    press(window, "Ctrl+R")
+    strip = window.rack.strips["chords"]
+    choose(strip.instrument, "Kars")
+    assert strip.instrument.text() == "Kars"
+    effect = next(info.name for info in window.sound.catalog.effects if "ProbeEffect" in info.path)
+    choose(strip.add, effect)
+    strip.switches["solo"].click()
+    choose(strip.instrument, "Built-in pad")
+    chords = window.document.work.rack.chords
+    assert (chords.instrument, [plugin.label for plugin in chords.effects], chords.solo) == ("pad", [effect], True)
+
+
+def test_a_bundle_of_several_asks_which(window):
+    drop(window, plugin_path("mda"), on=window.rack.strips["bass"])
+    menu = until(lambda: next((menu for menu in window.shell.findChildren(QMenu) if menu.isVisible()), None), 180)
+    next(action for action in menu.actions() if "JX10" in action.text()).trigger()
+    menu.close()
+    assert any("JX10" in plugin.name for plugin in window.document.work.rack.plugins)
+
+
+def test_a_session_whose_plugin_is_missing_keeps_its_settings(working, launch, tmp_path):
+    copy = shutil.copytree(plugin_path("Kars"), tmp_path / "Kars.vst3")
+    drop(working, copy)
+    loaded(working)
+    plugin = working.sound.studio.adjust(working.document.work.rack.melody.instrument, {"Release": 0.9})
+    working.document.edit("Tweak", rack=working.document.work.rack.with_plugin(plugin))
+    working.files.save_to(tmp_path / "song.segue")
+    working.shell.close()
+    shutil.rmtree(copy)
+
+    window = launch(tmp_path / "song.segue")
+    assert "Kars" in until(lambda: errors(window))[0]
+    press(window, "K", "Ctrl+S")
+    saved = load_session(tmp_path / "song.segue")
+    assert not saved.takes and plugin.state
+    assert saved.rack.melody.instrument == plugin
+
+
+def test_a_plugin_named_by_a_strangers_session_waits_for_a_yes(working, tmp_path):
+    """An effect in an instrument's place is refused only once it has been loaded."""
+    path = str(plugin_path("ProbeEffect"))
+    rack = Rack().with_strip("melody", instrument=Plugin(path))
+    save_session(replace(working.document.work, rack=rack), tmp_path / "theirs.segue")
+    drop(working, tmp_path / "theirs.segue")
+    loaded(working)
+    press(working, "Alt+6")
+    (question,) = (notice for notice in working.notices.shown if path in notice.text)
+    assert (working.document.work.rack, working.sound.rack, errors(working)) == (rack, Rack(), [])
+    question.offer.click()
+    assert "is an effect" in until(lambda: errors(working))[0]
+
+
+def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: F811
+    drop(working, plugin_path("Nekobi"))
+    loaded(working)
+    working.rack.strips["melody"].editor.click()
+    editor = find_window("Pedalboard|Nekobi")
+    press(working, "K", "G")
+    assert len(working.document.work.shown.song.sheet.bars) == 24
+    assert not working.sound.editors.idle
+
+    def turned():
+        """The first knob."""
+        xdotool("mousemove", "--window", editor, 70, 70, "click", 4)
+        return working.document.work.rack.melody.instrument.state
+
+    until(turned)
+    choose(working.rack.strips["melody"].instrument, "Built-in keys")
+    until(lambda: working.sound.editors.idle)
+    assert not errors(working)

@@ -1,0 +1,279 @@
+"""Drop, steer, keep and undo, in the real window with the real model."""
+
+from dataclasses import fields, replace
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
+
+from segue.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.controls import Controls
+from segue.midi import read_midi, write_midi
+from segue.model import DEFAULT_MODEL
+from segue.performing import demo_clip
+from segue.sheet import between
+from segue.symbols import parse_chord
+from segue.theory import Key, Meter
+from segue_app.window.composer import WRITING
+from segue_app.window.score import RULER, TOP, chord_label
+from segue_app.window.work import Bars, meter, tempo_bpm
+from tests.app.window.hands import LEFT, PLAIN, clip_file, drop, errors, notes, pick, press, settle, until
+
+BAR = 48
+
+
+def own_tracks(version):
+    return {track.name for track in version.song.clip.tracks if track.name.startswith("Segue")}
+
+
+def type_chord(window, text, key="Return"):
+    QTest.keyClicks(window.workspace.roll.chord_field, text)
+    press(window, key)
+
+
+def chords_in(window, bar):
+    return [span.chord for span in between(window.document.work.shown.song.sheet.chords, bar * BAR, (bar + 1) * BAR)]
+
+
+@pytest.mark.parametrize(
+    ("tracks", "job", "written", "bars"),
+    [
+        (["Melody"], "harmonize", {CHORDS_TRACK}, Bars(0, 8)),
+        (["Chords"], "melody", {MELODY_TRACK}, Bars(0, 8)),
+        ([], "continue", {MELODY_TRACK, CHORDS_TRACK}, Bars(8, 16)),
+    ],
+)
+def test_a_drop_runs_the_likeliest_job(window, tmp_path, tracks, job, written, bars):
+    path = clip_file(tmp_path / "verse.mid", *tracks)
+    assert drop(window, path).dropAction() == Qt.DropAction.CopyAction
+    settle(window)
+    work = window.document.work
+    assert (work.task.job, len(work.takes), window.shell.windowTitle()) == (job, 4, "verse – Segue")
+    for take in work.takes:
+        assert (own_tracks(take), take.new_bars) == (written, bars)
+        assert set(notes(read_midi(path))) < set(notes(take.song.clip))
+    assert [card.isVisible() for card in window.workspace.takes.cards] == [True] * 4 + [False] * 4
+
+
+def test_a_song_is_built_and_unbuilt_by_keyboard(working):
+    document = working.document
+    first = document.work
+    press(working, "3", "K")
+    assert (document.work.kept, document.work.takes) == (first.takes[2], ())
+    press(working, "G", "K")
+    built = document.work
+    assert len(built.kept.song.sheet.bars) == 24
+    assert set(notes(first.takes[2].song.clip)) < set(notes(built.kept.song.clip))
+    press(working, *["Ctrl+Z"] * 3)
+    assert document.work == replace(first, chosen=2)
+    press(working, "Ctrl+Z")
+    assert working.start_page.isVisible()
+    press(working, *["Ctrl+Shift+Z"] * 4)
+    assert document.work == built
+
+
+def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
+    roll, before = working.workspace.roll, working.document.work.shown.song.sheet
+    start, end = (QPoint(roll.x_of(bar * BAR + 20), TOP + 50) for bar in (2, 3))
+    QTest.mousePress(roll.viewport(), LEFT, PLAIN, start)
+    QTest.mouseMove(roll.viewport(), end)
+    QTest.mouseRelease(roll.viewport(), LEFT, PLAIN, end)
+    assert working.workspace.rewrite.text() == "Rewrite bars 3–4"
+    press(working, "C", "R")
+    sheets = [take.song.sheet for take in working.document.work.takes]
+    assert any(sheet.melody != before.melody for sheet in sheets)
+    for sheet in sheets:
+        assert sheet.chords == before.chords
+        for span in ((0, 2 * BAR), (4 * BAR, 16 * BAR)):
+            assert between(sheet.melody, *span) == between(before.melody, *span)
+
+
+def test_a_lock_varies_the_take_on_show(working):
+    press(working, "2", "M")
+    liked = working.document.work.shown
+    assert working.workspace.panel.plan.text() == "Rewrites the chords of bars 9–16."
+    press(working, "G")
+    takes = working.document.work.takes
+    assert liked not in takes
+    assert {(take.song.sheet.melody, take.new_bars) for take in takes} == {(liked.song.sheet.melody, Bars(8, 16))}
+
+
+def test_bars_are_selected_by_keyboard(working):
+    press(working, "Home", "Right", "Right", "Shift+Right", "Shift+Right", "Shift+Right", "Shift+Left")
+    assert working.document.work.selection == Bars(2, 4)
+    press(working, "Escape")
+    assert working.document.work.selection is None
+
+
+def test_chords_are_typed_over(working):
+    roll = working.workspace.roll
+    QTest.mouseClick(roll.viewport(), LEFT, PLAIN, QPoint(roll.x_of(8 * BAR + 1), RULER + 10))
+    type_chord(working, "N.C.")
+    assert not between(working.document.work.shown.song.sheet.chords, 8 * BAR, 8 * BAR + 1)
+    press(working, "Home", "Return")
+    assert roll.chord_field.text() == "C"
+    type_chord(working, "f# minor", "Tab")
+    type_chord(working, "Dm7 G7")
+    assert chords_in(working, 0) + chords_in(working, 1) == [parse_chord(name) for name in ("F#m", "Dm7", "G7")]
+    played = next(track for track in working.document.work.shown.song.clip.tracks if track.name == CHORDS_TRACK)
+    assert {note.pitch % 12 for note in played.notes if note.start_tick == 0} == {6, 9, 1}
+
+    before = working.document.work
+    press(working, "T")
+    type_chord(working, "Xyz")
+    assert working.document.work is before
+    assert "Xyz" in errors(working)[-1]
+
+
+def test_chords_are_spelled_for_the_key():
+    assert [chord_label(parse_chord("A#m7b5"), key) for key in (Key(5), Key(11))] == ["B♭m7♭5", "A♯m7♭5"]
+
+
+def test_a_correction_writes_the_takes_again_in_one_step(working):
+    heard, before = working.workspace.panel.heard, working.document.work
+    pick(working, heard.meter, "3/4")
+    pick(working, heard.key, "A minor")
+    for take in working.document.work.takes:
+        assert (meter(take.song), take.song.sheet.key) == (Meter(3, 4), Key(9, minor=True))
+    pick(working, heard.contents, "Chords")
+    assert working.document.work.task.job == "melody"
+    press(working, *["Ctrl+Z"] * 3)
+    assert working.document.work == before
+    assert (heard.meter.currentText(), heard.key.currentText()) == ("4/4", "C major")
+    heard.downbeat.setValue(1)
+    settle(working)
+    assert working.document.work.kept.song.sheet.pickup
+    assert heard.downbeat.value() == 1
+
+
+def test_the_tempo_changes_no_note(working):
+    before = working.document.work
+    for bpm in (101, 102, 87.5):
+        working.workspace.panel.heard.tempo.setValue(bpm)
+    settle(working)
+    for old, new in zip(before.takes, working.document.work.takes, strict=True):
+        assert (tempo_bpm(new.song), new.song.clip.tracks) == (87.5, old.song.clip.tracks)
+    press(working, "Ctrl+Z")
+    assert working.document.work == before
+
+
+def test_every_control_is_in_the_panel_and_a_seed_repeats(working):
+    panel = working.workspace.panel
+    assert {*panel.controls, *panel.ticks} == {field.name for field in fields(Controls)}
+    pick(working, panel.controls["lowest_pitch"], "C5")
+    pick(working, panel.controls["highest_pitch"], "D5")
+    assert "five semitones" in errors(working)[0]
+    assert panel.controls["highest_pitch"].currentText() == "Any"
+    panel.ticks["bass"].click()
+    panel.takes.setValue(2)
+    panel.bars.setValue(4)
+    QTest.keyClicks(panel.seed, "7")
+    press(working, "G")
+    takes = working.document.work.takes
+    assert [take.new_bars for take in takes] == [Bars(8, 12)] * 2
+    assert min(note.pitch for note in takes[0].song.sheet.melody if note.start_pulse >= 8 * BAR) >= 72
+    assert working.workspace.takes.chips["bass"].isVisible()
+    press(working, "G")
+    assert working.document.work.takes == takes
+
+
+def test_songs_start_from_chords_or_from_nothing(window):
+    window.composer.open_chords("Am F | C G")
+    settle(window)
+    assert chords_in(window, 0) == [parse_chord("Am"), parse_chord("F")]
+    assert all(take.song.sheet.melody for take in window.document.work.takes)
+    press(window, "Ctrl+N")
+    pick(window, window.workspace.panel.heard.meter, "6/8")
+    take = window.document.work.shown.song
+    assert (take.contents, meter(take), len(take.sheet.bars)) == ("both", Meter(6, 8), 8)
+    assert not errors(window)
+
+
+def test_takes_that_arrive_late_are_dropped(working):
+    press(working, "K")
+    working.composer.generate()
+    assert working.composer.worker.doing == WRITING
+    working.document.undo()
+    before = working.document.work
+    working.composer.worker.close()
+    until(lambda: True)
+    assert working.document.work is before
+
+
+def test_a_fader_moved_while_writing_stays_put(working):
+    old = working.document.work.takes
+    working.composer.generate()
+    working.workspace.panel.controls["density"].slider.setValue(10)
+    settle(working)
+    assert working.document.work.takes != old
+    assert working.document.work.controls.density == 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("notes.txt", "not a MIDI file"),
+        ("loop.wav", "is audio"),
+        ("old.segue", "damaged"),
+        ("other.onnx", "not an ONNX model"),
+        ("mine.seguerack", "damaged"),
+        ("Synth.dll", "VST3 version"),
+    ],
+)
+def test_a_bad_file_costs_one_sentence_and_nothing_else(working, tmp_path, name, said):
+    before = working.document.work
+    (tmp_path / name).write_text("Not what its name says.")
+    drop(working, tmp_path / name)
+    settle(working)
+    (error,) = errors(working)
+    assert name in error and said in error
+    assert working.document.work is before
+
+
+def test_a_dropped_model_is_used_and_says_what_it_learnt_from(working, tmp_path):
+    (path := tmp_path / "mine.onnx").write_bytes(DEFAULT_MODEL.read_bytes())
+    drop(working, path)
+    settle(working)
+    assert "Trained on: " in working.notices.shown[-1].text
+    path.unlink()
+    press(working, "G")
+    assert "mine.onnx is not there" in errors(working)[0]
+    press(working, "Escape", "Ctrl+Z", "G")
+    assert not errors(working)
+
+
+def test_names_stay_text(window, tmp_path):
+    clip, name = demo_clip(), "<b>R&B %1"
+    write_midi(replace(clip, tracks=tuple(replace(t, name=name) for t in clip.tracks)), tmp_path / f"{name}.mid")
+    drop(window, tmp_path / f"{name}.mid")
+    settle(window)
+    window.complain(name)
+    labels = [label for label in window.shell.findChildren(QLabel) if name in label.text()]
+    assert [label.textFormat() for label in labels] == [Qt.TextFormat.PlainText] * 2
+    assert window.menus.actions["undo"].text() == "&Undo: Open <b>R&&B %1.mid"
+
+
+def test_tab_reaches_every_control_and_each_has_a_name(working):
+    working.show_rack(True)
+    working.workspace.panel.disclose.click()
+    settle(working)
+    reached = []
+    while working.shell.focusWidget() not in reached:
+        reached.append(working.shell.focusWidget())
+        QTest.keyClick(working.shell.windowHandle(), Qt.Key.Key_Tab)
+    assert [widget for widget in reached if not widget.accessibleName()] == []
+    for widget in working.shell.centralWidget().findChildren(QWidget):
+        usable = widget.isVisible() and widget.isEnabled() and widget.accessibleName()
+        grouped = isinstance(widget, QAbstractButton) and widget.group()  # these are reached with the arrow keys
+        assert not usable or grouped or widget in reached, widget.accessibleName()
+
+
+def test_zoom_holds_the_music_under_the_pointer(working):
+    roll = working.workspace.roll
+    pulse = roll.pulse_at(500)
+    roll.zoom(4, 500)
+    assert roll.x_of(pulse) == pytest.approx(500, abs=1)
+    assert roll.horizontalScrollBar().maximum() > 0
+    press(working, "F")
+    assert roll.horizontalScrollBar().maximum() == 0
