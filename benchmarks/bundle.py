@@ -39,12 +39,12 @@ def main() -> None:
     with x_server() as display:
         rounds = [[seconds_to_window(program, display) for program in programs] for _ in range(ROUNDS)]
     package, bundle = map(min, zip(*rounds, strict=True))
-    print("| Measure | Result |\n|---|---|")
-    print(f"| On disk | {sum(path.lstat().st_size for path in folder.rglob('*')) / 1e6:.0f} MB |")
+    print("| Measure | Result | Goal |\n|---|---|---|")
+    print(f"| On disk | {sum(path.lstat().st_size for path in folder.rglob('*')) / 1e6:.0f} MB | ≤ 250 MB |")
     for archive in folder.parent.glob("segue-*.tar.gz"):
-        print(f"| Packed | {archive.stat().st_size / 1e6:.0f} MB |")
-    print(f"| Time to window, installed package | {package:.2f} s |")
-    print(f"| Time to window, bundle | {bundle:.2f} s ({bundle / package:.2f}x) |")
+        print(f"| Packed | {archive.stat().st_size / 1e6:.0f} MB | ≤ 100 MB |")
+    times = f"{bundle:.2f} s, against {package:.2f} s for the installed package"
+    print(f"| Time to window, best of {ROUNDS} | {times}: {bundle / package:.2f}x | ≤ 1.5x |")
 
 
 if __name__ == "__main__":

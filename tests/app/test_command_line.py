@@ -1,0 +1,287 @@
+"""The `segue` command, as a user types it. Most tests call its `main`; those about the process start one."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+
+import mido
+import pytest
+
+from installer.smoke import check_music
+from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK
+from segue.controls import Controls
+from segue.hearing import Hints, hear
+from segue.midi import read_midi, write_midi
+from segue.performing import demo_clip
+from segue.theory import Key, Meter
+from segue_app import cli
+from segue_app.commands import doctor, libraries, options
+
+SEGUE = [sys.executable, "-m", "segue_app"]
+BAR = 1920
+
+
+@pytest.fixture(autouse=True)
+def clips(tmp_path, monkeypatch):
+    """song.mid, and its two tracks alone as tune.mid and chords.mid, in the current folder."""
+    monkeypatch.chdir(tmp_path)
+    clip = demo_clip()
+    for name, tracks in {"song": clip.tracks, "tune": clip.tracks[:1], "chords": clip.tracks[1:]}.items():
+        write_midi(replace(clip, tracks=tracks), Path(f"{name}.mid"))
+
+
+@pytest.fixture
+def segue(capsys):
+    """Run a command line, check its status, and return what it printed or, on failure, its one complaint."""
+
+    def run(line, *more, status=0):
+        try:
+            ended = cli.main([*line.split(), *more])
+        except SystemExit as exit:
+            ended = exit.code
+        out, err = capsys.readouterr()
+        assert ended == status, err
+        assert not status or len(err.splitlines()) == 1
+        return err if status else out
+
+    return run
+
+
+def tracks(path):
+    return {track.name: track.notes for track in read_midi(Path(path)).tracks}
+
+
+def bars_struck(notes):
+    return {note.start_tick // BAR + 1 for note in notes}
+
+
+def data(path):
+    return Path(path).read_bytes()
+
+
+def test_continue_adds_bars_after_the_user_s_own(segue):
+    segue("continue song.mid --bars 4 --bass -o out.mid")
+    out, file = tracks("out.mid"), mido.MidiFile("out.mid")
+    assert list(out) == ["Melody", "Chords", MELODY_TRACK, CHORDS_TRACK, BASS_TRACK]
+    assert tracks("song.mid").items() <= out.items()
+    assert bars_struck(out[MELODY_TRACK] + out[CHORDS_TRACK]) == {9, 10, 11, 12}
+    assert (file.type, file.length) == (1, pytest.approx(12 * 4 * 60 / 100))
+    assert {"set_tempo", "time_signature"} <= {message.type for message in file.tracks[0]}
+
+
+def test_each_command_s_output_is_good_input_for_the_next(segue):
+    segue("harmonize tune.mid --seed 1 -o a.mid")
+    segue("continue a.mid --bars 4 --seed 1 -o b.mid")
+    segue("continue b.mid --bars 4 --seed 1 -o c.mid")
+    a, b, c = map(tracks, ("a.mid", "b.mid", "c.mid"))
+    assert sorted(c) == ["Melody", CHORDS_TRACK, MELODY_TRACK]
+    assert set(a[CHORDS_TRACK]) < set(b[CHORDS_TRACK]) < set(c[CHORDS_TRACK])
+    assert bars_struck(c[CHORDS_TRACK]) == set(range(1, 17))
+    assert read_midi(Path("c.mid")).end_tick == 16 * BAR
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("harmonize tune.mid", ["Melody", CHORDS_TRACK]),
+        ("harmonise tune.mid --live", ["Melody", CHORDS_TRACK]),
+        ("melody chords.mid", ["Chords", MELODY_TRACK]),
+        ("melody", ["Chords", MELODY_TRACK]),
+    ],
+)
+def test_the_missing_part_is_written_over_the_same_bars(segue, line, names):
+    segue(f"{line} --seed 1 -o out.mid")
+    assert list(out := tracks("out.mid")) == names
+    assert len(bars_struck(out[names[1]])) >= 6
+    assert read_midi(Path("out.mid")).end_tick == 8 * BAR
+
+
+def test_a_part_that_is_there_already_is_kept_and_mentioned(segue):
+    assert "keeps its own chords" in segue("harmonize song.mid -o out.mid")
+    assert tracks("song.mid").items() < tracks("out.mid").items()
+
+
+def test_typed_chords_are_played_under_the_melody(segue):
+    segue("melody --meter 3/4 --tempo 92,5 --voicing block -o out.mid --chords", "C Am F G7")
+    song = hear(read_midi(Path("out.mid")))
+    assert [span.chord[:2] for span in song.sheet.chords] == [(0, ""), (9, "m"), (5, ""), (7, "7")]
+    assert (song.clip.tempos[0].bpm, song.sheet.bars[3].meter) == (pytest.approx(92.5), Meter(3, 4))
+    assert song.sheet.melody
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "new"), [("melody", "Melody", MELODY_TRACK), ("chords", "Chords", CHORDS_TRACK)]
+)
+def test_redo_replaces_that_part_in_those_bars_only(segue, part, name, new):
+    segue(f"redo song.mid --bars 5-6 --part {part} --seed 1 -o out.mid")
+    before, after = tracks("song.mid"), tracks("out.mid")
+    assert bars_struck(after.pop(new)) == {5, 6}
+    assert after == before | {name: tuple(note for note in before[name] if not bars_struck([note]) <= {5, 6})}
+
+
+def test_redo_adds_no_part_that_the_clip_lacks(segue):
+    segue("redo tune.mid --bars 8 --seed 1 -o out.mid")
+    assert list(tracks("out.mid")) == ["Melody", MELODY_TRACK]
+
+
+def test_new_writes_in_the_key_and_meter_asked_for(segue):
+    segue("new --bars 4 --key F#m --meter 6/8 --tempo 80 --in-key --lowest-pitch C4 --highest-pitch 76 -o out.mid")
+    clip, melody = read_midi(Path("out.mid")), tracks("out.mid")[MELODY_TRACK]
+    assert (clip.meters[0].meter, clip.tempos[0].bpm, clip.end_tick) == (Meter(6, 8), 80, 4 * 1440)
+    assert {note.pitch for note in melody} <= {p for p in range(60, 77) if p % 12 in (*Key(6, True).scale, 5)}
+
+
+def test_every_control_and_hint_has_an_option():
+    line = (
+        "--temperature 1.5 --chord-temperature .5 --density -0.5 --chord-rate 1 --echo 0,25 --lowest-pitch G3 "
+        "--highest-pitch 80 --in-key --ending LOOP --style pop --candidates 3 --voicing waltz --bass --tempo 90 "
+        "--key Bb --meter 3/4 --melody-track chords --first-downbeat 1.5 --swing 0.6 --contents both"
+    )
+    args = cli.command_parser("continue").parse_args(line.split())
+    controls, hints = options.controls_from(args), options.hints_from(args, demo_clip())
+    assert controls == Controls(1.5, 0.5, -0.5, 1, 0.25, 55, 80, True, "loop", "pop", 3, "waltz", True)
+    assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6)
+    for given in controls, hints:
+        assert all(getattr(given, field.name) != field.default for field in fields(given))
+
+
+def test_the_printed_seed_repeats_a_file_s_takes_whatever_else_is_in_the_call(segue):
+    printed = segue("continue chords.mid --takes 2 song.mid --bars 2 -o both/")
+    (seed,) = [line.split()[1] for line in printed.splitlines() if line.startswith("Seed")]
+    segue(f"continue song.mid --takes 2 --bars 2 --seed {seed} -o alone.mid")
+    assert sorted(path.stem for path in Path("both").iterdir()) == ["chords-1", "chords-2", "song-1", "song-2"]
+    assert data("both/song-1.mid") == data("alone-1.mid") != data("alone-2.mid") == data("both/song-2.mid")
+
+
+def test_a_bad_input_does_not_stop_the_others(segue):
+    Path("in").mkdir()
+    Path("in/bad.mid").write_text("not music")
+    Path("in/notes.txt").write_text("not a clip")
+    shutil.copy("song.mid", "in/Песня v1.2.MID")
+    assert "bad.mid" in segue("continue in --bars 1 -o out/", status=1)
+    assert [path.name for path in Path("out").iterdir()] == ["Песня v1.2-1.mid"]
+
+
+def test_without_an_output_takes_get_free_names(segue):
+    segue("continue song.mid --bars 1")
+    first = data("song-1.mid")
+    assert "Wrote song-3.mid" in segue("continue song.mid --bars 1 --takes 2")
+    assert data("song-1.mid") == first
+
+
+def test_only_force_replaces_a_file(segue):
+    Path("out-2.mid").write_text("precious")
+    assert "out-2.mid exists" in segue("continue --bars 1 --takes 2 -o out.mid", status=1)
+    assert (data("out-2.mid"), Path("out-1.mid").exists()) == (b"precious", False)
+    segue("continue --bars 1 --takes 2 -o out.mid --force")
+    assert MELODY_TRACK in tracks("out-2.mid")
+
+
+@pytest.mark.parametrize("line", ["song.mid -o ./song.mid", "link.mid -o song.mid", "tune.mid tune-1.mid -o ."])
+def test_not_even_force_replaces_an_input(segue, line):
+    Path("link.mid").symlink_to("song.mid")
+    shutil.copy("song.mid", "tune-1.mid")
+    before = data("song.mid")
+    assert "is an input" in segue(f"continue --bars 1 --force {line}", status=1)
+    assert data("song.mid") == data("tune-1.mid") == before
+
+
+def test_two_inputs_of_one_name_do_not_overwrite_each_other(segue):
+    Path("other").mkdir()
+    shutil.copy("tune.mid", "other/song.mid")
+    assert "same name" in segue("continue song.mid other/song.mid --bars 1 --force -o out/", status=1)
+    assert "Chords" in tracks("out/song-1.mid")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("contineu song.mid", 1, "Did you mean `segue continue`?"),
+        ("song.mid -o out.mid", 2, "needs a command"),
+        ("missing.mid", 1, "missing.mid"),
+        ("continue missing.mid", 1, "missing.mid"),
+        ("continue -o out.ogg", 1, "ending in .mid"),
+        ("continue -o nowhere/out.mid", 1, "no folder nowhere"),
+        ("continue song.mid tune.mid -o out.mid", 1, "Give -o a folder"),
+        ("continue --instrument Kars", 1, "only in audio"),
+        ("continue --instrument Nothing -o out.wav", 1, "Nothing"),
+        ("continue --bars 0", 2, "from 1 to"),
+        ("continue --temperature nan", 2, "from 0.1 to 2"),
+        ("continue --key X", 1, "not a key"),
+        ("continue --melody-track Flute", 1, "no track 'Flute'"),
+        ("continue --model song.mid", 1, "song.mid"),
+        ("harmonize chords.mid", 1, "no melody"),
+        ("melody tune.mid", 1, "no chords"),
+        ("melody --chords C Am", 1, "in quotes"),
+        ("melody --chords Xyz", 1, "not a chord"),
+        ("redo song.mid --bars 8-9", 1, "Its bars are 1 to 8"),
+        ("redo song.mid --bars 6-5", 2, "as in 5-6"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(segue, line, status, cause):
+    assert cause in segue(line, status=status)
+    assert len(list(Path().iterdir())) == 3
+
+
+@pytest.mark.parametrize("command", ["", *cli.COMMANDS])
+def test_help(segue, command):
+    assert segue(f"{command} --help").startswith(f"usage: segue {command}")
+
+
+def test_audio_goes_to_a_folder_in_the_format_asked_for(segue):
+    segue("new --bars 2 --format wav -o out/")
+    check_music(Path("out/new-1.wav"), 4)
+
+
+def test_doctor_reports_each_part(segue):
+    report = segue("doctor")
+    assert [line for line in report.splitlines() if line[0] != " "] == [
+        "Versions",
+        "Model",
+        "Window",
+        "Audio",
+        "MIDI",
+        "Plugins",
+    ]
+    assert "CPUExecutionProvider" in report
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux leaves these libraries to the system")
+def test_missing_system_libraries_are_named_together(segue, capsys, monkeypatch):
+    monkeypatch.setattr(libraries, "WINDOW", {"libno.so.1": "libno1", "libc.so.6": "libc6", "libnor.so.2": "libnor2"})
+    monkeypatch.setattr(os, "environ", {"DISPLAY": "nowhere"})
+    monkeypatch.setattr(doctor, "CHECKS", {"Window": doctor.CHECKS["Window"]})
+    assert segue("", status=1).endswith("sudo apt install libno1 libnor2\n")
+    assert cli.main(["doctor"]) == 1
+    assert capsys.readouterr().out.endswith("sudo apt install libno1 libnor2\n")
+
+
+def test_writing_midi_loads_no_heavy_library_but_onnx_runtime():
+    command = [sys.executable, "-X", "importtime", *SEGUE[1:], "continue", "--bars", "1"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    loaded = {line.split("|")[-1].strip() for line in lines}
+    assert "onnxruntime" in loaded
+    assert not loaded & {"torch", "onnx", "PySide6", "pedalboard", "sounddevice", "tqdm", "mido"}
+
+
+def test_the_work_is_finished_when_nobody_reads_the_output():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*SEGUE, "new", "--bars", "1", "--takes", "2"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr, Path("new-2.mid").exists()) == (0, b"", True)
+
+
+def test_ctrl_c_stops_quietly_and_leaves_only_whole_files():
+    os.mkfifo("never.mid")  # the second input never arrives
+    command = [*SEGUE, "continue", "song.mid", "never.mid", "--bars", "1", "-o", "out/"]
+    restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}  # background shells ignore it
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **restore) as process:
+        assert any(line.startswith("Wrote") for line in process.stdout)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, "segue: Stopped.\n")
+    assert [path.name for path in Path("out").iterdir()] == ["song-1.mid"]
