@@ -1,0 +1,206 @@
+"""A jam in real time: one thread that joins the ports, the clock, the engine and the sound."""
+
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from segue.live.engine import Engine, wait_pulses
+from segue.live.messages import (
+    ALL_NOTES_OFF,
+    BASS,
+    CHORDS,
+    CLICK,
+    CONTROL,
+    MELODY,
+    SYSTEM,
+    channel_of,
+    note,
+    on_channel,
+)
+from segue_host.live.clocks import Clock, OwnClock
+from segue_host.live.player import Player
+from segue_host.live.ports import Ports
+
+COMPUTER = "computer keyboard"
+POLL_SECONDS = 0.0003
+REPLUG_SECONDS = 0.5
+EARLY_SECONDS = 0.1  # a note this long before the clock starts is on time
+SLIP_PULSES = 1.5  # a clock may step back this far without it being a jump
+HIGH_CLICK, LOW_CLICK = 76, 77  # General MIDI's wood blocks
+
+
+class Channels(NamedTuple):
+    """Where each part goes out, counted from 0."""
+
+    melody: int = MELODY
+    chords: int = CHORDS
+    bass: int = BASS
+
+
+class Jam:
+    """`pulse` never runs backwards: when the clock jumps, it moves on to the next like place in a bar.
+
+    So a DAW's loop is one unbroken jam to the engine and in its capture.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        clock: Clock,
+        ports: Ports | None = None,
+        sound: Callable[[bytes], None] | None = None,
+        *,
+        click: bool = False,
+        channels: Channels | None = None,
+    ) -> None:
+        self.engine, self.clock, self.ports, self.sound, self.click = engine, clock, ports, sound, click
+        self.player = Player()
+        self.pulse = 0.0
+        self.rolling = False  # whether the clock runs
+        self.fault: Exception | None = None  # what ended the thread, if anything did
+        self._channels = dict(zip((MELODY, CHORDS, BASS, CLICK), (*(channels or Channels()), CLICK), strict=True))
+        self._typed: deque[bytes] = deque()
+        self._tempos: deque[float] = deque()
+        self._unplaced: deque[tuple[float, bytes]] = deque()  # the player's messages that the engine has yet to hear
+        self._offset = 0  # whole bars between the clock's position and `pulse`
+        self._beat_pulse = -1
+        self._replug_at = 0.0
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="jam")
+
+    def start(self) -> None:
+        # By default a thread that paints or saves could keep this one waiting for 5 ms.
+        sys.setswitchinterval(min(sys.getswitchinterval(), POLL_SECONDS))
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Returns once every note is released."""
+        self._stopping = True
+        self._thread.join()
+
+    def describe(self) -> str:
+        """What is going on, for the player."""
+        mode, doing = self.engine.settings.mode, self.engine.status.doing
+        if not self.rolling and not isinstance(self.clock, OwnClock):
+            return "Press play in your DAW."
+        if doing == "waiting":
+            return "Hold a chord." if mode == "solo" else "Play a melody."
+        if mode == "trade":
+            return "Segue's turn." if doing == "answering" else "Your turn."
+        return f"{doing.capitalize()}."
+
+    def play(self, message: bytes) -> None:
+        """From the computer's keyboard, on any thread."""
+        self._typed.append(message)
+
+    def set_tempo(self, bpm: float) -> None:
+        """On any thread."""
+        self._tempos.append(bpm)
+
+    def turn(self, now: float) -> None:
+        """Do everything that is due at `now`, most urgent first."""
+        while self._typed:
+            self._take(self.player.play(COMPUTER, self._typed.popleft()), now)
+        for source, message in self.ports.receive() if self.ports else ():
+            if message[0] < SYSTEM:
+                sent = [(self._channels[channel], pitch) for channel, pitch in self.engine.keys.down]
+                self._take(self.player.play(source, message, sent), now)
+            else:  # tick by tick, so that notes keep their places even if this thread was held up
+                self._place(now)
+                self.clock.hear(message, source, now)
+                self._keep_time(now)
+        while self._tempos:
+            self.clock.set_tempo(self._tempos.popleft(), now)
+        self._keep_time(now)
+        if not self._near_beat():
+            self.engine.prepare()
+            if self.ports and now >= self._replug_at:
+                self._replug(self.ports, now)
+
+    def _run(self) -> None:
+        try:
+            while not self._stopping:
+                self.turn(time.perf_counter())
+                time.sleep(POLL_SECONDS)
+        except Exception as error:
+            self.fault = error
+        finally:
+            self._send(self.engine.stop())
+            self._all_notes_off()
+            self._take(self.player.keep_only(()), 0.0)
+            self._place(0.0)
+            self.rolling = False
+
+    def _take(self, messages: Iterable[bytes], now: float) -> None:
+        for message in messages:
+            self._unplaced.append((now, message))
+            if self.sound:
+                self.sound(message)
+
+    def _place(self, now: float) -> None:
+        """While the clock stands still, keys are held and released, but make no tune."""
+        while self._unplaced and (self.rolling or now - self._unplaced[0][0] > EARLY_SECONDS):
+            self.engine.hear(self._unplaced.popleft()[1], self.pulse if self.rolling else None)
+
+    def _keep_time(self, now: float) -> None:
+        self._follow(self.clock.position(now))
+        self._place(now)
+        if self.rolling:
+            self._mark_beat()
+            self._send(self.engine.advance(self.pulse, wait_pulses(self.clock.bpm)))
+
+    def _follow(self, position: float | None) -> None:
+        """Move `pulse`. A thread held up for longer than a beat is treated as a jump, and plays nothing stale."""
+        meter = self.engine.settings.meter
+        moved = None if position is None else position + self._offset - self.pulse
+        if self.rolling and (moved is None or not -SLIP_PULSES <= moved <= meter.beat_pulses):
+            self._send(self.engine.stop())
+            self.rolling = False
+        if position is None:
+            return
+        if not self.rolling:
+            self._offset = -int((position - self.pulse + SLIP_PULSES) // meter.bar_pulses) * meter.bar_pulses
+            self.engine.skip_to(position + self._offset - SLIP_PULSES)
+            self.rolling = True
+        self.pulse = max(self.pulse, position + self._offset)
+
+    def _mark_beat(self) -> None:
+        """Click, and note the bar's tempo, which an outside clock only reveals as the bar goes on."""
+        meter = self.engine.settings.meter
+        bar_pulse = int(self.pulse // meter.bar_pulses) * meter.bar_pulses
+        beat_pulse = bar_pulse + int((self.pulse - bar_pulse) // meter.beat_pulses) * meter.beat_pulses
+        if beat_pulse != self._beat_pulse:
+            self._beat_pulse = beat_pulse
+            self.engine.capture.set_tempo(bar_pulse, self.clock.bpm)
+            if self.click and self.pulse - beat_pulse < SLIP_PULSES:
+                pitch, velocity = (HIGH_CLICK, 110) if beat_pulse == bar_pulse else (LOW_CLICK, 80)
+                self._send([note(CLICK, pitch, velocity), note(CLICK, pitch, 0)])
+
+    def _near_beat(self) -> bool:
+        """Then the thread is kept free for the player's note."""
+        into_beat = self.pulse - self._beat_pulse
+        return self.rolling and not SLIP_PULSES <= into_beat <= self.engine.settings.meter.beat_pulses - SLIP_PULSES
+
+    def _send(self, messages: Iterable[bytes]) -> None:
+        for message in messages:
+            if self.ports:
+                self.ports.send(on_channel(message, self._channels[channel_of(message)]))
+            if self.sound:
+                self.sound(message)
+
+    def _replug(self, ports: Ports, now: float) -> None:
+        self._replug_at, outputs, sources = now + REPLUG_SECONDS, len(ports.outputs), ports.sources
+        ports.replug()
+        # Whatever has gone may have been playing into the virtual port.
+        present = ports.inputs if set(sources) <= set(ports.sources) else ports.sources
+        self._take(self.player.keep_only([COMPUTER, *present]), now)
+        if len(ports.outputs) > outputs:  # it missed the releases sent while it was away
+            self._all_notes_off()
+
+    def _all_notes_off(self) -> None:
+        if self.ports:
+            for channel in self._channels.values():
+                self.ports.send(bytes((CONTROL | channel, ALL_NOTES_OFF, 0)))

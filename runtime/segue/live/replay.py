@@ -1,0 +1,82 @@
+"""The live engine over a file, as fast as it will go."""
+
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Unpack
+
+from segue.clip import BASS_TRACK, CHORDS_TRACK, DEFAULT_BPM, Note, Track
+from segue.controls import Controls
+from segue.errors import SegueError
+from segue.jobs import Options, Take, default_model, fresh_seed
+from segue.live.capture import TICKS_PER_PULSE, TRACKS, Capture
+from segue.live.engine import INSTANT_PULSES, Engine, wait_pulses
+from segue.live.messages import PLAYER, note
+from segue.live.settings import Settings
+from segue.performing import perform
+from segue.sheet import ChordSpan, Draft, Span
+from segue.song import Song
+
+
+def harmonize_live(song: Song, **options: Unpack[Options]) -> list[Take]:
+    """The chords that Segue would have played had the melody's tracks been played to it.
+
+    The song's bar lines stand for the clock. Its key, quantised melody and length are kept from the engine.
+    The first take is the engine's best guess, and the others are more daring.
+    """
+    if not song.sheet.melody:
+        raise SegueError(f"{song.clip.name} has no melody to harmonize.")
+    controls, takes, seed = options.get("controls", Controls()), options.get("takes", 1), options.get("seed")
+    model, seed = options.get("model") or default_model(), fresh_seed() if seed is None else seed
+    settings = Settings(meter=song.sheet.bars[-1].meter, controls=controls)
+    engines = (Engine(settings, model, seed + take, bars=song.sheet.bars, daring=take > 0) for take in range(takes))
+    return [_take(song, play_song(song, engine), controls, seed) for engine in engines]
+
+
+def play_song(song: Song, engine: Engine) -> Capture:
+    """Play the melody's tracks to `engine`, each key as it went down and came up."""
+    notes = [
+        played
+        for index in song.melody_tracks
+        for played in song.clip.tracks[index].notes
+        if not song.is_drum(index, played)
+    ]
+    keys = [(n.start_tick, n.velocity, n.pitch) for n in notes]
+    keys += [(max(n.end_tick, n.start_tick + 1), 0, n.pitch) for n in notes]
+    tempos, bpm, end = list(reversed(song.clip.tempos)), DEFAULT_BPM, song.sheet.end_pulse
+    for tick, together in groupby(sorted(keys), lambda key: key[0]):
+        pulse = max(song.tick_to_pulse(tick), 0)
+        if pulse >= end:
+            break
+        while tempos and tempos[-1].tick <= tick:
+            bpm = tempos.pop().bpm
+        engine.advance(pulse - INSTANT_PULSES, wait_pulses(bpm))
+        engine.prepare(forecast=False)
+        for _, velocity, pitch in together:
+            engine.hear(note(PLAYER, pitch, velocity), pulse)
+    engine.advance(end - INSTANT_PULSES)
+    return engine.capture
+
+
+def _take(song: Song, capture: Capture, controls: Controls, seed: int) -> Take:
+    """Tracks, channels and markers as for any take, but the notes as they were played, without foresight."""
+    end = song.sheet.end_pulse
+    changes = [(pulse, chord) for pulse, chord, _ in capture.chords] + [(end, None)]
+    chords = tuple(ChordSpan(start, stop, chord) for (start, chord), (stop, _) in pairwise(changes) if chord)
+    if not chords:
+        raise SegueError(f"{song.clip.name} is over before Segue joins in. Live, it listens for two bars first.")
+    draft = Draft(replace(song.sheet, chords=chords), new_chords=Span(0, end))
+    song, notes = perform(song, draft, controls), capture.notes(0, end)
+
+    def file_tick(tick: int) -> int:
+        return song.pulse_to_tick(tick / TICKS_PER_PULSE)
+
+    def as_played(track: Track) -> Track:
+        placed = (
+            Note(file_tick(start), file_tick(stop), pitch, velocity, track.notes[0].channel)
+            for start, stop, pitch, velocity, part in notes
+            if TRACKS[part] == track.name
+        )
+        return replace(track, notes=tuple(sorted(placed)))
+
+    tracks = (as_played(t) if t.name in (CHORDS_TRACK, BASS_TRACK) and t.notes else t for t in song.clip.tracks)
+    return Take(replace(song, clip=replace(song.clip, tracks=tuple(tracks))), draft, seed)

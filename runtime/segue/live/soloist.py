@@ -1,0 +1,99 @@
+"""Making up a melody a step at a time."""
+
+import numpy as np
+
+from segue.composing import steering
+from segue.composing.passage import into_range
+from segue.controls import Controls
+from segue.encoding.conditioning import Scene, conditioning
+from segue.encoding.grid import Floats, Ints
+from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST
+from segue.live.history import ALL, History
+from segue.model import Model
+from segue.theory import Key
+
+PRIMER_BARS = 8
+STEPS_AT_ONCE = 4  # read between two looks at the ports
+INSISTENCE = 0.5  # added to every pitch's logit for each step by which a note or a rest outlasts a bar
+SOLO_PITCH = 72
+
+
+class Soloist:
+    """Keeps the model's state level with the history, in the model's home key."""
+
+    def __init__(self, model: Model, history: History, rng: np.random.Generator) -> None:
+        self._model, self._history, self._rng = model, history, rng
+        self._state = model.initial_state()
+        self._unread: int | None = None  # the first step that the state has not taken in
+        self._key, self._shift = Key(), 0
+        self._notes_per_quarter = steering.USUAL_NOTES_PER_QUARTER
+
+    def attune(self, step: int, key: Key, controls: Controls, call_bars: int) -> None:
+        """Take the key, and the register and pace of the player's `call_bars`. A move means reading again."""
+        history, vocabulary = self._history, self._model.vocabulary
+        first, centre = history.bars_back(step, PRIMER_BARS), float(SOLO_PITCH)
+        call = history.bars_back(step, call_bars)
+        if call_bars and (notes := history.melody(call, step + 1)):
+            centre = float(np.mean([note.pitch for note in notes]))
+            self._notes_per_quarter = 4 * len(notes) / (step + 1 - call)
+        centre = into_range(centre, controls)
+        shift = (vocabulary.home_tonic - key.major_tonic) % 12
+        shift += 12 * round((vocabulary.home_pitch - centre - shift) / 12)
+        if self._unread is None or (shift - self._shift) % 12 or abs(vocabulary.home_pitch - centre - self._shift) > 9:
+            self._state, self._unread, self._shift = self._model.initial_state(), first, shift
+        self._key = key
+
+    def read(self, stop: int, controls: Controls) -> None:
+        """Take in a little of what was played before `stop`."""
+        if self._unread is not None and stop - self._unread >= STEPS_AT_ONCE:
+            self._run(max(self._unread, self._history.first_step) + STEPS_AT_ONCE, controls)
+
+    def play(self, step: int, controls: Controls, *, chord_too: bool) -> None:
+        """Write `step`'s melody token into the history, over its chord or with a new one."""
+        vocabulary = self._model.vocabulary
+        melody, harmony = self._run(step + 1, controls, [MELODY, HARMONY] if chord_too else [MELODY])
+        sung, chord = vocabulary.melody[melody], vocabulary.harmony[harmony]
+        tokens = self._history[step]
+        tokens[MELODY] = ALL.pitch_token(sung - self._shift) if isinstance(sung, int) else ALL.melody.index(sung)
+        if chord_too and chord:
+            tokens[HARMONY] = ALL.chord_token(chord.transposed(-self._shift))
+
+    def _run(self, stop: int, controls: Controls, free: list[int] | None = None) -> Ints:
+        """Move the state on to `stop`, choosing the `free` parts of the last step. Returns that step's tokens."""
+        history, model = self._history, self._model
+        first = max(self._unread or 0, history.first_step)
+        tokens = history.tokens(first, stop, model.vocabulary, self._shift)
+        tokens[-1, free or []] = FREE
+        grid, limits = history.grid(first, stop), steering.NOTES_PER_QUARTER_RANGE
+        scene = Scene(
+            model.vocabulary,
+            grid,
+            np.maximum(tokens, 0),
+            np.zeros(tokens.shape, bool),  # nothing ahead is known
+            style=None if controls.style == "auto" else controls.style,
+            minor=self._key.minor,
+            notes_per_quarter=np.clip(self._notes_per_quarter * 2**controls.density, *limits),
+            repeated_bars=steering.USUAL_REPEATED_BARS * (1 + controls.echo),
+        )
+        played = model.run(
+            self._state,
+            tokens,
+            conditioning(scene, model.info.conditioning),
+            temperature=steering.temperatures(grid, controls),
+            bias=self._bias(stop - 1, controls) if free else 0.0,
+            rng=self._rng if free else None,
+        )
+        self._state, self._unread = played.state, stop
+        return np.asarray(played.tokens[-1, 0])
+
+    def _bias(self, step: int, controls: Controls) -> Floats:
+        vocabulary, history = self._model.vocabulary, self._history
+        banned, grid = steering.forbidden(vocabulary, self._key, self._shift, controls), history.grid(step, step + 1)
+        before = history.between(history.bars_back(step, 2), step)[::-1, MELODY]
+        banned[vocabulary.melody.index("hold")] = not len(before) or before[0] == REST
+        whole_beat = grid.in_beat == 1 and grid.beat_steps == 4 and grid.in_bar + 3 <= grid.bar_steps
+        banned[vocabulary.melody.index("triplet")] = not whole_beat
+        bias = np.float32(steering.NEVER) * banned
+        idle_steps = np.append(ALL.pitches[before] > 0, True).argmax()
+        bias[np.flatnonzero(vocabulary.pitches)] += INSISTENCE * max(idle_steps - grid.bar_steps[0], 0)
+        return bias
