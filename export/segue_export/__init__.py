@@ -1,0 +1,1 @@
+"""From a checkpoint to a verified ONNX file: everything behind `export-onnx`."""

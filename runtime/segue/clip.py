@@ -8,6 +8,7 @@ from segue.theory import Meter
 MELODY_TRACK = "Segue melody"
 CHORDS_TRACK = "Segue chords"
 BASS_TRACK = "Segue bass"
+CLIP_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 DRUM_CHANNEL = 9
 DEFAULT_BPM = 120.0
 

@@ -11,6 +11,7 @@ from segue.theory import Chord
 
 MELODY, HARMONY = 0, 1  # columns of a token array
 REST = 0  # the first token of each part
+UNSUNG_CENTRE = 69  # the pitch around which a melody goes when there is none to follow
 FREE = -1  # in place of a token: for the model to choose
 
 # What stands in for a chord quality that a vocabulary lacks.
@@ -63,7 +64,7 @@ class Vocabulary:
     def shift_for(self, sheet: LeadSheet) -> int:
         """The semitones that take a sheet to the home key and register."""
         shift = (self.home_tonic - sheet.key.major_tonic + 6) % 12 - 6
-        centre = np.mean([note.pitch for note in sheet.melody]) if sheet.melody else self.home_pitch + 3
+        centre = np.mean([note.pitch for note in sheet.melody]) if sheet.melody else UNSUNG_CENTRE
         return shift + 12 * round((self.home_pitch - centre - shift) / 12)
 
     def pitch_token(self, pitch: int) -> int:

@@ -1,0 +1,33 @@
+"""The `export-onnx` command."""
+
+import argparse
+from pathlib import Path
+
+from segue_training.command import check_output, run_command
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="export-onnx", description="Turn a checkpoint into a model that Segue plays.")
+    parser.add_argument("checkpoint", type=Path, metavar="model.pt")
+    parser.add_argument("-o", "--output", type=Path, metavar="model.onnx", help="by default, beside the checkpoint")
+    parser.add_argument("--force", action="store_true", help="overwrite the output")
+    return parser
+
+
+def run(args: argparse.Namespace) -> None:
+    from segue_export.export import export
+    from segue_training.checkpoint import load_checkpoint
+
+    checkpoint = load_checkpoint(args.checkpoint)
+    output = args.output or args.checkpoint.with_suffix(".onnx")
+    check_output(output, ".onnx", force=args.force)
+    cost = export(checkpoint, output, args.checkpoint.stem)
+    print(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB). It matches PyTorch; int8 costs {cost:.5f} nats a token.")
+
+
+def main(argv: list[str] | None = None) -> int:
+    return run_command(parser(), run, argv, "Stopped. Nothing was written.")
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

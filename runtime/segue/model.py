@@ -1,0 +1,143 @@
+"""Playing a model file with ONNX Runtime."""
+
+import contextlib
+import io
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segue.encoding.grid import Floats, Ints
+from segue.errors import SegueError
+from segue.model_info import ModelInfo
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the Python call comes too late
+import onnxruntime as onnxruntime
+
+Device = Literal["auto", "cpu", "cuda"]
+
+DEFAULT_MODEL = Path(__file__).parent / "data" / "default.onnx"
+LARGEST_MODEL_MB = 500
+CUDA_FROM_BATCH = 256  # an estimate of where a GPU overtakes the CPU; benchmarks/cuda.py measures it
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+FATAL = 4  # the only messages that ONNX Runtime may print
+
+
+class Played(NamedTuple):
+    tokens: Ints  # [steps, batch, 2]
+    log_probs: Floats  # [steps, batch, 2]: of those tokens, before any bias or temperature
+    state: Floats  # [batch, state size]
+    logits: Floats  # [steps, batch, melody tokens + harmony tokens]
+    chord_hints: Floats  # [steps, harmony tokens + 1], or [steps, 0] from a model with no harmonizer
+
+
+class Model:
+    """A loaded model file. It keeps no state of its own, so threads may share it."""
+
+    def __init__(self, path: Path | str | None = None, device: Device = "auto") -> None:
+        self.path, self.device = Path(path or DEFAULT_MODEL), device
+        if device not in ("auto", "cpu", "cuda"):
+            raise SegueError(f"The device must be auto, cpu or cuda, not {device}.")
+        try:
+            if self.path.stat().st_size > LARGEST_MODEL_MB * 10**6:
+                raise SegueError(f"{self.path.name} is over {LARGEST_MODEL_MB} MB, too large for a Segue model.")
+            self._bytes = self.path.read_bytes()
+        except OSError as error:
+            raise SegueError(f"Cannot read {self.path}: {error.strerror}.") from error
+        self._session = self._open_on_cuda() if device == "cuda" else self._open(CPU)
+        self.info = ModelInfo.from_metadata(self._session.get_modelmeta().custom_metadata_map, self.path.name)
+        self.vocabulary = self.info.vocabulary
+
+    def initial_state(self, batch: int = 1) -> Floats:
+        return np.zeros((batch, sum(int(np.prod(shape)) for shape in self.info.state.values())), np.float32)
+
+    def run(
+        self,
+        state: Floats,
+        forced: Ints,
+        conditioning: Floats,
+        *,
+        temperature: ArrayLike = 1.0,
+        bias: ArrayLike = 0.0,
+        rng: np.random.Generator | None = None,
+        int8: bool = True,
+    ) -> Played:
+        """Play some steps from each row of `state`.
+
+        `forced` is [steps, 2] or [steps, batch, 2], with FREE where the model chooses: the likeliest token or, given
+        `rng`, a draw from softmax((logits + bias) / temperature). `temperature` broadcasts to [steps, 2] and `bias`
+        to [steps, tokens]. `conditioning` is [steps, width]; columns that it lacks are zero.
+        """
+        steps, batch, columns = len(forced), len(state), sum(self.vocabulary.sizes)
+        session = self._session
+        if self.device == "auto" and batch >= CUDA_FROM_BATCH:
+            session = self._cuda_if_any or session
+        padded = np.zeros((steps, self.info.conditioning_size), np.float32)
+        padded[:, : conditioning.shape[1]] = conditioning
+        inputs = {
+            "state": state,
+            "forced": np.full((steps, batch, 2), forced.reshape(steps, -1, 2), np.int64),
+            "conditioning": padded,
+            "temperature": np.full((steps, 2), temperature, np.float32),
+            "bias": np.full((steps, columns), bias, np.float32),
+            "noise": gumbel(rng, (steps, batch, columns)) if rng else np.zeros((steps, batch, columns), np.float32),
+            "int8": np.array(int8 and self.device != "cuda" and session is self._session),
+        }
+        try:
+            played = Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise SegueError(f"{self.path.name} failed to play: {str(error).splitlines()[0]}") from error
+        if not np.isfinite(played.state).all():
+            raise SegueError(f"{self.path.name} is damaged: it gives numbers that are not finite.")
+        return played
+
+    def chord_hints(self, surroundings: Floats) -> Floats:
+        """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord."""
+        conditioning = np.zeros((len(surroundings), self.info.conditioning_size), np.float32)
+        conditioning[:, -surroundings.shape[1] :] = surroundings
+        return self.run(self.initial_state(), np.zeros((len(surroundings), 2), np.int64), conditioning).chord_hints
+
+    def _open(self, provider: str) -> onnxruntime.InferenceSession:
+        onnxruntime.set_default_logger_severity(FATAL)
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = FATAL
+        options.intra_op_num_threads = 1  # a step is too small to share out
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        try:
+            return onnxruntime.InferenceSession(self._bytes, options, [provider], enable_fallback=False)
+        except Exception as error:
+            if provider == CUDA:
+                self._open(CPU)  # a bad file is named before CUDA is blamed
+                raise SegueError(f"CUDA found no working GPU or driver: {str(error).splitlines()[0]}") from error
+            raise SegueError(f"{self.path.name} is damaged, or is not an ONNX model.") from error
+
+    def _open_on_cuda(self) -> onnxruntime.InferenceSession:
+        if CUDA not in onnxruntime.get_available_providers():
+            raise SegueError("CUDA is not available: this build of ONNX Runtime has no CUDA provider.")
+        with contextlib.redirect_stdout(io.StringIO()):  # it prints each library that it misses
+            onnxruntime.preload_dlls()
+        session = self._open(CUDA)
+        if CUDA not in session.get_providers():
+            raise SegueError(
+                "CUDA is not available: NVIDIA's CUDA and cuDNN libraries did not load. "
+                'With an NVIDIA GPU and its driver, pip install ".[cuda]" adds them.'
+            )
+        return session
+
+    @cached_property
+    def _cuda_if_any(self) -> onnxruntime.InferenceSession | None:
+        try:
+            return self._open_on_cuda()
+        except SegueError:
+            return None
+
+
+def gumbel(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """Several times as fast as `rng.gumbel`, which works in doubles."""
+    noise = rng.random(shape, np.float32)
+    for _ in range(2):
+        np.negative(np.log(np.maximum(noise, 1e-20, out=noise), out=noise), out=noise)
+    return noise
