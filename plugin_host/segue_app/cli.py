@@ -1,6 +1,8 @@
 """The `segue` command: picks a command, imports only that one, and turns failures into one line."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -77,10 +79,19 @@ def _open_window(words: Sequence[str]) -> int:
     return window.main(args.file)
 
 
+def _hurry() -> None:
+    """A command is short. Collecting cycles among its modules, as they load and at exit, would be a fifth of it."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its matrices are too small to share out
+
+
 def _run(words: Sequence[str]) -> int:
     name = SPELLINGS.get(words[0], words[0]) if words else ""
     if name not in COMMANDS:
         return _open_window(words)
+    if name != "live":  # where a rare collection would be a long one
+        _hurry()
     parser, rest = command_parser(name), words[1:]
     args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     return int(args.run(args))

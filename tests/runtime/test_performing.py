@@ -162,6 +162,11 @@ def test_patterns_in_three(voicing, keys):
     assert (song.clip.tempos, song.clip.meters) == (((0, 90),), ((0, Meter(3, 4)),))
 
 
+def test_a_pattern_stops_on_the_last_chord_of_a_real_ending():
+    song = song_from_sheet(sheet_of(2, Meter(3, 4)), 90, Controls(voicing="waltz", ending="final"), "waltz")
+    assert [len(chord) for chord in struck_together(track(song, CHORDS_TRACK).notes)] == [1, 3, 3, 4]
+
+
 def test_nothing_is_played_before_a_file_that_starts_on_a_pickup():
     song = song_of(origin_tick=-1440)
     result = perform(song, Draft(sheet_of(8), new_chords=WHOLE), Controls(voicing="block"))
@@ -219,6 +224,8 @@ def test_every_chord_is_played_whole_and_survives_the_file(meter, voicing, chord
             [note for note in track(song, name).notes if 40 * start <= note.start_tick < 40 * end]
             for name in (CHORDS_TRACK, BASS_TRACK)
         )
+        assert bass[0].pitch % 12 == (chord.root if chord.bass is None else chord.bass)
+        assert all(28 <= note.pitch <= 48 for note in bass)
         assert max(note.end_tick for note in notes + bass) <= 40 * end
         assert {note.pitch % 12 for note in notes + bass} <= {*chord.pitch_classes, chord.bass}
         assert {note.pitch % 12 for note in notes} >= {*chord.pitch_classes[:2], *chord.pitch_classes[3:]}

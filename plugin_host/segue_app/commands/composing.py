@@ -91,6 +91,7 @@ def mention_old_part(song: Song, part: str) -> None:
 
 def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     """Every source gets the same seed, so its takes do not depend on the others."""
+    from segue.jobs import fresh_seed
     from segue.midi import write_midi
 
     controls = options.controls_from(args)
@@ -101,7 +102,7 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     if not destination.is_audio and (args.sounds or args.rack):
         raise SegueError("Instruments and effects are heard only in audio. Give -o a .wav, .flac or .mp3 name.")
     model = options.model_from(args)
-    seed = int.from_bytes(os.urandom(4)) % 1_000_000 if args.seed is None else args.seed
+    seed = fresh_seed() if args.seed is None else args.seed
 
     status, announced = 0, False
     with sound.audio_writer(args) if destination.is_audio else nullcontext(write_midi) as write:

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from segue.clip import Clip
 from segue.controls import CHOICES, RANGES, Controls
 from segue.errors import SegueError
-from segue.symbols import parse_key, parse_meter, parse_pitch
+from segue.symbols import MOST_BARS, parse_key, parse_meter, parse_pitch
 
 if TYPE_CHECKING:
     from segue.hearing import Hints
     from segue.model import Model
 
 MOST_TAKES = 100
-MOST_BARS = 1000
 TEMPOS_BPM = (4, 1000)
 CONTROL_HELP = {
     "temperature": "how adventurous the melody is",

@@ -1,6 +1,6 @@
 """When a note falls and how hard it is struck: the clip's swing, the meter's accents and the clip's level."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def accent(bar: Bar, pulse: int) -> float:
 
 
 def bar_index(bars: Sequence[Bar], pulse: int) -> int:
-    return max(bisect_right(bars, pulse, key=lambda bar: bar.start_pulse) - 1, 0)
+    return max(bisect_left(bars, (pulse + 1,)) - 1, 0)
 
 
 def swung_tick(song: Song, pulse: int) -> int:

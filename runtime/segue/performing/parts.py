@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, pairwise, zip_longest
 from typing import NamedTuple
 
-from segue.controls import Voicing
+from segue.controls import Controls, Voicing
 from segue.performing.feel import EIGHTH, SIXTEENTH, Stroke, bar_index, middle_pulse
 from segue.performing.voicings import HIGH_MELODY, at_or_above, bass_class, nearest_inversion, root_position
 from segue.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
 from segue.theory import Chord
 
 LOWEST_LEFT_HAND = 38
-LOWEST_BASS = 29
+LOWEST_BASS = 28  # a bass guitar's open E
 INNER = 0.88  # the weight of a note inside a chord, so that three of them do not drown one of the melody
 
 
@@ -109,17 +109,18 @@ PATTERNS: dict[Voicing, Callable[[Stretch, int, Sequence[int]], Iterator[Stroke]
 
 
 def chord_strokes(
-    sheet: LeadSheet, chords: Sequence[ChordSpan], voicing: Voicing, hand: tuple[int, ...] = ()
+    sheet: LeadSheet, chords: Sequence[ChordSpan], controls: Controls, hand: tuple[int, ...]
 ) -> Iterator[Stroke]:
     """`hand` holds the keys that the first chord moves on from."""
-    if voicing == "block":
+    if controls.voicing == "block":
         for start, end, chord in chords:
             pitches = root_position(chord, _lowest_melody_pitch(sheet.melody, start, end))
             yield from (Stroke(start, end, pitch, INNER) for pitch in pitches)
         return
     for stretch in _stretches(sheet.bars, chords):
         hand = nearest_inversion(stretch.chord, hand, _lowest_melody_pitch(sheet.melody, *stretch[:2]))
-        yield from PATTERNS[voicing](stretch, left_hand(stretch.chord, hand), hand)
+        at_rest = controls.ending == "final" and stretch.end_pulse == sheet.end_pulse
+        yield from (_held if at_rest else PATTERNS[controls.voicing])(stretch, left_hand(stretch.chord, hand), hand)
 
 
 def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stroke]:
@@ -135,8 +136,8 @@ def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stro
                 line[middle] = low if chord.bass is not None else at_or_above(chord.pitch_classes[2], LOWEST_BASS + 2)
             goal = at_or_above(bass_class(following.chord), LOWEST_BASS)
             if goal != low and end == following.start_pulse and end - start >= 3 * EIGHTH + beat:
-                near = (goal + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6))
+                near = (goal + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, 6, 7))
                 lead_in = EIGHTH if middle is not None or bar.meter.compound else beat
-                line[end - lead_in] = next(pitch for pitch in near if pitch % 12 in chord.pitch_classes)
+                line[end - lead_in] = next(p for p in near if p >= LOWEST_BASS and p % 12 in chord.pitch_classes)
         for first, last in pairwise([*sorted(line), end]):
             yield Stroke(first, last, line[first], detached=True)

@@ -52,7 +52,7 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         song = _add(song, MELODY_TRACK, list(melody_strokes(melody)), level, tune, PIANO)
     if chords:
         level = Level(backing or tune, 1.0 if backing else 0.82)
-        strokes = list(chord_strokes(sheet, chords, controls.voicing, _hand_before(song, chords[0], backing)))
+        strokes = list(chord_strokes(sheet, chords, controls, _hand_before(song, chords[0], backing)))
         song = _add(song, CHORDS_TRACK, strokes, level, backing, PIANO, _markers(song, chords))
         if controls.bass or lost_bass:
             level = Level(backing or tune, 1.0 if backing else 0.92)

@@ -1,0 +1,105 @@
+"""The packed Linux bundle, unpacked somewhere awkward and run with an empty environment.
+
+Building takes a minute or two. SEGUE_TEST_BUNDLE names an archive to test instead.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from installer.smoke import check_music
+from tests.app.screen import find_window, running, screen, wait_for, xdotool  # noqa: F401
+from tests.conftest import need
+from tests.plugins import plugin_path
+
+ROOT = Path(__file__).parents[2]
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="tests the Linux archive"),
+    pytest.mark.xdist_group("bundle"),
+]
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    if "SEGUE_TEST_BUNDLE" in os.environ:
+        return Path(os.environ["SEGUE_TEST_BUNDLE"])
+    need(find_spec("PyInstaller"), "PyInstaller")
+    scratch = tmp_path_factory.mktemp("build")
+    subprocess.run(
+        [sys.executable, ROOT / "installer/build.py", "--dist", scratch, "--work", scratch / "w"], check=True
+    )
+    shutil.rmtree(scratch / "segue")
+    return next(scratch.glob("segue-*.tar.gz"))
+
+
+@pytest.fixture(scope="module")
+def bundle(archive, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("moved") / "Mina låtar"
+    folder.mkdir()
+    subprocess.run(["tar", "xf", archive, "-C", folder], check=True)
+    return folder / "segue"
+
+
+def children(pid):
+    return [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+
+
+def test_it_is_small_and_holds_no_torch_and_none_of_the_libraries_that_plugins_need(archive, bundle):
+    files = list(bundle.rglob("*"))
+    assert sum(path.lstat().st_size for path in files) <= 250e6
+    assert archive.stat().st_size <= 100e6
+    unwanted = ("torch", "libtorch", "libstdc++.", "libgcc_s.", "libasound.", "libfreetype.", "libglib", "libX11")
+    assert [path.name for path in files if path.name.startswith(unwanted) or not path.exists()] == []
+
+
+def test_it_holds_the_licences(bundle):
+    index = (bundle / "licenses" / "README.txt").read_text()
+    for name in ("numpy", "onnxruntime-gpu", "pedalboard", "PySide6_Essentials", "sounddevice", "libportaudio2"):
+        assert f"\n{name}" in index
+        assert any((bundle / "licenses" / name).iterdir())
+    assert all((bundle / "licenses" / name).exists() for name in ("GPL-3", "LGPL-3", "Python", "Inter-LICENSE.txt"))
+
+
+def test_it_renders_a_continuation_through_a_real_plugin(bundle, tmp_path):
+    command = [bundle / "segue", "continue", "--seed", "1", "--bars", "2"]
+    subprocess.run([*command, "--instrument", plugin_path("Kars"), "-o", "Kärs.wav"], env={}, cwd=tmp_path, check=True)
+    subprocess.run([*command, "-o", "built-in.wav"], env={}, cwd=tmp_path, check=True)
+    for name in "Kärs.wav", "built-in.wav":
+        check_music(tmp_path / name, 22)
+    assert (tmp_path / "Kärs.wav").read_bytes()[:500_000] != (tmp_path / "built-in.wav").read_bytes()[:500_000]
+
+
+def test_a_plugin_s_process_looks_for_libraries_where_the_user_does(bundle, tmp_path):
+    command = [bundle / "segue", "continue", "--instrument", plugin_path("ProbeHangOnLoad"), "-o", "out.wav"]
+    with running(*command, env={"LD_LIBRARY_PATH": "/opt/mine", "HOME": str(tmp_path)}, cwd=tmp_path) as segue:
+        child = Path("/proc", wait_for(lambda: children(segue.pid), "the plugin's process")[0])
+        wait_for(lambda: "ProbeHangOnLoad" in (child / "maps").read_text(), "the plugin")
+        assert b"LD_LIBRARY_PATH=/opt/mine" in (child / "environ").read_bytes().split(b"\0")
+
+
+def test_it_passes_the_smoke_test_of_all_three_platforms(bundle):
+    report = subprocess.check_output([sys.executable, ROOT / "installer/smoke.py", bundle / "segue"], text=True)
+    assert "(bundle)" in report
+    assert "Install PortAudio" not in report
+
+
+def test_its_desktop_entry_opens_a_midi_file_in_the_window(bundle, screen, tmp_path):  # noqa: F811
+    subprocess.run([bundle / "add-to-desktop.sh"], env={"HOME": str(tmp_path), "PATH": os.defpath}, check=True)
+    entry = tmp_path / ".local/share/applications/segue.desktop"
+    subprocess.run([need(shutil.which("desktop-file-validate"), "desktop-file-utils"), entry], check=True)
+    fields = dict(line.split("=", 1) for line in entry.read_text().splitlines()[1:])
+    assert "audio/midi" in fields["MimeType"].split(";")
+
+    clip = shutil.copy(bundle / "_internal/segue/data/demo.mid", tmp_path / "Första.mid")
+    command = [clip if word == "%f" else word for word in shlex.split(fields["Exec"])]
+    with running(*command, env={"DISPLAY": screen, "HOME": str(tmp_path)}, stderr=subprocess.PIPE, text=True) as app:
+        window = find_window("rsta.*Segue")
+        xdotool("windowactivate", "--sync", window, "key", "ctrl+q")
+        assert app.wait(60) == 0
+        assert "Traceback" not in app.stderr.read()
