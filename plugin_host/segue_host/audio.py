@@ -73,22 +73,29 @@ class Limiter:
 
     LATENCY = CELL = 64  # blocks are whole cells
     _RECOVERY = np.log(10) * CELL / SAMPLE_RATE / 2  # 10 dB a second, in nepers a cell
-    _ACROSS = np.arange(CELL, dtype=np.float32) / CELL
+    _ACROSS = np.linspace((1, 0), (0, 1), CELL, endpoint=False, dtype=np.float32, axis=1)  # a cell's two edges
 
     def __init__(self) -> None:
-        self._delay = Delay()
-        self._cut = 0.0  # in nepers, what the cell still in the delay needs
+        self._held = silence(self.CELL)
+        self._cut = 0.0  # in nepers, what the held cell needs
         self._gain = 1.0  # where the last block ended
 
     def process(self, audio: Audio) -> Audio:
-        delayed = self._delay.process(audio, self.LATENCY)
-        if self._gain == 1 and peak(audio) <= CEILING:
-            return delayed
-        peaks = np.maximum.reduceat(np.abs(audio), np.arange(0, audio.shape[1], self.CELL), axis=1).max(axis=0)
-        needed = np.r_[self._cut, np.log(np.maximum(peaks / CEILING, 1))]
+        """Mono stays mono, unless the block before was stereo."""
+        held, self._held = self._held, audio[:, -self.CELL :].copy()
+        delayed = np.empty((max(len(held), len(audio)), audio.shape[1]), np.float32)
+        delayed[:, : self.CELL], delayed[:, self.CELL :] = held, audio[:, : -self.CELL]
+        if self._gain < 1 or peak(audio) > CEILING:
+            delayed *= self._gains(audio)
+        return delayed
+
+    def _gains(self, audio: Audio) -> Audio:
+        sizes = audio.view(np.int32) & 0x7FFFFFFF  # without its sign a float sorts as its bits do, which is quicker
+        peaks = np.maximum.reduceat(sizes, np.arange(0, audio.shape[1], self.CELL), axis=1).max(axis=0).view(np.float32)
+        needed = np.concatenate([[self._cut], np.log(np.maximum(peaks / CEILING, 1))])
         recovered = self._RECOVERY * np.arange(len(needed))
         cuts = np.maximum.accumulate(needed + recovered) - recovered
-        edges = np.r_[self._gain, np.exp(-np.maximum(cuts[:-1], cuts[1:]))].astype(np.float32)
+        edges = np.concatenate([[self._gain], np.exp(-np.maximum(cuts[:-1], cuts[1:]))], dtype=np.float32)
         self._cut, self._gain = float(cuts[-1]), float(edges[-1])
-        delayed *= (edges[:-1, None] + np.diff(edges)[:, None] * self._ACROSS).ravel()
-        return delayed
+        gains: Audio = np.column_stack([edges[:-1], edges[1:]]) @ self._ACROSS
+        return gains.ravel()

@@ -2,12 +2,11 @@
 
 import ctypes
 import os
-import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-_PR_SET_PDEATHSIG = 1
+_PIPE_BYTES = 1 << 20  # room for the next blocks of sound, so that the plugin need not wait for Segue to read
 
 
 def main() -> NoReturn:
@@ -16,7 +15,10 @@ def main() -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # works even if a plugin hangs holding the GIL
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         if getattr(sys, "frozen", False):
             with suppress(OSError):
                 ctypes.CDLL("libstdc++.so.6")  # the system's, before a module of the bundle brings in its own

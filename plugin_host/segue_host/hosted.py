@@ -12,7 +12,7 @@ from pedalboard._pedalboard import PARAMETER_NAME_REGEXES_TO_IGNORE, AudioProces
 
 from segue.errors import SegueError
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, silence
-from segue_host.messages import NOTE_OFF, NOTE_ON
+from segue_host.messages import NOTE_OFF, NOTE_ON, PROGRAM
 
 # pedalboard tries each parameter at 1,001 values as it loads, and DPF instruments have over 2,000. We need none tried.
 PARAMETER_NAME_REGEXES_TO_IGNORE.add(re.compile(""))
@@ -22,6 +22,7 @@ _WARM_UP_SECONDS = 2.0  # pedalboard plays a note until it hears it, and a sampl
 _MOST_EVENTS = 256  # in one buffer; plugins drop what overflows their queue
 _LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
 _MIDI_PARAMETER = re.compile(r"MIDI (CC|Ch\.) ")
+_READINGS = ("Buffer Size", "Sample Rate", "Latency")  # DPF lists these among the parameters
 
 
 def _located(path: str) -> tuple[Any, str]:
@@ -85,7 +86,7 @@ class Hosted:
 
     def play(self, messages: Sequence[Sequence[int]], frames: int) -> Audio:
         """Each message is a frame and then its bytes."""
-        pieces = [self._play(events, start, end) for events, start, end in _stretches(messages, frames)]
+        pieces = [self._play(events, length) for events, length in _stretches(messages, frames)]
         audio: Audio = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
         return audio[:2]
 
@@ -133,7 +134,8 @@ class Hosted:
         """A name that several share gets a number from its second use on."""
         found: dict[str, Any] = {}
         for parameter in self.plugin._parameters:
-            if not _MIDI_PARAMETER.match(name := parameter.name.strip()):
+            name = parameter.name.strip()
+            if not _MIDI_PARAMETER.match(name) and (parameter.is_automatable or name not in _READINGS):
                 found[f"{name} ({len(found) + 1})" if name in found else name] = parameter
         return found
 
@@ -164,13 +166,11 @@ class Hosted:
         raise SegueError(f"cannot set {parameter.name} to {value!r}. It takes {allowed}.")
 
     def _idle(self, frames: int = BUFFER_FRAMES) -> Audio:
-        return self._play((), 0, frames) if self.is_instrument else self.process(silence(frames))
+        return self._play((), frames) if self.is_instrument else self.process(silence(frames))
 
-    def _play(self, messages: Sequence[Sequence[int]], start: int, end: int) -> Audio:
-        # pedalboard rounds times down, hence the half frames. It also refuses a hundred messages that share a time,
-        # hence the nudges, which are too small to reach another frame.
-        timed = [(bytes(m[1:]), (m[0] - start + 0.5) / SAMPLE_RATE + n * 1e-12) for n, m in enumerate(messages)]
-        seconds = (end - start + 0.5) / SAMPLE_RATE
+    def _play(self, events: Sequence[bytes], frames: int) -> Audio:
+        seconds = (frames + 0.5) / SAMPLE_RATE  # pedalboard rounds down
+        timed = [(event, 0.0) for event in events]
         audio: Audio = self.plugin.process(timed, seconds, SAMPLE_RATE, self._channels, BUFFER_FRAMES, False)
         return audio
 
@@ -179,23 +179,22 @@ def _folded(text: str) -> str:
     return re.sub(r"[\s_]", "", text.casefold())
 
 
-def _stretches(messages: Sequence[Sequence[int]], frames: int) -> Iterator[tuple[list[Sequence[int]], int, int]]:
-    """Split a block so that every pedal, wheel and controller message begins a buffer.
+def _stretches(messages: Sequence[Sequence[int]], frames: int) -> Iterator[tuple[list[bytes], int]]:
+    """Split a block so that every message begins a buffer. Yields each piece's messages and length.
 
-    To a VST3 these are parameters, and it is told only each one's last value in a buffer, as if from its start. A pedal
-    lifted and pressed again within one buffer would never lift. If both share a frame, the second waits one.
+    Plugins move or drop notes that fall inside a buffer, and pedalboard refuses a hundred that share a later time.
+    A VST3 is told only a pedal's or wheel's last value in a buffer, so if one moves twice, the second waits a frame.
     """
-    events: list[Sequence[int]] = []
+    events: list[bytes] = []
     moved: set[tuple[int, ...]] = set()
     start = 0
     for frame, *data in messages:
-        control = None if data[0] in (NOTE_ON, NOTE_OFF) else tuple(data[: 1 + (data[0] < 0xC0)])
+        control = None if data[0] in (NOTE_ON, NOTE_OFF) else tuple(data[: 1 + (data[0] < PROGRAM)])
         full = control in moved or len(events) >= _MOST_EVENTS
-        cut = min(max(frame, start + full), frames - 1)
-        if (control or full) and cut > start:
-            yield events, start, cut
+        if (cut := min(max(frame, start + full), frames - 1)) > start:
+            yield events, cut - start
             events, moved, start = [], set(), cut
         if control:
             moved.add(control)
-        events.append((max(frame, start), *data))
-    yield events, start, frames
+        events.append(bytes(data))
+    yield events, frames - start

@@ -1,8 +1,9 @@
 """A rack at work: messages in, one block of the mix out. Rendering, playback and live play all use it."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event, Lock, RLock
 from typing import Self
 
@@ -46,7 +47,7 @@ class Mixer:
         self._effects: list[Remote] = []
         self._leased: list[Remote] = []
         self._inbox: deque[tuple[str, Message]] = deque()
-        self._playing, self._mixing, self._changing = RLock(), RLock(), Lock()
+        self._playing, self._changing = RLock(), Lock()
         self._room, self._room_until = Room(), 0
         self._limiter = Limiter()
         self._clock = 0
@@ -90,7 +91,7 @@ class Mixer:
                 for part in self._strips
             }
             effects = chain(rack.effects if mix_effects else ())
-            with self._playing, self._mixing:
+            with self._playing:
                 self._effects = effects
                 for part, strip in self._strips.items():
                     strip.plugin, strip.effects = loaded[part]
@@ -110,40 +111,17 @@ class Mixer:
 
     def process(self, frames: int, messages: Mapping[str, list[Message]] | None = None) -> Audio:
         with self._playing:
-            return self.mix(frames, self.play(frames, messages or {}))
+            return self.start(frames, messages or {})()
 
-    def play(self, frames: int, messages: Mapping[str, list[Message]]) -> dict[str, Audio | None]:
-        """The first half of `process`: each part's instrument."""
+    def start(self, frames: int, messages: Mapping[str, list[Message]]) -> Callable[[], Audio]:
+        """Set every plugin instrument playing at once, and return the rest of `process`. Blocks finish in order."""
         with self._playing:
             sent = [self._inbox.popleft() for _ in range(len(self._inbox))]
-            return {
+            parts = {
                 part: self._play(strip, [m for to, m in sent if to == part] + messages.get(part, []), frames)
                 for part, strip in self._strips.items()
             }
-
-    def mix(self, frames: int, parts: Mapping[str, Audio | None]) -> Audio:
-        """The second half: effects, levels, the built-in sounds' room and the limiter."""
-        with self._mixing:
-            slowest = 0 if self._live else self._slowest_strip()
-            buses: dict[bool, Audio] = {}  # by whether it goes into the room
-            for part, strip in self._strips.items():
-                audio, wait = parts[part], max(slowest - strip.latency, 0)
-                if audio is None and not strip.effects and not wait:
-                    continue
-                audio = self._through(strip.effects, silence(frames) if audio is None else audio)
-                audio = strip.delay.process(audio, wait)
-                gain = strip.gain.over(self._clock, frames)
-                if not (isinstance(gain, float) and gain == 1):
-                    audio = audio * gain
-                bus = strip.plugin is None
-                buses[bus] = buses[bus] + audio if bus in buses else audio
-            if True in buses:
-                self._room_until = self._clock + frames + _ROOM_RINGS_FRAMES
-            if self._clock < self._room_until:
-                buses[True] = self._room.process(_stereo(buses[True]) if True in buses else silence(frames))
-            first, *others = list(buses.values()) or [silence(frames)]
-            self._clock += frames
-            return self._limiter.process(self._through(self._effects, sum(others, first)))
+        return partial(self._mix, frames, parts)
 
     def release(self) -> None:
         """Let go of every note and pedal. Tails ring on."""
@@ -156,7 +134,7 @@ class Mixer:
 
     def clear(self) -> None:
         """Fall silent at once, as if nothing had been played."""
-        with self._playing, self._mixing:
+        with self._playing:
             for strip in self._strips.values():
                 strip.synth.clear()
                 strip.delay = Delay()
@@ -175,7 +153,7 @@ class Mixer:
 
     def close(self) -> None:
         """The plugins stay loaded for the next mixer."""
-        with self._changing, self._playing, self._mixing:
+        with self._changing, self._playing:
             self._effects = []
             for strip in self._strips.values():
                 strip.plugin, strip.effects = None, []
@@ -190,18 +168,49 @@ class Mixer:
     def _slowest_strip(self) -> int:
         return max((strip.latency for strip in self._strips.values()), default=0)
 
-    def _play(self, strip: _Strip, messages: list[Message], frames: int) -> Audio | None:
-        if strip.plugin:
+    def _play(self, strip: _Strip, messages: list[Message], frames: int) -> Callable[[], Audio | None]:
+        built_in = partial(strip.synth.play, messages, frames)
+        if not (remote := strip.plugin):
+            return built_in
+        coming = remote.play(messages, frames, self.cancel)
+
+        def sound() -> Audio | None:
             try:
-                audio = strip.plugin.play(messages, frames, self.cancel)
+                audio = coming()
             except SegueError as error:
-                self._pool.fail(strip.plugin.plugin, error, True)
+                self._pool.fail(remote.plugin, error, True)
                 strip.plugin = None
-            else:
-                strip.synth.follow(messages)
-                self.warn_of_silence(_SILENT_AFTER_STRIKES)
-                return audio
-        return strip.synth.play(messages, frames)
+                return built_in()
+            strip.synth.follow(messages)
+            self.warn_of_silence(_SILENT_AFTER_STRIKES)
+            return audio
+
+        return sound
+
+    def _mix(self, frames: int, parts: Mapping[str, Callable[[], Audio | None]]) -> Audio:
+        """Effects, levels, the built-in sounds' room and the limiter."""
+        with self._playing:
+            slowest = 0 if self._live else self._slowest_strip()
+            buses: dict[bool, Audio] = {}  # by whether it goes into the room
+            for part, strip in self._strips.items():
+                audio, wait = parts[part](), max(slowest - strip.latency, 0)
+                if audio is None and not strip.effects and not wait:
+                    continue
+                audio = self._through(strip.effects, silence(frames) if audio is None else audio)
+                audio = strip.delay.process(audio, wait)
+                gain = strip.gain.over(self._clock, frames)
+                if not (isinstance(gain, float) and gain == 1):
+                    audio = audio * gain
+                bus = strip.plugin is None
+                buses[bus] = buses[bus] + audio if bus in buses else audio
+            if True in buses:
+                self._room_until = self._clock + frames + _ROOM_RINGS_FRAMES
+            if self._clock < self._room_until:
+                buses[True] = self._room.process(buses[True] if True in buses else silence(frames))
+            first, *others = list(buses.values()) or [silence(frames)]
+            self._clock += frames
+            mix = self._limiter.process(self._through(self._effects, sum(others, first)))
+            return np.broadcast_to(mix, (2, frames))
 
     def _through(self, effects: list[Remote], audio: Audio) -> Audio:
         for effect in list(effects):
@@ -211,7 +220,3 @@ class Mixer:
                 self._pool.fail(effect.plugin, error, False)
                 effects.remove(effect)
         return audio
-
-
-def _stereo(audio: Audio) -> Audio:
-    return audio if len(audio) == 2 else np.repeat(audio, 2, axis=0)

@@ -2,13 +2,17 @@
 
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from segue.clip import Clip
 from segue.errors import SegueError
-from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, ramp
+from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
 from segue_host.devices import open_output
 from segue_host.errors import Cancelled
 from segue_host.mixer import Mixer
@@ -22,14 +26,16 @@ DEVICE_LATENCY_SECONDS = 0.06
 _BLOCK_FRAMES = 4 * DEVICE_FRAMES
 _AHEAD_BLOCKS, _MAX_AHEAD_BLOCKS = 4, 32  # 0.19 s, doubled whenever the sound card runs dry
 _FADE_OUT = ramp(1, 0, DEVICE_FRAMES)
+_FADE_IN = np.minimum(ramp(0, _BLOCK_FRAMES / Limiter.LATENCY, _BLOCK_FRAMES), 1)  # over before the first note sounds
 
 
 class _Mark(NamedTuple):
-    """From `played` frames into a run, the sound is `clip`'s from `frame` on."""
+    """From `played` frames into a run, the sound is `score`'s from `frame` on."""
 
     played: int
     score: Score
     frame: int
+    last_frame: int  # the playhead waits here while the tail rings
 
 
 @dataclass(eq=False)
@@ -94,7 +100,7 @@ class Player:
             mark = next((mark for mark in reversed(run.marks) if mark.played <= played), None)
             if mark is None:
                 return run.tick
-            tick = mark.score.tick_at(min(mark.frame + played - mark.played, max(mark.score.end_frame, mark.frame)))
+            tick = mark.score.tick_at(min(mark.frame + played - mark.played, mark.last_frame))
             return tick * self._clip.ticks_per_quarter / mark.score.clip.ticks_per_quarter
 
     def set_clip(self, clip: Clip) -> None:
@@ -116,7 +122,7 @@ class Player:
                 self._wake()
 
     def cancel_loading(self) -> None:
-        """The built-in sound stands in for the plugin that was loading."""
+        """Carry on without the plugins that have not loaded yet."""
         self._cancel_load.set()
 
     def set_loop(self, ticks: tuple[int, int] | None) -> None:
@@ -176,6 +182,15 @@ class Player:
         if stream:
             stream.close()
 
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Cancelled:
+            pass
+        except SegueError as error:
+            self._studio.notify(str(error))
+
     def _load(self) -> None:
         while True:
             with self._changed:
@@ -183,19 +198,20 @@ class Player:
                 if self._closed.is_set():
                     return
                 rack, self._cancel_load = self._rack, Event()
-            try:
-                self._mixer.set_rack(rack, self._cancel_load)
-            except Cancelled:
-                pass
-            except SegueError as error:
-                self._studio.notify(str(error))
+            with self._reporting():
+                try:
+                    self._mixer.set_rack(rack, self._cancel_load)
+                except Cancelled:
+                    if not self._closed.is_set():
+                        self._studio.pool.give_up_loading(rack)
+                        self._mixer.set_rack(rack, self._closed)
             with self._changed:
                 self._loaded_rack = rack
                 self._ready = self._ready or not self.loading
                 self._changed.notify_all()
 
     def _feed(self) -> None:
-        score = Score(self._clip)
+        cursor = Cursor(Score(self._clip))
         while True:
             with self._changed:
                 self._changed.wait_for(
@@ -203,20 +219,18 @@ class Player:
                 )
                 if self._closed.is_set() or (run := self._run) is None:
                     return
-            try:
-                score = self._mix(run, score)
-            except Cancelled:
-                pass
-            except SegueError as error:
-                self._studio.notify(str(error))
-            finally:
-                run.complete = True
+            with self._reporting():
+                try:
+                    self._mix(run, cursor)
+                finally:
+                    run.complete = True
+                if self._run in (None, run):  # tails ring on over a seek, but not over a pause
+                    cursor = Cursor(cursor.score)
+                    self._mixer.clear()
 
-    def _mix(self, run: _Run, score: Score) -> Score:
-        """Keep `run` supplied until it ends or is replaced. Returns the score, which the next run may well want."""
-        self._mixer.clear()
-        cursor = Cursor(score)
-        quiet_frames = 0
+    def _mix(self, run: _Run, cursor: Cursor) -> None:
+        """Keep `run` supplied until it ends or is replaced."""
+        score, quiet_frames = cursor.score, 0
         while self._run is run:
             with self._changed:
                 if run.starved:
@@ -234,13 +248,13 @@ class Player:
             frames = _BLOCK_FRAMES * (missing if run.mixed else 1)  # larger blocks catch up faster
             self._advance(run, cursor, frames, loop)
             audio = self._mixer.process(frames, cursor.take())
+            audio = audio if run.mixed else audio * _FADE_IN
             run.pieces.extend(audio[:, start : start + DEVICE_FRAMES] for start in range(0, frames, DEVICE_FRAMES))
             run.mixed += frames
             past_end = cursor.frame - score.end_frame
             quiet_frames = quiet_frames + frames if past_end > 0 and peak(audio) < 10 * SILENCE else 0
             if not loop and (quiet_frames > self._mixer.latency + _BLOCK_FRAMES or past_end > MAX_TAIL_FRAMES):
                 break
-        return score
 
     def _advance(self, run: _Run, cursor: Cursor, frames: int, loop: tuple[int, int] | None) -> None:
         """The loop turns within a block, at its exact frame, and tails carry over it."""
@@ -252,7 +266,7 @@ class Player:
                 cursor.move(score, start)
             count = min(frames - done, end - cursor.frame) if loop else frames - done
             with self._changed:
-                run.marks.append(_Mark(run.mixed + done, score, cursor.frame))
+                run.marks.append(_Mark(run.mixed + done, score, cursor.frame, max(score.end_frame, end)))
             cursor.advance(count)
             done += count
 

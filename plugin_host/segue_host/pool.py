@@ -6,7 +6,7 @@ from threading import Event, RLock
 
 from segue.errors import SegueError
 from segue_host.errors import Cancelled, PluginError
-from segue_host.rack import Plugin, Rack
+from segue_host.rack import PARTS, Plugin, Rack
 from segue_host.remote import Remote
 
 
@@ -73,6 +73,15 @@ class Pool:
         if _slot(plugin) not in self._failed:
             self._failed.add(_slot(plugin))
             self._notify(f"{error} {'The built-in sound plays instead' if instrument else 'It is bypassed'}.")
+
+    def give_up_loading(self, rack: Rack) -> None:
+        """Treat the rack's plugins that are not loaded as failed."""
+        with self._lock:
+            loaded = {_slot(remote.plugin) for remote in self._loaded if remote.child.alive}
+        instruments = [rack.strip(part).instrument for part in PARTS]
+        for plugin in rack.plugins:
+            if _slot(plugin) not in loaded:
+                self.fail(plugin, PluginError(f"{plugin.label} was not loaded."), plugin in instruments)
 
     def warn(self, message: str) -> None:
         if message not in self._said:

@@ -1,7 +1,7 @@
 """A plugin loaded in its own process, which the mixer plays like any other instrument or effect."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -64,17 +64,28 @@ class Remote:
             self._ask("restore", plugin.state, cancel=cancel)
             self.plugin = plugin
 
-    def play(self, messages: Sequence[Message], frames: int, cancel: Event | None = None) -> Audio:
+    def play(self, messages: Sequence[Message], frames: int, cancel: Event | None = None) -> Callable[[], Audio]:
+        """Starts the block, and returns the way to wait for it."""
         keys = self._keyboard.merge(messages)
-        audio, loudest = self._sound("play", b"", frames, cancel, messages=keys)
-        if self.strikes >= 0:
-            self.strikes = -1 if loudest > SILENCE else self.strikes + sum(row[1] == NOTE_ON for row in keys)
-        return audio
+        answer = self.child.post("play", seconds=process.HANG_SECONDS, cancel=cancel, frames=frames, messages=keys)
+        if keys:
+            self._quiet_frames = -frames
+
+        def sound() -> Audio:
+            audio = self._checked(answer(), frames)
+            if self.strikes >= 0:
+                self.strikes = self.strikes + sum(row[1] == NOTE_ON for row in keys) if peak(audio) <= SILENCE else -1
+            return audio
+
+        return sound
 
     def process(self, audio: Audio, cancel: Event | None = None) -> Audio:
+        frames = audio.shape[1]
         if peak(audio) > SILENCE:
-            self._quiet_frames = -audio.shape[1]
-        return self._sound("process", wire.samples(audio), audio.shape[1], cancel)[0]
+            self._quiet_frames = -frames
+        return self._checked(
+            self._ask("process", wire.samples(audio), process.HANG_SECONDS, cancel, frames=frames), frames
+        )
 
     def release(self) -> None:
         self._keyboard.release()
@@ -110,18 +121,17 @@ class Remote:
         self.plugin = replace(self.plugin, state=state)
         return self.plugin
 
-    def _sound(
-        self, command: str, payload: bytes | memoryview, frames: int, cancel: Event | None, **arguments: Any
-    ) -> tuple[Audio, float]:
-        _, samples = self._ask(command, payload, process.HANG_SECONDS, cancel, frames=frames, **arguments)
+    def _checked(self, packet: wire.Packet, frames: int) -> Audio:
+        reply, samples = packet
         audio = np.frombuffer(samples, np.float32).reshape(-1, frames)
         loudest = peak(audio)
         if math.isnan(loudest) or loudest > _ABSURD_PEAK:
-            self.child.close()
-            raise PluginError(f"{self.plugin.label} made invalid sound (NaN or infinity).")
-        self._quiet_frames = 0 if loudest > SILENCE or arguments.get("messages") else self._quiet_frames + frames
-        self._heard = True
-        return audio, loudest
+            fault = PluginError(f"{self.plugin.label} made invalid sound (NaN or infinity).")
+            self.child.close(fault)
+            raise fault
+        self._quiet_frames = 0 if loudest > SILENCE else self._quiet_frames + frames
+        self.latency, self._heard = reply["latency"], True
+        return audio
 
     def _ask(
         self,

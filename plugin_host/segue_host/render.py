@@ -1,7 +1,7 @@
 """A whole clip through a mixer, a block at a time, so that memory does not grow with its length."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +15,11 @@ from segue_host.score import Cursor, Score
 Progress = Callable[[float], None]  # the share that is done, 0 to 1
 
 BLOCK_FRAMES = 32_768
+_BLOCKS_AHEAD = 2
 MAX_TAIL_FRAMES = 30 * SAMPLE_RATE  # a drone is faded out here
 
 
-def blocks(score: Score, mixer: Mixer, progress: Progress) -> Iterator[Audio]:
+def blocks(score: Score, mixer: Mixer, progress: Progress) -> Generator[Audio, None, None]:
     """The clip from its first frame, with latency taken out, and then its tail."""
     position = -mixer.latency
     last_sound = score.end_frame
@@ -35,7 +36,7 @@ def blocks(score: Score, mixer: Mixer, progress: Progress) -> Iterator[Audio]:
             yield from (*quiet, block * ramp(1, 0, block.shape[1]))
             break
         if peak(block) > SILENCE:
-            last_sound = max(last_sound, start + 1 + int(np.flatnonzero((np.abs(block) > SILENCE).any(axis=0))[-1]))
+            last_sound = max(last_sound, start + 1 + int(np.flatnonzero(np.abs(block).max(axis=0) > SILENCE)[-1]))
         if last_sound > start:
             yield from (*quiet, block[:, : last_sound - start])
             quiet = []
@@ -46,23 +47,15 @@ def blocks(score: Score, mixer: Mixer, progress: Progress) -> Iterator[Audio]:
 
 
 def _mixed(score: Score, mixer: Mixer) -> Iterator[Audio]:
-    """Endless. Instruments play the next block while this one is mixed and written."""
+    """Endless. Plugins play the next block while this one is mixed and written."""
     cursor = Cursor(score)
-
-    def play() -> dict[str, Audio | None]:
+    coming: deque[Callable[[], Audio]] = deque()
+    while not (mixer.cancel and mixer.cancel.is_set()):
         cursor.advance(BLOCK_FRAMES)
-        return mixer.play(BLOCK_FRAMES, cursor.take())
-
-    ahead = ThreadPoolExecutor(1, "instruments")
-    try:
-        coming = ahead.submit(play)
-        while True:
-            if mixer.cancel and mixer.cancel.is_set():
-                raise Cancelled
-            parts, coming = coming.result(), ahead.submit(play)
-            yield mixer.mix(BLOCK_FRAMES, parts)
-    finally:
-        ahead.shutdown(wait=False)
+        coming.append(mixer.start(BLOCK_FRAMES, cursor.take()))
+        if len(coming) > _BLOCKS_AHEAD:
+            yield coming.popleft()()
+    raise Cancelled
 
 
 def write_audio(audio: Iterable[Audio], path: Path) -> None:

@@ -6,7 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Track
+from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip
+from segue.hearing.notes import find_drums
 from segue.timing import TempoMap
 from segue_host.audio import SAMPLE_RATE
 from segue_host.messages import (
@@ -17,6 +18,7 @@ from segue_host.messages import (
     NOTE_OFF,
     NOTE_ON,
     PEDAL,
+    PROGRAM,
     RESET_CONTROLS,
     RESTING,
     SOUND_OFF,
@@ -32,35 +34,60 @@ _SHORTEST_NOTE_FRAMES = SAMPLE_RATE // 200  # drum machines write notes of no le
 _DATA_ENTRY, _NRPN, _RPN = 6, (98, 99), (100, 101)
 
 
-def _part(track: Track, channel: int) -> str:
-    return _OWN_TRACKS.get(track.name, "drums" if channel == DRUM_CHANNEL else "clip")
+def _parts(clip: Clip) -> dict[tuple[int, int], str]:
+    """By track and channel, for those that have notes."""
+    drums = find_drums(clip)
+    return {
+        (index, channel): _OWN_TRACKS.get(track.name, "drums" if (index, channel) in drums else "clip")
+        for index, track in enumerate(clip.tracks)
+        for channel in sorted({note.channel for note in track.notes})
+    }
 
 
 def sounding_parts(clip: Clip, rack: Rack) -> list[str]:
     """The parts that have notes and are not silenced by mute or solo."""
-    played = {_part(track, channel) for track in clip.tracks for channel in {note.channel for note in track.notes}}
+    played = set(_parts(clip).values())
     return [part for part in PARTS if part in played and rack.gain(part)]
 
 
-class Score:
-    """A lane is one track's use of one channel. It has its own pedal, bend and program, as in a DAW."""
+def _lanes(clip: Clip, parts: dict[tuple[int, int], str]) -> dict[tuple[int, int], int]:
+    """Number the instruments, each of which has its own pedal, bend and program.
 
+    Tracks on one channel are one instrument, like a pianist's two hands, unless their programs differ. A DAW that puts
+    everything on one channel tells them apart by name alone.
+    """
+    by_name = len({channel for (_, channel), part in parts.items() if part == "clip"}) == 1
+    first: dict[tuple[str, int], tuple[int | None, str]] = {}
+    numbers: dict[tuple[object, ...], int] = {}
+    lanes = {}
+    for (index, channel), part in parts.items():
+        track = clip.tracks[index]
+        program = next((data[1] for _, data in track.events if data[0] == PROGRAM | channel), None)
+        first_program, first_name = first.setdefault((part, channel), (program, track.name))
+        name = (track.name or first_name) if by_name else ""
+        instrument = (part, channel, first_program if program is None else program, name)
+        lanes[index, channel] = numbers.setdefault(instrument, len(numbers))
+    return lanes
+
+
+class Score:
     def __init__(self, clip: Clip) -> None:
         self.clip = clip
         self._tempo = TempoMap(clip)
-        lanes: dict[tuple[int, int], int] = {}
+        parts = _parts(clip)
+        lanes = _lanes(clip, parts)
+        self.lane_parts = {lane: parts[source] for source, lane in lanes.items()}
         tables = [np.zeros((0, 5), np.int64)]
         for index, track in enumerate(clip.tracks):
             table = np.fromiter(chain.from_iterable(track.notes), np.int64).reshape(-1, 5)
-            channels, which = np.unique(table[:, 4], return_inverse=True)
-            table[:, 4] = len(lanes) + which
-            lanes |= {(index, channel): len(lanes) + n for n, channel in enumerate(channels.tolist())}
+            table[:, 4] = np.take([lanes.get((index, channel), 0) for channel in range(16)], table[:, 4])
             tables.append(table)
-        self.lane_parts = [_part(clip.tracks[index], channel) for index, channel in lanes]
-
-        start, end, pitch, velocity, lane = np.concatenate(tables).T
-        start = self._frames(start)
-        end = np.maximum(self._frames(end), start + _SHORTEST_NOTE_FRAMES)
+        notes = np.concatenate(tables)
+        notes[:, :2] = self._frames(notes[:, :2])
+        notes = notes[np.lexsort((-notes[:, 1], notes[:, 2], notes[:, 4], notes[:, 0]))]
+        doubled = ~np.diff(notes[:, (0, 2, 4)], axis=0, prepend=-1).any(axis=1)  # one key, struck twice at once
+        start, end, pitch, velocity, lane = notes[~doubled].T
+        end = np.maximum(end, start + _SHORTEST_NOTE_FRAMES)
         self._notes = np.c_[start, end, lane, pitch, velocity]
         self.end_frame = max(self.frame_at(clip.end_tick), int(end.max(initial=0)))
 
@@ -110,9 +137,9 @@ class Score:
 
 def _controls(clip: Clip, lanes: dict[tuple[int, int], int]) -> Iterator[tuple[int, int, int, int, int]]:
     """Rows of tick, lane, kind, number and value. A track with no notes on a channel steers all that have."""
-    sharing = defaultdict(list)
+    sharing = defaultdict(set)
     for (_, channel), lane in lanes.items():
-        sharing[channel].append(lane)
+        sharing[channel].add(lane)
     for index, track in enumerate(clip.tracks):
         chosen: dict[tuple[int, int], int] = {}  # the registered parameter that data entry sets
         for tick, data in track.events:

@@ -6,7 +6,6 @@ the sound, so that it goes on while the editor is open. A third reads requests, 
 
 import ctypes
 import os
-import signal
 import sys
 from contextlib import suppress
 from queue import SimpleQueue
@@ -23,11 +22,8 @@ Reply = tuple[dict[str, Any], bytes | memoryview]
 
 _SOUND_COMMANDS = ("play", "process", "clear")
 
-
-@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
-def _ignore_x_error(_display: int, _event: int) -> int:
-    """Xlib would end the process over a harmless BadWindow, on a desktop with no XSETTINGS manager."""
-    return 0
+# Xlib would end the process over a harmless BadWindow, on a desktop with no XSETTINGS manager.
+_ignore_x_error = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda _display, _event: 0)
 
 
 class Server:
@@ -54,8 +50,6 @@ class Server:
                 request = wire.receive(self._requests)
                 (self._for_sound if request[0]["command"] in _SOUND_COMMANDS else self._for_main).put(request)
         finally:
-            if sys.platform != "win32" and os.getpgrp() == os.getpid():
-                os.killpg(0, signal.SIGKILL)  # along with any helpers that the plugin started
             os._exit(0)
 
     def _serve(self, queue: SimpleQueue[wire.Packet]) -> NoReturn:
@@ -128,6 +122,8 @@ class Server:
         if self._editor_open:
             raise SegueError("already has its editor open.")
         if sys.platform == "linux":
+            if not os.environ.get("DISPLAY"):
+                raise SegueError("cannot show an editor: there is no X display.")
             with suppress(OSError):
                 ctypes.CDLL("libX11.so.6").XSetErrorHandler(_ignore_x_error)
         self._editor_checks, self._editor_closing = 0, False

@@ -1,6 +1,7 @@
 """The host's front door: keeps plugins loaded, renders through them and changes their settings."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -115,8 +116,12 @@ class Studio:
             known = remote.open_editor()
             remote.editing = True
             try:
+                pause = _EDITOR_POLL_SECONDS
                 while remote.editing:
-                    still_open, state = remote.poll_editor(close=cancel.wait(_EDITOR_POLL_SECONDS))
+                    close, asked = cancel.wait(pause), time.monotonic()
+                    still_open, state = remote.poll_editor(close=close)
+                    # A sampler's state is slow to save, and its sound waits meanwhile.
+                    pause = _EDITOR_POLL_SECONDS + min(20 * (time.monotonic() - asked), 10)
                     if state != known:
                         known = state
                         plugin = remote.plugin = replace(plugin, state=state)

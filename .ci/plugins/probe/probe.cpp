@@ -17,11 +17,11 @@
 START_NAMESPACE_DISTRHO
 
 enum Fault { kCrash = 1, kHang, kNaN, kPrint };
-enum Setting { kGain, kEcho, kFault, kSettings };
+enum Setting { kFault, kGain, kEcho, kSettings };  // DPF 1.6 always reports the first as 0
 
 class Probe : public Plugin {
     std::string name;
-    float settings[kSettings] = {1, 0, 0};
+    float settings[kSettings] = {0, 1, 0};
     bool broken = false;
     uint32_t latency = 0;
     size_t clock = 0;
@@ -71,8 +71,8 @@ class Probe : public Plugin {
     int64_t getUniqueId() const override { return d_cconst('S', 'g', 'P', '0' + DISTRHO_PLUGIN_NUM_INPUTS); }
 
     void initParameter(uint32_t index, Parameter& parameter) override {
-        const char* const names[] = {"Gain", "Echo", "Fault"};
-        const float most[] = {10, 1, 4};
+        const char* const names[] = {"Fault", "Gain", "Echo"};
+        const float most[] = {4, 10, 1};
         parameter.name = parameter.symbol = names[index];
         parameter.hints = kParameterIsAutomatable | (index == kFault ? kParameterIsInteger : 0);
         parameter.ranges = ParameterRanges(settings[index], 0, most[index]);

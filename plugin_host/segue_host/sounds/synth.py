@@ -100,8 +100,8 @@ class _Voice:
         whole -= whole[0]
         a, b, c, d = (source[:, tap:].take(whole, axis=1) for tap in range(4))
         outer, inner = x * (x - 1) / 6, (x + 1) * (x - 2) / 2
-        audio: Audio = a * (outer * (2 - x)) + b * (inner * (x - 1)) - c * (inner * x) + d * (outer * (x + 1))
-        return audio
+        audio = a * (outer * (2 - x)) + b * (inner * (x - 1)) - c * (inner * x) + d * (outer * (x + 1))
+        return np.asarray(audio, np.float32)
 
 
 class _Channel:
@@ -229,5 +229,6 @@ class Room:
         self._reverb = Reverb(room_size=0.55, damping=0.6, wet_level=0.075, dry_level=0.5)  # 0.5 is unity
 
     def process(self, audio: Audio) -> Audio:
-        wet: Audio = self._reverb.process(audio, SAMPLE_RATE, buffer_size=64, reset=False)
+        stereo = audio if len(audio) == 2 else np.repeat(audio, 2, axis=0)
+        wet: Audio = self._reverb.process(stereo, SAMPLE_RATE, buffer_size=64, reset=False)
         return wet

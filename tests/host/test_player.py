@@ -1,0 +1,196 @@
+"""Playback: into a sound card that the test turns by hand, so that every frame is known, and into a real one."""
+
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from segue.clip import Tempo
+from segue_host import SAMPLE_RATE, Player, Rack, Strip, Studio
+from segue_host import player as playing
+from segue_host.audio import Limiter
+from tests.app.screen import running, wait_for
+from tests.host.listening import between, clip, level_at, loudest_pitch, on_melody, plugin, sounding, track
+from tests.null_sink import null_sink
+from tests.plugins import CRASH
+
+# 110 whole cycles of the Probe's cosine, so that a perfect loop of it is one unbroken tone. It ends in mid-block.
+TURN = clip(track((0, 0.25, 69)))
+
+
+class Card:
+    """Stands in for the stream and for the clock. Its sound leaves the speakers as soon as it is taken."""
+
+    active, now = True, 0.0
+
+    def open(self, callback, *_):
+        self.callback = callback
+        return self
+
+    def close(self):
+        pass
+
+    def listen(self, seconds):
+        pieces = []
+        while len(pieces) * playing.DEVICE_FRAMES < seconds * SAMPLE_RATE:
+            run, deadline = self.player._run, time.monotonic() + 60
+            while run and not (run.pieces or run.complete):
+                assert time.monotonic() < deadline
+                time.sleep(0.001)
+            pieces.append(np.empty((playing.DEVICE_FRAMES, 2), np.float32))
+            self.callback(pieces[-1], len(pieces[-1]), SimpleNamespace(outputBufferDacTime=1e-9, currentTime=0), None)
+            self.now += len(pieces[-1]) / SAMPLE_RATE
+        return np.concatenate(pieces).T
+
+
+@pytest.fixture(scope="module")
+def probed():
+    with Studio() as studio:
+        yield studio, on_melody(plugin("Probe"))
+
+
+@pytest.fixture
+def start(monkeypatch):
+    card = Card()
+    monkeypatch.setattr(playing, "open_output", card.open)
+    monkeypatch.setattr(playing, "time", SimpleNamespace(monotonic=lambda: card.now))
+
+    @contextmanager
+    def start(song, studio, rack, loop=None):
+        with Player(studio) as card.player:
+            card.player.set_clip(song)
+            card.player.set_rack(rack)
+            card.player.set_loop(loop)
+            card.player.play()
+            yield card.player, card.listen
+
+    return start
+
+
+def longest_unbroken_tone_seconds(audio):
+    """Each sample of a steady A follows from the two before it. A frame dropped or added breaks that."""
+    left = audio[0].astype(np.float64)
+    error = left[2:] - 2 * np.cos(2 * np.pi * 440 / SAMPLE_RATE) * left[1:-1] + left[:-2]
+    broken = (np.abs(error) > 1e-3) | (np.abs(left[1:-1]) + np.abs(left[2:]) < 1e-3)
+    return np.diff(np.flatnonzero(np.r_[True, broken, True])).max() / SAMPLE_RATE
+
+
+def test_the_measure_of_gaps_finds_one_frame():
+    turn = 0.15 * np.cos(2 * np.pi * 440 / SAMPLE_RATE * np.arange(11_025))
+    for piece, seconds in ((turn, 2), (np.r_[turn, 0], 0.25), (0 * turn, 0)):
+        assert longest_unbroken_tone_seconds(np.tile(piece, (2, 8))) == pytest.approx(seconds, abs=0.01)
+
+
+def test_a_recording_of_real_playback_has_no_gap_at_the_loop_point():
+    """A gap in the loop would come every quarter second. One from a busy machine only makes the test wait."""
+    code = f"""
+import sys
+from segue.clip import *
+from segue_host import Player, Plugin, Rack, Strip, Studio
+with Studio() as studio, Player(studio) as player:
+    player.set_clip({TURN!r})
+    player.set_rack(Rack(melody=Strip({plugin("Probe")!r})))
+    player.set_loop((0, {TURN.end_tick}))
+    player.play()
+    sys.stdin.read()
+"""
+    with null_sink() as sink, running(sys.executable, "-c", code, env=sink.environment, stdin=subprocess.PIPE):
+        wait_for(lambda: longest_unbroken_tone_seconds(sink.heard()[:, -5 * SAMPLE_RATE :]) > 1.05, "four clean turns")
+
+
+def test_every_turn_of_a_loop_is_exact_and_the_playhead_turns_with_it(start, probed):
+    with start(TURN, *probed, loop=(0, 250)) as (player, listen):
+        audio = listen(3.1)
+        assert longest_unbroken_tone_seconds(audio) > 3.09
+        assert player.playhead == pytest.approx((audio.shape[1] - Limiter.LATENCY) / 44.1 % 250, abs=0.05)
+
+
+def test_playback_is_the_render_and_stops_at_the_end(start, studio):
+    song = clip(track((0, 0.4, 60), (0.3, 0.5, 67)))
+    with start(song, studio, Rack()) as (player, listen):
+        audio = listen(4)[:, Limiter.LATENCY :]
+        assert np.abs(between(audio, 0, 0.8) - between(studio.render(song, Rack()), 0, 0.8)).max() < 1e-5
+        assert not player.playing and player.playhead == song.end_tick
+        player.play()
+        assert player.playhead == 0 and listen(0.1).any()
+
+
+def test_the_playhead_follows_the_tempo_map_and_a_plugins_latency(start, studio):
+    song = clip(track((0, 0.1, 69), (1, 9, 69)), tempos=[Tempo(500, 60)])
+    with start(song, studio, on_melody(plugin("ProbeLate"))) as (player, listen):
+        start_frame, end_frame = sounding(listen(2))[1]
+        assert player.playhead == pytest.approx(1000 + (end_frame - start_frame) / 44.1 / 2, abs=0.05)
+
+
+def test_a_seek_strikes_the_note_that_is_held_there_and_releases_the_last(start, probed):
+    with start(clip(track((0, 5, 60), (5, 9, 72))), *probed) as (player, listen):
+        listen(0.2)
+        player.seek(6000)
+        assert player.playhead == 6000
+        audio = between(listen(0.3), 0.02, 0.3)
+        assert level_at(audio, 72) > 0.1 and level_at(audio, 60) < 1e-3
+        assert player.playhead == pytest.approx(6290, abs=12)
+
+
+def test_pausing_and_seeking_do_not_click_and_a_pause_keeps_the_place(start, studio):
+    with start(clip(track((0, 9, 48))), studio, on_melody("pad")) as (player, listen):
+        steady = listen(0.5)
+        player.seek(3000)
+        moved = listen(0.5)
+        place = player.playhead
+        player.pause()
+        stopped = listen(0.1)
+        assert np.abs(np.diff(np.c_[steady, moved, stopped])).max() < 2 * np.abs(np.diff(steady)).max()
+        assert player.playhead == place and not player.playing and not between(stopped, 0.02, 0.1).any()
+        player.play()
+        assert listen(0.2).any() and player.playhead == pytest.approx(place + 200, abs=12)
+
+
+def test_another_take_takes_over_at_the_same_beat(start, probed):
+    with start(clip(track((0, 9, 60))), *probed) as (player, listen):
+        before = listen(1)
+        player.set_clip(replace(clip(track((0, 18, 72))), ticks_per_quarter=1000))
+        audio = np.c_[before, listen(1)]
+        assert sounding(audio) == [(Limiter.LATENCY, audio.shape[1])]
+        assert loudest_pitch(between(audio, 1.7, 2)) == pytest.approx(72, abs=0.05)
+        assert player.playhead == pytest.approx(2 * (audio.shape[1] - Limiter.LATENCY) / 44.1, abs=0.1)
+
+
+def test_the_music_goes_on_when_a_plugin_crashes(start, forgiving_studio, notices):
+    song = clip(track((0.3, 0.4, CRASH), (1, 2, 60)))
+    with start(song, forgiving_studio, on_melody(plugin("Probe"))) as (player, listen):
+        assert level_at(between(listen(1.5), 1, 1.5), 60) > 0.01 and player.playing
+    assert notices == ["Probe crashed. The built-in sound plays instead."]
+
+
+def test_cancelling_a_load_plays_the_rest_of_the_rack(start, forgiving_studio, notices):
+    rack = Rack(melody=Strip(plugin("ProbeHangOnLoad"), level_db=-20))
+    with start(TURN, forgiving_studio, rack) as (player, listen):
+        wait_for(lambda: player.cancel_loading() or not player.loading, "the load to end")
+        heard = level_at(between(listen(0.25), 0, 0.25), 69)
+    assert notices == ["ProbeHangOnLoad was not loaded. The built-in sound plays instead."]
+    assert heard == pytest.approx(level_at(between(Studio().render(TURN, Rack()), 0, 0.25), 69) / 10, rel=0.1)
+
+
+def test_with_no_sound_card_playing_says_so_and_rendering_works(tmp_path, monkeypatch):
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/nothing")
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", tmp_path.name)
+    code = f"""
+from segue.clip import *
+from segue.errors import SegueError
+from segue_host import Player, Rack, Studio, output_devices
+with Studio() as studio, Player(studio) as player:
+    try:
+        player.play()
+    except SegueError as error:
+        print(error, output_devices(), player.playing, studio.render({TURN!r}, Rack()).any())
+"""
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert said == "There is no audio device to play on. Saving and dragging out still work. [] False True\n"
