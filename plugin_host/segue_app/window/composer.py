@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -45,12 +46,12 @@ class Composer(QObject):
         self.document = document
         self.worker = Worker(self, threads=2)  # the second starts work while a cancelled job runs out
         self._steps: deque[Step] = deque()
+        self._stop_writing = Event()
         self.worker.failed.connect(self._carry_on)
         document.travelled.connect(self.cancel)
 
     def warm_up(self) -> None:
-        """Load the libraries and the model before they are needed."""
-        self.with_model(lambda _: None)
+        self._queue(Step(None, lambda work: _writing().rehearse(work)))
 
     def with_model(self, then: Callable[["Model"], object]) -> None:
         path, loaded = self.document.work.model_path, []
@@ -63,6 +64,7 @@ class Composer(QObject):
 
     def cancel(self) -> None:
         self._steps.clear()
+        self._stop_writing.set()
         self.worker.cancel()
 
     def finish(self) -> None:
@@ -148,7 +150,8 @@ class Composer(QObject):
             self._queue(Step(f"Keep take {chosen + 1}", lambda work: replace(work, chosen=chosen).keeping()))
 
     def _takes(self, name: str | None) -> Step:
-        return Step(name, lambda work: _writing().generated(work), WRITING, self.wrote.emit)
+        stop = self._stop_writing = Event()
+        return Step(name, lambda work: _writing().generated(work, stop), WRITING, self.wrote.emit)
 
     def _start(self, name: str, change: Callable[[Work], Work], generate: bool = True) -> None:
         self._drop_takes_in_progress()
@@ -160,6 +163,7 @@ class Composer(QObject):
         wanted = [step for step in self._steps if step.doing != WRITING]
         self._steps.clear()
         self._steps.extend(wanted)
+        self._stop_writing.set()
         if self.worker.doing == WRITING:
             self.worker.cancel()
 

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 from segue_app.window import folders
 from segue_app.window.widgets import Item, button, column, describe, label, row
 
+WIDTH = 480
+
 
 def _last_folder() -> Path:
     return Path(str(folders.settings().value("folder", str(Path.home()))))
@@ -50,13 +52,15 @@ def show(parent: QWidget, title: str, *items: Item, accept: str = "Close", rejec
     """A small dialog in the app's style. Returns whether it was accepted, which Enter does if that is `safe`."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(460)
     yes, no = button(accept, primary=safe), button(reject, primary=not safe)
     (yes if safe else no).setDefault(True)
     yes.clicked.connect(dialog.accept)
     no.clicked.connect(dialog.reject)
     buttons = row(None, *([no] if reject else []), yes)
     dialog.setLayout(column(*items, 8, buttons, spacing=10, margins=(22, 20, 22, 18)))
+    dialog.setFixedSize(
+        WIDTH, dialog.heightForWidth(WIDTH) if dialog.hasHeightForWidth() else dialog.sizeHint().height()
+    )
     accepted = bool(dialog.exec())
     dialog.deleteLater()
     return accepted

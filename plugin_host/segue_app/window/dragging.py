@@ -134,18 +134,18 @@ class Handle(Button):
         self.let_go()
 
 
-def chip(text: str, tip: str) -> Handle:
-    made = Handle(text, "chip", "grip", f"Export {text.lower()}", f"{tip} Drag it into your DAW, or click to save it.")
-    made.setCursor(Qt.CursorShape.OpenHandCursor)
-    return made
+class Chip(Handle):
+    def __init__(self, text: str, tip: str = "") -> None:
+        advice = f"{tip} Drag it into your DAW, or click to save it.".strip()
+        super().__init__(text, "chip", "grip", f"Export {text.lower()}", advice)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
 
 
-class DragChip(Handle):
+class DragChip(Chip):
     """Drags out the clip that `make_clip` gives, or saves it on a click."""
 
     def __init__(self, text: str, make_clip: Callable[[], Clip | None]) -> None:
-        super().__init__(text, "chip", "grip", tip="Drag it into your DAW, or click to save it.")
-        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        super().__init__(text)
         exporter = Exporter(self)
         self.failed = exporter.worker.failed
 

@@ -65,6 +65,7 @@ def _cut(track: Track, start: int, end: int) -> Track:
 
 
 def _in_force(changes: tuple[Change, ...], start: int, end: int) -> Iterator[Change]:
-    before = [change for change in changes if change.tick <= start][-1:]
-    for change in (*before, *(change for change in changes if start < change.tick < end)):
-        yield change._replace(tick=max(change.tick - start, 0))
+    first = max(sum(change.tick <= start for change in changes) - 1, 0)
+    for change in changes[first:]:
+        if change.tick < end:
+            yield change._replace(tick=max(change.tick - start, 0))

@@ -53,7 +53,7 @@ def _wake(app: Application, shell: Shell) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it while Qt waits; the work is autosaved
     window = MainWindow(shell)
     sys.excepthook = lambda _kind, error, _trace: window.complain(explain(error))
-    app.asked_to_open.connect(lambda: app.to_open and window.files.open(app.to_open))
+    app.asked_to_open.connect(lambda: window.files.open(app.to_open) if app.to_open else None)
     window.start(app.to_open)
 
 

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from segue_app.window.rack_panel import RackPanel
     from segue_app.window.workspace import Workspace
 
+LIVE_KEYS = 90  # the height of the Live page's keyboard, which notices leave clear
+
 
 class MainWindow(QObject):
     def __init__(self, shell: Shell) -> None:
@@ -80,9 +82,10 @@ class MainWindow(QObject):
     def start(self, path: Path | None = None) -> None:
         """Open `path`, and get everything ready that a first drop will need."""
         self.files.worker.run(lambda: autosave.recent(RECENT_SHOWN), lambda recent: self._offer(recent, bool(path)))
-        self.composer.warm_up()
         if path:
             self.files.open(path)
+        else:
+            self.composer.warm_up()
         self.sound.start()
         self.workspace.ensurePolished()
 
@@ -157,7 +160,7 @@ class MainWindow(QObject):
         if page is not self.shell.pages.currentWidget():
             self.shell.pages.setCurrentWidget(page)
             writing = work.kept and self.page == "write"
-            self.notices.float_over(self.workspace.roll if writing else page)
+            self.notices.float_over(self.workspace.roll if writing else page, LIVE_KEYS * (self.page == "live"))
             if writing:
                 self.workspace.roll.setFocus()
         title = path.stem if path else work.title

@@ -72,7 +72,8 @@ class Menus:
             action = self.actions[command.name] = menu.addAction(command.text)
             action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
             action.setCheckable(command.checked is not None)
-            action.triggered.connect(lambda _=False, run=command.run: (run(), self.refresh()))
+            action.triggered.connect(lambda _=False, run=command.run: run())
+            action.triggered.connect(lambda: self.refresh())
             self._commands.append(command)
         return menu
 
@@ -216,7 +217,7 @@ class Menus:
 
         def about(model: "Model") -> None:
             info = model.info
-            facts = {"Trained on": info.trained_on, "Can": ", ".join(info.jobs)}
+            facts = {"Trained on": "\n\n".join(info.credits), "Jobs": ", ".join(info.jobs)}
             if path := self._document.work.model_path:
                 facts["File"] = path
             lines = (line for name, text in facts.items() for line in (label(name, "heading"), dialogs.paragraph(text)))

@@ -34,7 +34,8 @@ class Notice(QFrame):
         layout.addWidget(sentence, 1)
         if offer:
             self.offer = Button(offer[0], "flat" if error else "primary")
-            self.offer.clicked.connect(lambda: (dismiss(self), offer[1]()))
+            self.offer.clicked.connect(lambda: dismiss(self))
+            self.offer.clicked.connect(lambda: offer[1]())
             layout.addWidget(self.offer)
         close = Button(role="flat", icon="close", name="Dismiss")
         close.clicked.connect(lambda: dismiss(self))
@@ -50,14 +51,15 @@ class Notices(QWidget):
     def __init__(self, over: QWidget) -> None:
         super().__init__(over.window())
         self.shown: list[Notice] = []
-        self._over, self._column = over, column(spacing=6)
+        self._over, self._lift, self._column = over, 0, column(spacing=6)
         self.setLayout(self._column)
         self.hide()
         over.installEventFilter(self)
 
-    def float_over(self, widget: QWidget) -> None:
+    def float_over(self, widget: QWidget, lift: int = 0) -> None:
+        """At its foot, or `lift` pixels higher."""
         self._over.removeEventFilter(self)
-        self._over = widget
+        self._over, self._lift = widget, lift
         widget.installEventFilter(self)
         self._place()
 
@@ -92,7 +94,7 @@ class Notices(QWidget):
         longest = max((self.fontMetrics().horizontalAdvance(notice.text) for notice in self.shown), default=0)
         width = min(longest + BUTTONS_WIDTH, WIDEST)
         self.resize(width := min(width, self._over.width() - 2 * GAP), max(self._column.totalHeightForWidth(width), 1))
-        foot = self._over.mapTo(self.window(), QPoint(self._over.width() // 2, self._over.height()))
+        foot = self._over.mapTo(self.window(), QPoint(self._over.width() // 2, self._over.height() - self._lift))
         self.move(foot - QPoint(width // 2, self.height() + GAP))
         self.setVisible(bool(self.shown))
         self.raise_()

@@ -40,7 +40,8 @@ def list_plugins(menu: QMenu, plugins: Sequence["PluginInfo"], pick: Callable[["
 
 def _with_menu(button: Button, fill: Callable[[QMenu], None]) -> Button:
     menu = QMenu(button)
-    menu.aboutToShow.connect(lambda: (menu.clear(), fill(menu)))
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
     button.setMenu(menu)
     return button
 

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from segue.sheet import ChordSpan, LeadSheet, Span, between
 from segue.symbols import chord_name
@@ -131,6 +131,23 @@ def draw_chord(painter: QPainter, box: QRectF, name: str, pixels: int) -> None:
     painter.restore()
 
 
+def _sketch_chords(painter: QPainter, sheet: LeadSheet, span: Span, lane: QRectF) -> None:
+    """Each at its place in time or, where the names would not fit so, in one list."""
+    scale, metrics = lane.width() / (span.end_pulse - span.start_pulse), QFontMetrics(theme.font(10, bold=True))
+    boxes = [
+        (
+            QRectF(lane.left() + start * scale, lane.top(), (end - start) * scale, lane.height()),
+            chord_label(chord, sheet.key),
+        )
+        for start, end, chord in between(sheet.chords, *span, move=-span.start_pulse)
+    ]
+    if any(metrics.horizontalAdvance(name) + 1 > box.width() for box, name in boxes):
+        names = "  ".join(name for _, name in boxes)
+        boxes = [(lane, metrics.elidedText(names, Qt.TextElideMode.ElideRight, round(lane.width()) - 10))]
+    for box, name in boxes:
+        draw_chord(painter, box, name, 10)
+
+
 def draw_sketch(painter: QPainter, sheet: LeadSheet, bars: Bars, area: QRectF) -> None:
     """Some bars in small: the melody's shape over the chords."""
     start, end = bars.span(sheet)
@@ -138,9 +155,7 @@ def draw_sketch(painter: QPainter, sheet: LeadSheet, bars: Bars, area: QRectF) -
     for bar in sheet.bars[bars.first + 1 : bars.stop]:
         x = round(area.left() + (bar.start_pulse - start) * scale)
         painter.fillRect(QRectF(x - 1, area.top(), 1, lane - area.top() - 3), theme.faded(theme.TEXT, 0.05))
-    for first, last, chord in between(sheet.chords, start, end, move=-start):
-        box = QRectF(area.left() + first * scale, lane, (last - first) * scale, SKETCH_LANE)
-        draw_chord(painter, box, chord_label(chord, sheet.key), 10)
+    _sketch_chords(painter, sheet, Span(start, end), QRectF(area.left(), lane, area.width(), SKETCH_LANE))
     if melody := between(sheet.melody, start, end, move=-start):
         low, high = (pick(note.pitch for note in melody) for pick in (min, max))
         row = (lane - area.top() - 12) / max(high - low, 12)

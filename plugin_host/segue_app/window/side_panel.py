@@ -13,7 +13,7 @@ from segue.song import Song
 from segue.symbols import key_name, pitch_name
 from segue.theory import Key, Meter
 from segue_app.window import theme
-from segue_app.window.composer import Composer
+from segue_app.window.composer import WRITING, Composer
 from segue_app.window.header import button_for
 from segue_app.window.score import engraved
 from segue_app.window.widgets import (
@@ -182,6 +182,7 @@ class SidePanel(QFrame):
             control.show_value(getattr(work.controls, name))
         for name, box in self.ticks.items():
             box.setChecked(getattr(work.controls, name))
+        self.generate.setText("Writing…" if self._composer.worker.doing == WRITING else "Generate")
         try:
             self.plan.setText(plan(work).text)
         except SegueError as obstacle:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from segue.sheet import between
 from segue_app.window import theme
-from segue_app.window.dragging import Handle, chip
+from segue_app.window.dragging import Chip, Handle
 from segue_app.window.excerpts import PIECES, has_piece
 from segue_app.window.header import button_for
 from segue_app.window.score import LEFT, chord_label, draw_sketch
@@ -107,7 +107,7 @@ class Takes(QFrame):
             card.clicked.connect(lambda _=False, index=index: self.heard.emit(index))
             card.keep.clicked.connect(lambda _=False, index=index: self.kept.emit(index))
             card.pulled.connect(partial(self.pulled.emit, "song", index, card))
-        self.chips = {piece: chip(text, TIPS[piece]) for piece, text in PIECES.items()}
+        self.chips = {piece: Chip(text, TIPS[piece]) for piece, text in PIECES.items()}
         for piece, handle in self.chips.items():
             handle.pulled.connect(partial(self.pulled.emit, piece, None, handle))
             handle.clicked.connect(lambda _=False, piece=piece: self.saved.emit(piece))

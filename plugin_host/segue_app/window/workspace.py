@@ -30,7 +30,7 @@ class Workspace(QFrame):
         self.locks = {part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")}
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
         self.hint = ElidedLabel("muted")
-        self.hint.setText("Drag across bars to loop or rewrite them. Click a chord to change it.")
+        self.hint.setText("Drag to select bars. Click a chord to change it.")
         zoom = (button_for(actions[name], icon) for name, icon in (("out", "minus"), ("in", "plus"), ("fit", "fit")))
         tools = row(*self.locks.values(), None, self.hint, self.rewrite, 12, *zoom, spacing=2, margins=(8, 6, 10, 4))
         centre = column(tools, self.roll, rule(), self.takes, spacing=0)
@@ -40,7 +40,8 @@ class Workspace(QFrame):
         self.roll.selected.connect(self.select)
         self.roll.chord_typed.connect(lambda span, text: composer.type_chords(span, text))
         self.takes.heard.connect(self.audition)
-        self.takes.kept.connect(lambda take: (composer.choose(take), composer.keep()))
+        self.takes.kept.connect(composer.choose)
+        self.takes.kept.connect(lambda _: composer.keep())
         self.takes.pulled.connect(self._pull)
         self.takes.saved.connect(exports.save_piece)
         self._document.changed.connect(self.refresh)

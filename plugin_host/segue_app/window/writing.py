@@ -1,9 +1,11 @@
 """The musical changes to a work, as plain functions. They can be slow, so they run on a worker, as does this import."""
 
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from segue import jobs
@@ -11,13 +13,14 @@ from segue.clip import CHORDS_TRACK, DEFAULT_BPM, Clip, Tempo
 from segue.errors import SegueError
 from segue.hearing import Hints, hear
 from segue.midi import read_midi
-from segue.model import Model
+from segue.model import Model, Played
 from segue.performing import demo_clip, perform, song_from_sheet
 from segue.sheet import ChordSpan, Draft, LeadSheet, Span, between
 from segue.song import Contents, Song
 from segue.symbols import parse_chord, parse_progression
 from segue.theory import PULSES_PER_QUARTER, Key, Meter
-from segue_app.window.work import Bars, Job, Version, Work, meter, new_identity, plan, tempo_bpm
+from segue_app.window.work import Bars, Job, Task, Version, Work, meter, new_identity, plan, tempo_bpm
+from segue_host.errors import Cancelled
 
 LIKELIEST_JOB: dict[Contents, Job] = {
     "melody": "harmonize",
@@ -119,11 +122,30 @@ def with_chords(work: Work, span: Span, text: str) -> Work:
     return work.with_shown(replace(work.shown, song=song))
 
 
-def generated(work: Work) -> Work:
+def _stoppable(model: Model, stop: Event) -> Model:
+    """A job plays the model a phrase at a time, so it can be ended between two."""
+
+    def run(*inputs: Any, **options: Any) -> Played:
+        if stop.is_set():
+            raise Cancelled
+        return model.run(*inputs, **options)
+
+    twin = copy(model)
+    twin.run = run  # type: ignore[method-assign]
+    return twin
+
+
+def rehearse(work: Work) -> Work:
+    """Load the libraries and the models, and run each once, so that the first drop is as quick as any."""
+    generated(from_demo(replace(work, task=Task(bars=1, takes=1))), Event())
+    return work
+
+
+def generated(work: Work, stop: Event) -> Work:
     job, base, _, bars, part = plan(work)
     song, task = base.song, work.task
     options: dict[str, Any] = {"controls": work.controls, "takes": task.takes, "seed": task.seed}
-    options["model"] = load_model(work.model_path)
+    options["model"] = _stoppable(load_model(work.model_path), stop)
     if job == "new":
         if song.contents != "nothing":
             work = starting(work, _blank(work, song.sheet.key, meter(song), tempo_bpm(song)))

@@ -3,13 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
+from PIL import ImageGrab
+
 from segue.midi import read_midi
-from segue_app.window import folders
+from segue_app.window import folders, theme
 from segue_app.window.session import load_session
 from tests.app.screen import drag, find_window, screen, wait_for  # noqa: F401
 from tests.app.window.hands import clip_file, notes
 from tests.app.window.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
 from tests.null_sink import null_sink
+
+RESTORE = (822, 568)  # on the start page: a button that is lit for work that was cut off
 
 
 def saved(window, path):
@@ -56,11 +60,12 @@ def test_from_a_drop_to_a_kill_and_back(screen, tmp_path):  # noqa: F811
 
     assert notes(read_midi(Path(dragged))) == notes(fresh.takes[1].song.clip)
     with segue() as (process, window):
-        wait_for(lambda: not any(folders.autosaves().glob("*.lock")), "the work to be offered")
-        press(window, "ctrl+shift+t")
+        lit = theme.ACCENT.getRgb()[:3]
+        wait_for(lambda: ImageGrab.grab(xdisplay=screen).getpixel(point(window, *RESTORE)) == lit, "the offer")
+        press(window, "Return")
         find_window("^verse .* Segue$")
         restored = saved(window, tmp_path / "verse.segue")
         assert replace(restored, identity="") == replace(last, identity="")
-        press(window, "ctrl+q")
+        press(window, "alt+f", "q")
         assert process.wait(60) == 0
     assert folders.log_file().read_text() == ""

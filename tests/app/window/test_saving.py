@@ -88,6 +88,9 @@ def test_quitting_or_opening_another_clip_loses_nothing(working, launch, tmp_pat
     again.start_page.restores[1].click()
     settle(again)
     assert again.document.work == demo
+    until(lambda: again.autosave.idle)
+    press(again, "Ctrl+Shift+T")
+    assert again.document.work.title == "chorus"
 
 
 def test_damaged_sessions_are_refused_or_shown(working, tmp_path):

@@ -1,6 +1,7 @@
 """Drop, steer, keep and undo, in the real window with the real model."""
 
 from dataclasses import fields, replace
+from threading import Event
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -18,6 +19,8 @@ from segue.theory import Key, Meter
 from segue_app.window.composer import WRITING
 from segue_app.window.score import RULER, TOP, chord_label
 from segue_app.window.work import Bars, meter, tempo_bpm
+from segue_app.window.writing import generated
+from segue_host import Cancelled
 from tests.app.window.hands import LEFT, PLAIN, clip_file, drop, errors, notes, pick, press, settle, until
 
 BAR = 48
@@ -190,6 +193,17 @@ def test_songs_start_from_chords_or_from_nothing(window):
     assert not errors(window)
 
 
+def test_a_jam_becomes_the_song_and_undo_brings_the_old_one_back(working):
+    before = working.document.work
+    press(working, "Ctrl+Shift+L", "K")
+    assert working.live.isVisible() and working.document.work is before
+    working.live.captured.emit(replace(demo_clip(), name="Jam.mid"))
+    settle(working)
+    assert working.workspace.isVisible() and working.shell.windowTitle() == "Jam – Segue"
+    press(working, "Ctrl+Z")
+    assert working.document.work is before
+
+
 def test_takes_that_arrive_late_are_dropped(working):
     press(working, "K")
     working.composer.generate()
@@ -199,6 +213,20 @@ def test_takes_that_arrive_late_are_dropped(working):
     working.composer.worker.close()
     until(lambda: True)
     assert working.document.work is before
+
+
+def test_cancelled_takes_stop_being_written(working):
+    (stop := Event()).set()
+    with pytest.raises(Cancelled):
+        generated(working.document.work, stop)
+
+
+def test_a_new_melody_takes_the_place_of_the_users(working):
+    working.workspace.panel.job.buttons["melody"].click()
+    assert working.workspace.panel.plan.text() == "Rewrites the melody of bars 1–8."
+    press(working, "G")
+    tracks = working.document.work.shown.song.clip.tracks
+    assert {track.name for track in tracks if track.notes} == {"Chords", MELODY_TRACK}
 
 
 def test_a_fader_moved_while_writing_stays_put(working):
