@@ -12,7 +12,6 @@ from segue.hearing.key import find_key
 from segue.theory import PULSES_PER_QUARTER, QUALITIES
 from tools.fit_hearing.material import (
     arrangements,
-    excerpt,
     folk_downbeat_tick,
     folk_files,
     folk_sheets,
@@ -71,7 +70,7 @@ def arrangement_rows() -> Iterator[tuple[str, ...]]:
 def tune_rows() -> Iterator[tuple[str, ...]]:
     parts = ((1, 0), (0, 1), (1, 1))
     for name, sheets in (("pop", pop_sheets("valid")), ("folk", folk_sheets("valid"))):
-        clips = [excerpt(sheet, sheet.melody[0].start_pulse // sheet.bars[0].end_pulse, 8) for sheet in sheets]
+        clips = [s.excerpt(first := s.melody[0].start_pulse // s.bars[0].end_pulse, first + 8) for s in sheets]
         keys = [[(find_key(c.melody * melody, c.chords * chords), c.key) for c in clips] for melody, chords in parts]
         yield f"Key signature, 8 bars of {name}", *(f"{np.mean([a.scale == b.scale for a, b in k]):.0%}" for k in keys)
         yield f"Key and mode, 8 bars of {name}", *(f"{np.mean([a == b for a, b in k]):.0%}" for k in keys)

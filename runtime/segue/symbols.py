@@ -66,7 +66,7 @@ def _quality(words: set[str | None]) -> str:
     return "maj7" if major_seventh else "7" if seventh else "6" if "sixth" in words else ""
 
 
-def parse_progression(text: str, meter: Meter = Meter()) -> LeadSheet:  # noqa: B008
+def parse_progression(text: str, meter: Meter = Meter()) -> LeadSheet:
     """One chord a bar or, given bar lines, the chords between them sharing a bar. `%`, `/` and `.` hold a chord."""
     from segue.hearing.key import find_key  # which would be circular at the top
 
@@ -111,7 +111,7 @@ def _typed_symbols(text: str) -> list[str]:
     text = re.sub(r"\([^()A-H]{1,20}\)", lambda tensions: re.sub(r"[\s,]", "", tensions[0]), text)
     text = re.sub(r"\b(n\.?|no) (c\b\.?|chord)", NO_CHORD, text, flags=re.IGNORECASE)
     symbols: list[str] = []
-    for word in re.split(r"(?:[\s,;→>\[\]]|-+>|(?<!\S)-+(?!\S)|-(?=[A-H]|[a-h](?![\dl])))+", text):
+    for word in re.split(r"(?:[\s,、;→>\[\]]|-+>|(?<!\S)-+(?!\S)|-(?=[A-H]|[a-h](?![\dl])))+", text):
         if word and set(word) <= set(_HOLDS):
             symbols += word
         elif word:
@@ -169,7 +169,7 @@ def parse_pitch(text: str) -> int:
     return pitch
 
 
-def chord_name(chord: Chord | None, key: Key = Key()) -> str:  # noqa: B008
+def chord_name(chord: Chord | None, key: Key = Key()) -> str:
     """In ASCII, spelled to suit the key. `parse_chord` reads it back."""
     if chord is None:
         return NO_CHORD
@@ -184,7 +184,7 @@ def key_name(key: Key) -> str:
     return f"{_spell(_signature(key) + 3 * key.minor)} {'minor' if key.minor else 'major'}"
 
 
-def pitch_name(pitch: int, key: Key = Key()) -> str:  # noqa: B008
+def pitch_name(pitch: int, key: Key = Key()) -> str:
     """Middle C (60) is `C4`."""
     return f"{_spell(_fifths(pitch, _signature(key) - 3))}{pitch // 12 - 1}"
 

@@ -10,20 +10,22 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from segue.arrays import Array
 from segue.clip import Clip
 from segue.hearing.chords import NAMES, beat_profiles, chord_features
 from segue.hearing.downbeat import COMMON_METERS, downbeat_features
 from segue.hearing.key import key_features
-from segue.hearing.melody import note_features, reading_order, track_features
-from segue.hearing.network import Array
+from segue.hearing.melody import track_features
 from segue.hearing.notes import Notes, clip_notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH, beat_edges
+from segue.hearing.voices import Voices, chances_from, reading_order
 from segue.sheet import LeadSheet
 from segue.theory import Chord, Meter
 from tools.fit_hearing import arranging
-from tools.fit_hearing.arranging import any_backing, any_excerpt, bass_line, played
+from tools.fit_hearing.arranging import PATTERNS, any_backing, any_excerpt, bass_line, played
 from tools.fit_hearing.fitting import Example, fit
-from tools.fit_hearing.material import arrangements, excerpt, folk_sheets, labelled_beats, pop_sheets
+from tools.fit_hearing.material import arrangements, folk_sheets, labelled_beats, pop_sheets
+from tools.fit_hearing.remixing import MELODY, differently_played, remix
 
 UNLABELLED = -100
 MOST_TRACKS = 6
@@ -57,7 +59,7 @@ def fit_key(random: Random) -> None:
     examples = []
     for sheet in 16 * (pop_sheets("train") + folk_sheets("train")):
         bars = random.choice([2, 4, 4, 8, 8, 16, 32, 999])
-        part = excerpt(sheet, random.randrange(0, max(len(sheet.bars) - bars, 1), 2), bars)
+        part = sheet.excerpt(first := random.randrange(0, max(len(sheet.bars) - bars, 1), 2), first + bars)
         melody, chords = random.choice([(part.melody, ()), ((), part.chords), (part.melody, part.chords)])
         if melody or chords:
             target = 2 * sheet.key.major_tonic + sheet.key.minor
@@ -66,58 +68,63 @@ def fit_key(random: Random) -> None:
 
 
 def fit_track(random: Random) -> None:
-    def example(parts: list[Notes]) -> Example:
+    def example(notes: Notes) -> Example:
         """The melody is the first part. Others are repeated to fill the row."""
-        features = track_features(parts)
-        return features[None, [0, *(1 + index % (len(parts) - 1) for index in range(MOST_TRACKS - 1))]], np.array([0])
+        features = track_features(notes.by_track())
+        return features[None, [0, *(1 + index % (len(features) - 1) for index in range(MOST_TRACKS - 1))]], np.array(
+            [0]
+        )
 
-    examples = []
-    for notes in map(notes_of, arrangements("melody", held_out=False)):
-        for flat in 3 * [False, True]:
-            heard = replace(notes, velocity=np.full(len(notes), 90)) if flat else notes
-            heard = replace(heard, pitch=heard.pitch + random.randint(-5, 5))
-            examples += 3 * [example([heard[heard.track == track] for track in (1, 2, 3)])]
-    for sheet in loops(random, 1500):
-        melody = [*sheet.melody, *(arranging.doubling(sheet, random) if random.random() < 0.2 else [])]
+    examples, songs = [], list(map(notes_of, arrangements("melody", held_out=False)))
+    for _ in range(1200):
+        notes = remix(songs, pop_sheets("train"), random) if random.random() < 0.7 else random.choice(songs)
+        examples.append(example(replace(notes, velocity=0 * notes.velocity) if random.random() < 0.3 else notes))
+    for sheet in loops(random, 3000):
+        melody = [*sheet.melody, *(arranging.doubling(sheet, random) if random.random() < 0.25 else [])]
         others = [bass_line(sheet, random), any_backing(sheet, random)]
         others += [arranging.backing(sheet, random, kind, random.randint(52, 72)) for kind in ("arpeggio", "held")]
         others += [[(start, end, 66 + (chord.pitch_classes[1] - 6) % 12) for start, end, chord in sheet.chords]]
-        notes = notes_of(played(sheet, [melody, *random.sample(others, random.randint(1, 5))], random))
-        examples.append(example([notes[notes.track == track] for track in np.unique(notes.track)]))
-    fit("track", examples, choice_loss, width=16, outputs=1, steps=600, batch=128)
+        others += [[(start, end, pitch + 5) for start, end, pitch in sheet.melody[: len(sheet.melody) // 4]]]
+        others = random.sample(others, random.randint(1, 5))
+        if random.random() < 0.3:
+            others[2:] = [arranging.inner_voice(sheet, random, below) for below in (3, 8)[: random.randint(1, 2)]]
+        if any(others):
+            examples.append(example(notes_of(played(sheet, [melody, *others], random))))
+    fit("track", examples, choice_loss, width=16, outputs=1, steps=1000, batch=128, decay=0.3)
 
 
 def fit_melody(random: Random) -> None:
-    def examples_of(notes: Notes, melody_track: int) -> list[Example]:
-        notes = notes[reading_order(notes)]
-        return windows(note_features(notes), (notes.track == melody_track).astype(np.float32), 128)
+    songs, tunes = list(map(notes_of, arrangements("melody", held_out=False))), pop_sheets("train")
 
-    examples = []
-    for notes in map(notes_of, arrangements("melody", held_out=False)):
-        for tracks, flat in 4 * [((1, 2, 3), False)] + [
-            ((1, 2, 3), True),
-            ((1, 3), True),
-            ((3,), random.random() < 0.5),
-        ]:
-            part, slower = notes[np.isin(notes.track, tracks)], random.choice([1, 1, 0.8, 1.25])
-            velocity = part.velocity + np.array([random.gauss(0, 5) for _ in range(4)])[part.track]
-            velocity = np.full(len(part), 90) if flat else velocity
-            part = replace(part, start=part.start * slower, end=part.end * slower, velocity=velocity)
-            examples += examples_of(replace(part, pitch=part.pitch + random.randint(-5, 5)), 1)
-    for sheet in loops(random, 4000):
-        parts = [list(sheet.melody), any_backing(sheet, random)]
-        if random.random() < 0.3:
-            parts = [[], arranging.backing(sheet, random, random.choice(arranging.PATTERNS), random.randint(45, 66))]
-        elif random.random() < 0.2:
-            parts = [parts[0], arranging.doubling(sheet, random), *parts[1 : random.randint(1, 2)]]
-        elif random.random() < 0.1:
-            parts[1] = bass_line(sheet, random)
-        examples += examples_of(notes_of(played(sheet, parts, random)), 0)
+    def parts() -> Iterator[Notes]:
+        for _ in range(1200):
+            yield differently_played(
+                remix(songs, tunes, random) if random.random() < 0.9 else random.choice(songs), random
+            )
+        for sheet in loops(random, 5000):
+            melody, backing, luck = list(sheet.melody), [any_backing(sheet, random)], random.random()
+            if luck < 0.3:
+                melody, backing = (
+                    [],
+                    [arranging.backing(sheet, random, random.choice(PATTERNS), random.randint(45, 66))],
+                )
+            elif luck < 0.45:
+                backing = [arranging.doubling(sheet, random), *backing[: random.randint(0, 1)]]
+            elif luck < 0.52:
+                backing = [bass_line(sheet, random)]
+            yield notes_of(played(sheet, [[], melody, *backing], random))
 
     def loss(scores: Tensor, targets: Tensor) -> Tensor:
         return binary_cross_entropy_with_logits(scores[:, 0], targets)
 
-    fit("melody", examples, loss, width=32, outputs=1, steps=4000, batch=16, reaches=(1, 2, 4, 8, 16))
+    for name in ("melody", "melody_again"):
+        examples = []
+        for voices in (Voices(part[reading_order(part)]) for part in parts()):
+            features = voices.features
+            if name == "melody_again":
+                features = voices.features_given(chances_from("melody", features))
+            examples += windows(features, (voices.part.track == MELODY).astype(np.float32), 128)
+        fit(name, examples, loss, width=48, outputs=1, steps=2400, batch=16, reaches=(1, 2, 4, 8, 16), decay=0.4)
 
 
 def labelled_piano() -> Iterator[tuple[Notes, Meter, list[tuple[float, Chord]]]]:
@@ -169,7 +176,7 @@ def fit_downbeat(random: Random) -> None:
     sheets = [sheet for sheet in pop_sheets("train") + folk_sheets("train") if sheet.bars[0].meter in COMMON_METERS]
     for sheet in 5 * sheets:
         bars = random.choice([2, 4, 4, 8, 8, 16, 32])
-        part = excerpt(sheet, random.randrange(max(len(sheet.bars) - bars, 1)), bars)
+        part = sheet.excerpt(first := random.randrange(max(len(sheet.bars) - bars, 1)), first + bars)
         if len(part.melody) > 3 and part.chords:
             melody, backing = list(part.melody), random.choice([any_backing, any_backing, bass_line])(part, random)
             notes = notes_of(played(part, random.choice(2 * [[melody], [melody, backing]] + [[[], backing]]), random))

@@ -8,7 +8,6 @@ from random import Random
 from segue.clip import Clip, MeterChange, Note, Track
 from segue.sheet import Bar, LeadSheet
 from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord
-from tools.fit_hearing.material import excerpt
 
 TICKS_PER_PULSE = 40
 Stroke = tuple[float, float, int]  # start and end in pulses, and pitch
@@ -16,14 +15,16 @@ PATTERNS = ("held", "held", "held", "pulse", "stabs", "arpeggio", "arpeggio", "o
 
 
 def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
-    """A few bars in any key, sometimes with diatonic sevenths added."""
+    """A few bars in any key, sometimes with suspensions and diatonic sevenths added."""
     bars = random.choice([2, 4, 4, 8, 8, 12])
-    part = excerpt(sheet, random.randrange(max(len(sheet.bars) - bars, 1)), bars)
+    part = sheet.excerpt(first := random.randrange(max(len(sheet.bars) - bars, 1)), first + bars)
     shift, sevenths = random.randint(-6, 6), random.choice([0, 0, 0, 0.4, 1])
 
     def coloured(chord: Chord) -> Chord:
         richer = {"": ("maj7", "7"), "m": ("m7",), "dim": ("m7b5",)}.get(chord.quality, ())
         fitting = [name for name in richer if set(Chord(chord.root, name).pitch_classes) <= set(sheet.key.scale)]
+        if random.random() < 0.12 * bool(sevenths):
+            return Chord(chord.root, random.choice(["sus4", "sus4", "sus2", "7sus4"]))
         if random.random() < 0.05 * bool(sevenths):
             return Chord(chord.root, random.choice([name for name in QUALITIES if "6" not in name]))
         return Chord(chord.root, fitting[0]) if fitting and random.random() < sevenths else chord
@@ -92,8 +93,22 @@ def doubling(sheet: LeadSheet, random: Random) -> list[Stroke]:
     """A second voice under the melody: in octaves, or on the next chord tone down."""
     if random.random() < 0.5:
         return [(start, end, pitch - 12) for start, end, pitch in sheet.melody]
+    return _chord_tones_under(sheet, 3)
+
+
+def inner_voice(sheet: LeadSheet, random: Random, below: int) -> list[Stroke]:
+    """An alto or a tenor, who moves with the melody and sometimes passes between its notes."""
+    strokes: list[Stroke] = []
+    for start, end, pitch in _chord_tones_under(sheet, below):
+        middle = (start + end) / 2
+        passing = end - start >= PULSES_PER_QUARTER and random.random() < 0.3
+        strokes += [(start, middle, pitch), (middle, end, pitch - 2)] if passing else [(start, end, pitch)]
+    return strokes
+
+
+def _chord_tones_under(sheet: LeadSheet, semitones: int) -> list[Stroke]:
     return [
-        (start, end, next(low for low in range(pitch - 3, 0, -1) if low % 12 in span.chord.pitch_classes))
+        (start, end, next(low for low in range(pitch - semitones, 0, -1) if low % 12 in span.chord.pitch_classes))
         for start, end, pitch in sheet.melody
         for span in sheet.chords
         if span.start_pulse <= start < span.end_pulse

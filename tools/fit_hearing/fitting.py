@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, pad
 
-from segue.hearing.network import VERSION, WEIGHTS, Array
+from segue.arrays import Array
+from segue.hearing.network import VERSION, WEIGHTS
 
 Example = tuple[Array, Array]  # features and targets, with the same number of rows
 
@@ -36,13 +37,14 @@ def fit(
     steps: int,
     batch: int,
     reaches: Sequence[int] = (),
+    decay: float = 0.05,
 ) -> None:
     """Train on `batch` examples at a time, laid end to end, and save the weights under `name`."""
     torch.set_num_threads(1)
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     network = Network(examples[0][0].shape[-1], width, outputs, reaches)
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=decay)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=steps, pct_start=0.1)
     losses = []
     for _ in range(steps):
@@ -58,5 +60,7 @@ def fit(
     layers = {"first": network.first, "last": network.last}
     layers |= {f"context{index}": layer for index, layer in enumerate(network.context)}
     weights = {key: torch.vstack([x.weight.T, x.bias]).detach().half().numpy() for key, x in layers.items()}
-    np.savez(WEIGHTS / f"{name}.npz", version=VERSION, reaches=np.array(reaches, int), **weights)
+    weights |= {"version": np.array(VERSION), "reaches": np.array(reaches, int)}
+    fields = [(key, array.dtype, array.shape) for key, array in weights.items()]
+    np.save(WEIGHTS / f"{name}.npy", np.array(tuple(weights.values()), fields))
     print(f"{name}: {len(examples):,} examples, final loss {np.mean(losses[-100:]):.3f}")

@@ -113,19 +113,6 @@ def arrangements(kind: str, held_out: bool) -> list[Clip]:
     return [parse_midi(songs.read(name), name) for index, name in enumerate(names) if (index % 3 == 2) == held_out]
 
 
-def excerpt(sheet: LeadSheet, first_bar: int, bars: int) -> LeadSheet:
-    """Some bars, moved to pulse 0. A note tied into them is struck again."""
-    start = sheet.bars[first_bar].start_pulse
-    empty = LeadSheet(key=sheet.key).with_more_bars(min(bars, len(sheet.bars) - first_bar), sheet.bars[0].meter)
-    end = start + empty.end_pulse
-
-    def cut(spans):
-        inside = (span for span in spans if span.start_pulse < end and span.end_pulse > start)
-        return tuple(span._make((max(span[0], start) - start, min(span[1], end) - start, span[2])) for span in inside)
-
-    return replace(empty, melody=cut(sheet.melody), chords=cut(sheet.chords))
-
-
 def labelled_beats(clip: Clip) -> tuple[Clip, list[tuple[float, Chord]]]:
     """A song of the `chords` kind as its piano alone, and the middle tick and chord of each labelled beat."""
     piano, labels = (track for track in clip.tracks if track.notes)

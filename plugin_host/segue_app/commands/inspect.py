@@ -122,7 +122,7 @@ def _chart(song: Song) -> Iterator[str]:
     for start, end, _ in sheet.bars:
         spans = sheet.chords[bisect_right(ends, start) : bisect_left(starts, end)]
         cells.append(" ".join(chord_name(span.chord, sheet.key) for span in spans) or NO_CHORD)
-    width = min(max(map(len, cells)), 16)
+    width = min(max(map(len, cells[sheet.pickup :])), 16)
     for first in range(sheet.pickup, len(cells), BARS_PER_LINE):
         line = " | ".join(cell.ljust(width) for cell in cells[first : first + BARS_PER_LINE])
         yield f"{first + 1 - sheet.pickup:>8}  | {line} |"

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from segue.arrays import Array, median
 from segue.hearing.chords import joined
-from segue.hearing.network import Array
 from segue.hearing.notes import Notes
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH, beat_edges, off_grid, unswing
 from segue.sheet import Bar, ChordSpan
@@ -20,7 +20,7 @@ def block_chords(backing: Notes, bars: Sequence[Bar], swing: float) -> list[Chor
     firsts = np.flatnonzero(np.diff(backing.strikes(), prepend=-1))
     sizes = np.diff(firsts, append=len(backing))
     whole = np.mean(sizes >= 3) >= 0.9
-    if not whole and np.median(np.diff(backing.start[firsts], append=np.inf)) < 1.5 * QUARTER:
+    if not whole and median(np.diff(backing.start[firsts], append=np.inf)) < 1.5 * QUARTER:
         return None  # only slow chords hold their common notes over
     sounding: dict[int, float] = {}
     chords, ends = [], []
@@ -42,7 +42,8 @@ def block_chords(backing: Notes, bars: Sequence[Bar], swing: float) -> list[Chor
     bar_ends = np.array([bar.end_pulse for bar in bars])
     bar_end = bar_ends[np.minimum(np.searchsorted(bar_ends, np.maximum(end - EIGHTH, start + 1)), len(bars) - 1)]
     if np.mean(following <= end) >= 0.5:
-        end = np.where(following - end < QUARTER, following, end)
+        entered = abs(off_grid(np.array(ends), SIXTEENTH)).max() < EXACT
+        end = np.where(following - end < (0 if entered else QUARTER), following, end)
     else:
         end = np.where(following - bar_end < bars[0].meter.bar_pulses, following, bar_end)
     end = np.minimum(np.maximum(end, start + SIXTEENTH), following)

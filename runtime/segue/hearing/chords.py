@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from segue.hearing.network import Array, from_each_root, run_network
+from segue.arrays import Array
+from segue.hearing.network import from_each_root, run_network
 from segue.hearing.notes import TOGETHER, Notes, chroma
 from segue.hearing.quantize import beat_edges
 from segue.sheet import Bar, ChordSpan
@@ -14,6 +15,7 @@ NAMES = list(QUALITIES)
 TRIADS = sorted({intervals[:3] for intervals in QUALITIES.values()})
 TRIAD_OF = np.array([TRIADS.index(intervals[:3]) for intervals in QUALITIES.values()])
 KEY_REACH = 16  # beats on each side that tell the key
+CHANGE_COST, SAME_ROOT_COST = 2.0, 4.0  # in log-odds, inside a bar, so that a passing note makes no new chord
 BEATS_AT_ONCE, OVERLAP = 1024, 16  # bounds memory; the overlap is more than the network's reach
 
 
@@ -27,7 +29,7 @@ def implied_chords(notes: Notes, backing: Notes, bars: Sequence[Bar]) -> list[Ch
 
     # First each beat's triad, then what is added to it, which holds for as long as the triad and the bar do.
     triads = chances @ np.equal.outer(TRIAD_OF, range(len(TRIADS))).astype(np.float32)
-    root, triad = np.divmod(triads.reshape(len(triads), -1).argmax(axis=1), len(TRIADS))
+    root, triad = np.divmod(_steadiest(triads.reshape(len(triads), -1), bar_of), len(TRIADS))
     firsts = np.flatnonzero(np.diff([root, triad, bar_of], prepend=-1).any(axis=0))
     added = chances[np.arange(len(root)), root] * np.equal.outer(triad, TRIAD_OF)
     qualities = np.add.reduceat(added, firsts).argmax(axis=1)
@@ -43,6 +45,23 @@ def implied_chords(notes: Notes, backing: Notes, bars: Sequence[Bar]) -> list[Ch
         if playing[bar_of[first]]:
             spans.append(ChordSpan(int(edges[first]), int(edges[last]), chord))
     return joined(spans)
+
+
+def _steadiest(chances: Array, bar_of: Array) -> Array:
+    """The likeliest triad for each beat, given that changes cost something, though less at a bar line (Viterbi)."""
+    triads = np.arange(chances.shape[1])
+    costs = np.where(np.equal.outer(*2 * [triads // len(TRIADS)]), SAME_ROOT_COST, CHANGE_COST) * (
+        1 - np.eye(len(triads))
+    )
+    best, came_from = np.zeros(len(triads)), np.zeros(chances.shape, np.uint8)
+    for beat, new_bar in enumerate(np.diff(bar_of, prepend=-1)):
+        ways = best - (costs / 4 if new_bar else costs)
+        came_from[beat] = ways.argmax(axis=1)
+        best = ways[triads, came_from[beat]] + np.log(chances[beat] + 1e-9)
+    path = [best.argmax()]
+    for choices in came_from[:0:-1]:
+        path.append(choices[path[-1]])
+    return np.array(path[::-1])
 
 
 def joined(spans: Iterable[ChordSpan]) -> list[ChordSpan]:

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from segue.hearing.network import Array, run_network
+from segue.arrays import Array, distinct, median
+from segue.hearing.network import run_network
 from segue.hearing.notes import Notes, chroma
 from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
 from segue.theory import Meter
@@ -30,7 +31,7 @@ def find_lag(notes: Notes) -> float:
     near = errors[abs(errors) < 1]
     if strikes < 4 or not len(near) or fits.max() < 1.3 * fits.mean():
         return 0.0
-    return float(off_grid(beat + np.median(near), SIXTEENTH))
+    return float(off_grid(beat + median(near), SIXTEENTH))
 
 
 def weigh_downbeats(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> dict[tuple[Meter, int], float]:
@@ -43,7 +44,7 @@ def weigh_downbeats(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> d
 def downbeat_features(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> Array:
     """For each choice, how strongly each kind of accent falls on each kind of place in the bar."""
     accents = [*_accents(melody), *_accents(backing)]
-    amounts = [np.log1p(min(len(np.unique(steps)), 300)) / 3 for steps, _ in (accents[0], accents[-1])]
+    amounts = [np.log1p(min(len(distinct(steps)), 300)) / 3 for steps, _ in (accents[0], accents[-1])]
     rows = []
     for meter in meters:
         size = meter.bar_pulses // SIXTEENTH

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segue.hearing.network import Array, from_each_root, run_network
+from segue.arrays import Array
+from segue.hearing.network import from_each_root, run_network
 from segue.sheet import ChordSpan, MelodyNote
 from segue.theory import PULSES_PER_QUARTER, QUALITIES, Key
 

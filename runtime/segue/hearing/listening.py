@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from segue.arrays import Array, distinct
 from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Tempo
 from segue.errors import SegueError
 from segue.hearing.bars import empty_sheet, find_grid, stated_meters
@@ -11,15 +12,14 @@ from segue.hearing.harmony import overlaid, played_chords, written_chords
 from segue.hearing.hints import Hints
 from segue.hearing.key import find_key
 from segue.hearing.melody import find_melody, is_bass, is_line, top_line
-from segue.hearing.network import Array
 from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
 from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
-from segue.sheet import ChordSpan, MelodyNote
+from segue.sheet import ChordSpan, MelodyNote, between
 from segue.song import Contents, Song
 from segue.theory import Meter
 
 
-def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
+def hear(clip: Clip, hints: Hints = Hints()) -> Song:
     """The melody, chords, key, bars and feel of a clip.
 
     The song's clip has the same tracks. Its tempo, meters and end are as hinted or heard.
@@ -46,7 +46,7 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
         "nothing",
         origin_tick=round(origin * clip.ticks_per_quarter / QUARTER),
         swing=hints.swing or find_swing(played.start, beat_edges(sheet.bars)),
-        melody_tracks=tuple(np.unique(notes.track[tune]).tolist()),
+        melody_tracks=tuple(distinct(notes.track[tune]).tolist()),
         melody_notes=frozenset(
             (track, clip.tracks[track].notes[index])
             for track, index in zip(notes.track[sung].tolist(), notes.index[sung].tolist(), strict=True)
@@ -54,13 +54,13 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:  # noqa: B008
         drums=drums,
     )
 
-    melody = _melody(song, notes[sung], notes[tune & ~sung])
-    chords = () if hints.contents == "melody" else _chords(song, notes, tune)
+    melody = between(_melody(song, notes[sung], notes[tune & ~sung]), 0, sheet.end_pulse)
+    chords = () if melody and hints.contents == "melody" else _chords(song, notes, tune)
     sheet = replace(sheet, melody=melody, chords=chords, key=hints.key or find_key(melody, chords))
     end_tick = max(song.pulse_to_tick(sheet.end_pulse), last_release)
     tempos = (Tempo(0, hints.tempo_bpm),) if hints.tempo_bpm else clip.tempos
     contents: Contents = "both" if melody and chords else "melody" if melody else "chords"
-    if not melody and (hints.contents == "bass" if hints.contents else is_bass(notes)):
+    if not melody and (hints.contents == "bass" if hints.contents else all(map(is_bass, notes.by_track()))):
         contents = "bass"
     return replace(song, clip=replace(song.clip, end_tick=end_tick, tempos=tempos), sheet=sheet, contents=contents)
 
@@ -95,10 +95,9 @@ def _users_melody(clip: Clip, notes: Notes, hints: Hints) -> Array:
             raise SegueError(f"{clip.name} has no notes on track {hints.melody_track + 1}.")
         candidates = (notes.track == hints.melody_track) & ~_on(clip, notes, MELODY_TRACK)
     if hints.contents not in ("chords", "bass") and candidates.any():
-        names = {index: track.name for index, track in enumerate(clip.tracks)}
         written = _on(clip, notes, MELODY_TRACK).any()
         insist = hints.melody_track is not None or (hints.contents is not None and not written)
-        sung[candidates] = find_melody(notes[candidates], names, insist)
+        sung[candidates] = find_melody(notes[candidates], clip.tracks, insist)
     return sung
 
 
@@ -119,7 +118,6 @@ def _chords(song: Song, notes: Notes, tune: Array) -> tuple[ChordSpan, ...]:
     if not written.any():
         users[:] = True
     chords = played_chords(notes[users], notes[users & ~tune], song.sheet.bars, song.swing)
-    for index in np.unique(notes.track[written]).tolist():
+    for index in distinct(notes.track[written]).tolist():
         chords = overlaid(chords, written_chords(song, clip.tracks[index], notes[written & (notes.track == index)]))
-    end = song.sheet.end_pulse
-    return tuple(span._replace(end_pulse=min(span.end_pulse, end)) for span in chords if span.start_pulse < end)
+    return between(chords, 0, song.sheet.end_pulse)

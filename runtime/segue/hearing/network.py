@@ -1,25 +1,24 @@
-"""The small networks that hearing rests on. `tools/fit_hearing.py` fits their weights."""
+"""The small networks that hearing rests on. `tools/fit_hearing` fits their weights."""
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from segue.arrays import Array
 from segue.errors import SegueError
 
-Array = NDArray[Any]
 WEIGHTS = Path(__file__).parent / "data"
 VERSION = 1
 
 
 @cache
 def _weights(name: str) -> dict[str, Array]:
-    with np.load(WEIGHTS / f"{name}.npz") as file:
-        if file["version"] != VERSION:
-            raise SegueError(f"{name}.npz belongs to another version of Segue. Install Segue again.")
-        return {key: file[key].astype(np.float32) for key in file}
+    """One record with a field for each array. An .npz would cost the import of zipfile."""
+    record = np.load(WEIGHTS / f"{name}.npy")
+    if record["version"] != VERSION:
+        raise SegueError(f"{name}.npy belongs to another version of Segue. Install Segue again.")
+    return {field: record[field].astype(np.float32) for field in record.dtype.names}
 
 
 def run_network(name: str, features: Array) -> Array:

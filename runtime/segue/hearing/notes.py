@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
+from segue.arrays import Array, median
 from segue.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Track
-from segue.hearing.network import Array
 from segue.theory import PULSES_PER_QUARTER
 
 SEGUE_TRACKS = (MELODY_TRACK, CHORDS_TRACK, BASS_TRACK)
@@ -44,9 +44,21 @@ class Notes:
     def earlier(self, pulses: float) -> "Notes":
         return replace(self, start=self.start - pulses, end=self.end - pulses, ring=self.ring - pulses)
 
+    def by_track(self) -> list["Notes"]:
+        order = np.argsort(self.track, kind="stable")
+        return [self[rows] for rows in np.split(order, np.flatnonzero(np.diff(self.track[order])) + 1)]
+
     def strikes(self) -> Array:
         """A number for each note, counting up, which notes struck together share."""
         return np.cumsum(np.diff(self.start, prepend=self.start[:1]) > TOGETHER)
+
+    def best_of_each_strike(self, merit: Array) -> Array:
+        """Whether each note has the most merit of those struck with it."""
+        strikes = self.strikes()
+        order = np.lexsort((merit, strikes))
+        best = np.zeros(len(self), bool)
+        best[order[np.diff(strikes[order], append=-1) != 0]] = True
+        return best
 
 
 def clip_notes(clip: Clip, drums: frozenset[tuple[int, int]] = frozenset()) -> tuple[Notes, Array]:
@@ -95,7 +107,7 @@ def _is_kit(track: Track) -> bool:
     if kicks + snares + hats < 0.85 or min(kicks, hats) < 0.1:
         return False
     # A bass line may use the same keys, but two at once only as fifths and octaves.
-    together = np.diff([note.start_tick for note in track.notes]) <= 0.1 * np.median([n[1] - n[0] for n in track.notes])
+    together = np.diff([note.start_tick for note in track.notes]) <= 0.1 * median([n[1] - n[0] for n in track.notes])
     return bool(np.mean(together & np.isin(abs(np.diff(pitches)), (1, 2, 4, 6, 8, 10, 11, 13, 15))) > 0.1)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segue.hearing.network import Array
+from segue.arrays import Array, distinct, median
 from segue.sheet import Bar, MelodyNote
 from segue.theory import PULSES_PER_QUARTER
 
@@ -38,9 +38,9 @@ def find_swing(starts: Array, edges: Array) -> float:
     place = place / QUARTER
     divided = np.isin(beat, beat[(place > 0.18) & (place < 0.42)])
     offbeats = place[quarter & ~divided & (place > 0.42) & (place < 0.8)]
-    if len(np.unique(beat[np.isin(place, offbeats)])) < 3:
+    if len(distinct(beat[np.isin(place, offbeats)])) < 3:
         return STRAIGHT
-    swing = float(np.median(offbeats))
+    swing = median(offbeats)
     agreed = np.mean(abs(offbeats - swing) < 0.07) >= 0.7 and np.mean(offbeats < 0.52) < 0.2
     return round(swing, 3) if agreed and 0.555 < swing < 0.72 else STRAIGHT
 
@@ -84,7 +84,7 @@ def quantize_melody(notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIG
     around = np.convolve(np.pad(on_grid, 2, mode="symmetric"), np.ones(5), mode="valid")
     entered = on_grid & (around >= 3)
     touching = filled[~entered & (filled > 0.55)]
-    gate = min(float(np.median(touching)), 1.0) if len(touching) else 1.0  # how much of its value a note is held
+    gate = min(median(touching), 1.0) if len(touching) else 1.0  # how much of its value a note is held
     meant = start + length / gate
     # A player's release is vague in proportion to the note, so a long one ends on a stronger line.
     beat, place, _ = _in_beat(meant, edges)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from segue.clip import Event, Note
@@ -64,10 +64,10 @@ def _number(data: bytes, position: int) -> tuple[int, int]:
 
 def _decode(data: bytes, chord_ticks: int) -> Chunk:
     """Stops early, with too many notes or events, once a limit is passed."""
-    struck: list[list[int]] = []  # each as a Note's fields, ending at -1 until it is released
-    sounding: defaultdict[int, deque[list[int]]] = defaultdict(deque)
+    struck: list[int] = []  # each Note's fields in turn, as a list for each would busy the garbage collector
+    sounding: defaultdict[int, deque[int]] = defaultdict(deque)  # where in it each key's open notes start
     events: list[Event] = []
-    most_notes, most_events = LIMITS["notes"], LIMITS["controller and other events"]
+    most_fields, most_events = len(Note._fields) * LIMITS["notes"], LIMITS["controller and other events"]
     position = tick = end_tick = running = 0
     try:
         while True:
@@ -89,14 +89,13 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
                 position += 2
                 held = sounding[(status & 15) << 7 | pitch]
                 if status >= 0x90 and velocity:
-                    note = [tick, -1, pitch, velocity if velocity < 128 else 127, status & 15]
-                    struck.append(note)
-                    held.append(note)
-                    if len(struck) > most_notes:
+                    held.append(len(struck))
+                    struck += tick, -1, pitch, velocity if velocity < 128 else 127, status & 15
+                    if len(struck) > most_fields:
                         break
                 elif held:
-                    note = held.popleft()
-                    note[1] = tick if tick > note[0] else note[0]
+                    at = held.popleft()
+                    struck[at + 1] = tick if tick > struck[at] else struck[at]
             elif 0xA0 <= status < 0xF0:
                 running, size = status, 1 if 0xC0 <= status < 0xE0 else 2
                 last = min(data[position + size - 1], 127)
@@ -122,12 +121,15 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
     except IndexError:
         pass  # the track stops short, perhaps in the middle of an event
     events.sort(key=lambda event: event.tick)
-    if any(sounding.values()):
-        _release(struck, {key for key, held in sounding.items() if held}, events, end_tick, chord_ticks)
-    return Chunk(sorted(map(Note._make, struck)), events, end_tick)
+    notes: Iterable[Sequence[int]] = zip(*len(Note._fields) * [iter(struck)], strict=True)
+    if stuck := {key for key, held in sounding.items() if held}:
+        notes = _released(list(map(list, notes)), stuck, events, end_tick, chord_ticks)
+    return Chunk(sorted(map(Note._make, notes)), events, end_tick)
 
 
-def _release(struck: list[list[int]], stuck: set[int], events: list[Event], end_tick: int, chord_ticks: int) -> None:
+def _released(
+    struck: list[list[int]], stuck: set[int], events: list[Event], end_tick: int, chord_ticks: int
+) -> list[list[int]]:
     """End the notes of keys that were struck more often than released.
 
     Each release goes to the latest strike before it. A note left with none ends when its channel next plays.
@@ -151,3 +153,4 @@ def _release(struck: list[list[int]], stuck: set[int], events: list[Event], end_
                 note[1] = releases[release]
             else:
                 note[1] = min([again, *ticks[stop : stop + 1]])
+    return struck
