@@ -73,12 +73,18 @@ def hushed() -> Iterator[None]:
         os.dup2(stderr, 2)
 
 
+def seconds_at(tick: int) -> float:
+    """Given a message on a sixteenth frame, mda would drop it and so have less to play than it has in Segue."""
+    frame = round(tick * 2 / BAR * SAMPLE_RATE)
+    return (frame + (frame % 16 == 0) + 0.5) / SAMPLE_RATE
+
+
 @hushed()
 def against_pedalboard(path: str, name: str, channels: int, bars: int, rounds: int) -> list[float]:
     song, rack = solo(bars), Rack(clip=Strip(Plugin(path, name)))
     messages = sorted(
         [
-            (bytes([status, note.pitch, note.velocity]), tick * 2 / BAR)
+            (bytes([status, note.pitch, note.velocity]), seconds_at(tick))
             for note in song.tracks[0].notes
             for status, tick in ((0x90, note.start_tick), (0x80, note.end_tick))
         ],

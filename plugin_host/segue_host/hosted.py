@@ -22,6 +22,7 @@ _WARM_UP_SECONDS = 2.0  # pedalboard plays a note until it hears it, and a sampl
 _MOST_EVENTS = 256  # in one buffer; plugins drop what overflows their queue
 _LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
 _MIDI_PARAMETER = re.compile(r"MIDI (CC|Ch\.) ")
+_SPARE_ZEROS = re.compile(r"\.0+$|(?<=\.\d\d)0{4}$")  # DPF shows six decimals
 _READINGS = ("Buffer Size", "Sample Rate", "Latency")  # DPF lists these among the parameters
 
 
@@ -123,7 +124,10 @@ class Hosted:
             raise SegueError(f"cannot use {Path(path).name}: it is not one of its own .vstpreset files.") from error
 
     def parameters(self) -> list[tuple[str, float, str]]:
-        return [(name, p.raw_value, f"{p.string_value} {p.label}".strip()) for name, p in self._parameters().items()]
+        return [
+            (name, p.raw_value, f"{_SPARE_ZEROS.sub('', p.string_value)} {p.label}".strip())
+            for name, p in self._parameters().items()
+        ]
 
     def adjust(self, values: Mapping[str, float | str]) -> None:
         """All of the values, or none."""
