@@ -45,7 +45,9 @@ class Entry(NamedTuple):
 
 def is_system_library(entry: Entry) -> bool:
     own = "site-packages" in entry.source or "dist-packages" in entry.source
-    return sys.platform == "linux" and entry.kind == "BINARY" and not own and "/" not in entry.name
+    return (
+        sys.platform == "linux" and entry.kind == "BINARY" and not own and "/" not in entry.name.removeprefix("spare/")
+    )
 
 
 def own_modules() -> list[str]:

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -46,8 +47,13 @@ def bundle(archive, tmp_path_factory):
     return folder / "segue"
 
 
-def children(pid):
-    return [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+def child_with(library, pid):
+    """The /proc folder of the child that has loaded a library, if one has."""
+    with suppress(OSError):  # a thread or a child has just ended
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            for child in (task / "children").read_text().split():
+                if library in Path("/proc", child, "maps").read_text():
+                    return Path("/proc", child)
 
 
 def test_it_is_small_and_holds_no_torch_and_none_of_the_libraries_that_plugins_need(archive, bundle):
@@ -78,8 +84,10 @@ def test_it_renders_a_continuation_through_a_real_plugin(bundle, tmp_path):
 def test_a_plugin_s_process_looks_for_libraries_where_the_user_does(bundle, tmp_path):
     command = [bundle / "segue", "continue", "--instrument", plugin_path("ProbeHangOnLoad"), "-o", "out.wav"]
     with running(*command, env={"LD_LIBRARY_PATH": "/opt/mine", "HOME": str(tmp_path)}, cwd=tmp_path) as segue:
-        child = Path("/proc", wait_for(lambda: children(segue.pid), "the plugin's process")[0])
-        wait_for(lambda: "ProbeHangOnLoad" in (child / "maps").read_text(), "the plugin")
+        child = wait_for(lambda: child_with("ProbeHangOnLoad", segue.pid), "the plugin's process")
+        loaded = {Path(line.split(maxsplit=5)[-1]) for line in (child / "maps").read_text().splitlines()}
+        carried = [path.name for path in loaded if path.parent == bundle / "_internal" and path.name.startswith("lib")]
+        assert [name for name in carried if not name.startswith("libpython")] == []
         assert b"LD_LIBRARY_PATH=/opt/mine" in (child / "environ").read_bytes().split(b"\0")
 
 

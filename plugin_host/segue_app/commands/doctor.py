@@ -34,9 +34,8 @@ def _model() -> Iterator[Finding]:
     from segue.model import Model, onnxruntime
 
     yield Finding("ok", f"ONNX Runtime {onnxruntime.__version__}: {', '.join(onnxruntime.get_available_providers())}")
-    model = Model(device="cpu")
-    new_song(1, model=model)
-    yield Finding("ok", f"{model.info.name} plays on the CPU")
+    new_song(1, model=Model(device="cpu"))
+    yield Finding("ok", "The built-in model plays on the CPU")
     try:
         new_song(1, model=Model(device="cuda"))
         yield Finding("ok", "and on CUDA")
