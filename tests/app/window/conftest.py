@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from segue_app.window import theme
 from segue_app.window.main_window import MainWindow
 from segue_app.window.shell import Shell
-from tests.app.window.hands import settle
+from tests.app.window.hands import errors, settle
 from tests.null_sink import null_sink
 
 
@@ -76,4 +76,5 @@ def working(window):
     window.composer.set_controls(candidates=1)
     window.start_page.demo.click()
     settle(window)
+    assert window.document.work.takes, errors(window)
     return window

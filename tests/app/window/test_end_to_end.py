@@ -13,7 +13,7 @@ from tests.app.window.hands import clip_file, notes
 from tests.app.window.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
 from tests.null_sink import null_sink
 
-RESTORE = (822, 568)  # on the start page: a button that is lit for work that was cut off
+RESTORE = (788, 568)  # on the start page: a button that is lit for work that was cut off
 
 
 def saved(window, path):
