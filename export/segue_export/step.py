@@ -16,7 +16,9 @@ from segue_training.network import Network
 from segue_training.recall import Recall
 
 
-def step_graph(parent: Builder, network: Network, carried: list[str], scanned: list[str], int8: bool) -> onnx.GraphProto:
+def step_graph(
+    parent: Builder, network: Network, carried: list[str], scanned: list[str], int8: bool
+) -> onnx.GraphProto:
     """Takes the values named in `carried` and `scanned`; gives the carried ones, the tokens and the logits."""
     graph = Builder(parent)
     given = {name: graph.fresh(name) for name in (*carried, *scanned)}
@@ -25,6 +27,10 @@ def step_graph(parent: Builder, network: Network, carried: list[str], scanned: l
 
     if network.recall:
         slots, strengths, after["history"], after["scores"] = recall(graph, network.recall, given)
+        if network.comparison:
+            agreements = graph.Equal(graph.Unsqueeze(slots, [1]), graph.Unsqueeze(slots, [2]))
+            agreements = graph.Reshape(agreements, [1, -1, network.slots * (1 + network.heads)])
+            strengths = graph.Concat(strengths, graph.Cast(agreements, to=TensorProto.FLOAT), axis=2)
         slots = graph.Reshape(slots, [1, -1, network.slots])
         first_rows = 1 + (1 + network.columns) * np.arange(1 + network.heads, dtype=np.int32).repeat(len(network.sizes))
         signal = graph.ReduceSum(graph.Gather(table, graph.Add(slots, first_rows)), [2], keepdims=0)
@@ -33,8 +39,11 @@ def step_graph(parent: Builder, network: Network, carried: list[str], scanned: l
         signal = graph.ReduceSum(graph.Gather(nothing_last, given["tokens"]), [0])
     if network.conditioning:
         signal = graph.Add(signal, given["conditioning"])
-    if network.recall:
+    if network.comparison:
+        signal = graph.Add(signal, linear(graph, "network.comparison", strengths))
+    elif network.recall:
         signal = graph.Concat(signal, strengths, axis=2)
+    below = signal
 
     for layer, lstm in enumerate(network.shared):
         assert isinstance(lstm, nn.LSTM)
@@ -43,6 +52,10 @@ def step_graph(parent: Builder, network: Network, carried: list[str], scanned: l
         after.update(zip(names, state, strict=True))
         signal = state[0]
 
+    if network.readout:
+        both = graph.Concat(below, signal, axis=2)
+        weight, bias = (tensor.numpy(force=True) for tensor in network.readout.parameters())
+        signal = graph.Relu(int8_linear(graph, weight, bias, both) if int8 else linear(graph, "network.readout", both))
     logits, gates, heard = outputs(graph, network, signal, int8)
     if network.recall:
         logits = graph.ScatterElements(logits, slots, gates, axis=2, reduction="add")
@@ -87,11 +100,15 @@ def recall(graph: Builder, recall: Recall, given: dict[str, str]) -> tuple[str, 
     previous = graph.Unsqueeze(previous, [1])
     older = graph.Slice(given["history"], [0], [-1], [1])
     history = graph.Concat(previous, older, axis=1)
-    earlier = graph.Gather(older, given["followers"], axis=1) if recall.by_bar else older
+    followers = given["followers"] if recall.by_bar else recall.stride_steps * np.arange(1, recall.reach + 1) - 1
+    earlier = graph.Gather(older, followers, axis=1)
     matches = graph.MatMul(graph.Cast(graph.Equal(earlier, previous), to=TensorProto.FLOAT), weights)
     scores = graph.Add(graph.Mul(given["scores"], decay), matches)
     best = graph.ArgMax(graph.Add(scores, prior), axis=1)
-    strengths = graph.Mul(graph.GatherElements(scores, best, axis=1), scale)
     places = graph.Reshape(best, [-1, recall.heads, 1])
-    recalled = graph.GatherND(history, graph.Gather(given["followers"], places) if recall.by_bar else places, batch_dims=1)
-    return graph.Concat(previous, recalled, axis=1), graph.Reshape(strengths, [1, -1, recall.heads]), history, scores
+    found = (
+        graph.GatherND(scores, places, batch_dims=1) if recall.compared else graph.GatherElements(scores, best, axis=1)
+    )
+    strengths = graph.Reshape(graph.Mul(found, scale), [1, -1, recall.heads ** (1 + recall.compared)])
+    recalled = graph.GatherND(history, graph.Gather(followers, places), batch_dims=1)
+    return graph.Concat(previous, recalled, axis=1), strengths, history, scores

@@ -22,7 +22,7 @@ def parser() -> argparse.ArgumentParser:
     start("--from-scratch", action="store_true", help="train on your own MIDI without the default model's weights")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto")
     add("-o", "--output", type=Path, default=Path("model.pt"), metavar="model.pt")
-    add("--force", action="store_true", help="overwrite the output, and start afresh")
+    add("--force", action="store_true", help="overwrite the output, and any other run's progress")
     return parser
 
 

@@ -9,12 +9,13 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 from tqdm import tqdm
 
 from segue.errors import SegueError
 from segue_training.corpora.piece import Split
 from segue_training.machine import Machine
-from segue_training.recipe import Fitting
+from segue_training.recipe import Fitting, Sequence
 from segue_training.storage import load_tensors, save_tensors
 
 WARM_UP_SHARE = 0.02  # of a cosine schedule
@@ -47,10 +48,15 @@ def marks(course: Course, split: Split) -> dict[str, Any]:
         return course.marks(split)
 
 
-def make_optimizer(module: nn.Module, settings: Fitting) -> torch.optim.Optimizer:
+def make_optimizers(module: nn.Module, settings: Fitting) -> list[Optimizer]:
+    rest, decay = dict(module.named_parameters()), settings.weight_decay
+    muon: list[Optimizer] = []
+    if isinstance(settings, Sequence) and settings.muon:
+        inner = [rest.pop(name) for name in list(rest) if ".weight_" in name or name == "readout.weight"]
+        muon = [torch.optim.Muon(inner, weight_decay=decay, momentum=0.9, adjust_lr_fn="match_rms_adamw")]
     if settings.optimizer == "rmsprop":
-        return torch.optim.RMSprop(module.parameters(), alpha=RMSPROP_SMOOTHING, weight_decay=settings.weight_decay)
-    return torch.optim.AdamW(module.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True)
+        return [torch.optim.RMSprop(rest.values(), alpha=RMSPROP_SMOOTHING, weight_decay=decay), *muon]
+    return [torch.optim.AdamW(rest.values(), betas=(0.9, 0.98), weight_decay=decay, fused=True), *muon]
 
 
 def learning_rate(settings: Fitting, done: float) -> float:
@@ -61,35 +67,44 @@ def learning_rate(settings: Fitting, done: float) -> float:
 
 
 def teach(
-    course: Course, module: nn.Module, optimizer: torch.optim.Optimizer, machine: Machine, epoch: int
+    course: Course, module: nn.Module, optimizers: list[Optimizer], machine: Machine, epoch: int
 ) -> Iterator[tuple[float, float]]:
     """One epoch. Yields the share of it that is done, and its mean loss so far."""
     settings, (count, losses) = course.settings, course.losses(module.train(), epoch)
     totals = torch.zeros(2, device=machine.device)
     for done, (loss, targets) in enumerate(losses, 1):
         totals += machine.mean(torch.stack([loss, targets]))
-        optimizer.param_groups[0]["lr"] = learning_rate(settings, (epoch - 1 + done / count) / settings.epochs)
-        optimizer.zero_grad()
-        (loss * done / totals[1].clamp(min=1)).backward()  # type: ignore[no-untyped-call]  # a thin batch weighs less
+        module.zero_grad()
+        (loss * done / totals[1].clamp(min=1)).backward()  # a thin batch weighs less
         if settings.gradient_limit:
             nn.utils.clip_grad_norm_(module.parameters(), settings.gradient_limit)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = learning_rate(settings, (epoch - 1 + done / count) / settings.epochs)
+            optimizer.step()
         yield done / count, float(totals[0] / totals[1])
 
 
-def fit(course: Course, machine: Machine, progress_path: Path, run: str, seed: int) -> list[Epoch]:
+def saved_progress(path: Path, run: str, force: bool) -> dict[str, Any] | None:
+    """Another run's progress is an error or, with `force`, passed over."""
+    saved = load_tensors(path, "progress") if path.exists() else None
+    if saved and saved["run"] != run and not force:
+        raise SegueError(f"{path} is from a run with other data or settings. Add --force to start afresh.")
+    return saved if saved and saved["run"] == run else None
+
+
+def fit(
+    course: Course, machine: Machine, progress_path: Path, run: str, seed: int, *, force: bool = False
+) -> list[Epoch]:
     """Leave the best weights in the course's module, and return the history; its epoch 0 is before training.
 
     `run` identifies the data and settings, so that `progress_path` resumes only the run that wrote it.
     """
     module, epochs = course.module, course.settings.epochs
-    optimizer = make_optimizer(module, course.settings)
-    if progress_path.exists():
-        saved = load_tensors(progress_path, "progress")
-        if saved["run"] != run:
-            raise SegueError(f"{progress_path} is from a run with other data or settings. Add --force to start afresh.")
+    optimizers = make_optimizers(module, course.settings)
+    if saved := saved_progress(progress_path, run, force):
         module.load_state_dict(saved["weights"])
-        optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, moments in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(moments)
         history, best = saved["history"], saved["best"]
         say(machine, f"Resuming the {course.name} after epoch {len(history) - 1}.")
     else:
@@ -102,7 +117,7 @@ def fit(course: Course, machine: Machine, progress_path: Path, run: str, seed: i
         for epoch in range(first, epochs + 1):
             torch.manual_seed(hash((seed, epoch, machine.rank)))
             start, cpu_start, loss = time.monotonic(), time.process_time(), math.nan
-            for done, loss in teach(course, parallel, optimizer, machine, epoch):
+            for done, loss in teach(course, parallel, optimizers, machine, epoch):
                 bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
                 bar.update(epoch - 1 + done - bar.n)
                 spent, learnt = time.monotonic() - began, epoch - first + done
@@ -118,7 +133,7 @@ def fit(course: Course, machine: Machine, progress_path: Path, run: str, seed: i
             clocks = {"seconds": seconds, "cpu_seconds": history[-1]["cpu_seconds"] + time.process_time() - cpu_start}
             history.append({"epoch": epoch, "train_loss": loss, "valid_loss": valid, **clocks})
             if machine.leads:
-                state = {"weights": module.state_dict(), "optimizer": optimizer.state_dict()}
+                state = {"weights": module.state_dict(), "optimizers": [each.state_dict() for each in optimizers]}
                 save_tensors(progress_path, "progress", {"run": run, "history": history, "best": best, **state})
             say(machine, f"Epoch {epoch}/{epochs}: loss {loss:.4f}, validation {valid:.4f}, {seconds:.0f} s")
     module.load_state_dict(best)

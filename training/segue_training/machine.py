@@ -29,10 +29,6 @@ class Machine:
     def parallel(self, module: nn.Module) -> nn.Module:
         return nn.parallel.DistributedDataParallel(module) if self.processes > 1 else module
 
-    def wait_for_all(self) -> None:
-        if self.processes > 1:
-            distributed.barrier()
-
     def mean(self, value: Tensor) -> Tensor:
         """Over the processes."""
         value = value.detach().clone()

@@ -47,17 +47,20 @@ class Network(nn.Module):
             one_hot = torch.block_diag(*[torch.eye(1 + self.columns)[:, 1:]] * (1 + self.heads))
             self.register_buffer("table", one_hot, persistent=False)
         self.conditioning = nn.Linear(conditioning_size, width) if conditioning_size else None
+        compared = self.recall and self.recall.compared
+        self.comparison = nn.Linear(self.heads**2 + self.slots * (1 + self.heads), width) if compared else None
 
         separate = sizes if settings.separate_layers != "none" else ()
         self.separate = nn.ModuleList(nn.LSTM(size, units) for size in separate)
-        width = width + self.heads
+        width = width + (0 if compared else self.heads)
+        self.readout = nn.Linear(width + units, settings.readout) if settings.readout else None
         if separate:
             width = units * (len(sizes) if settings.separate_layers == "concatenated" else 1)
         self.shared = nn.ModuleList(nn.LSTM(units if layer else width, units) for layer in range(settings.layers))
 
         # The logits, a gate for each slot, and the way into the layer that hears the chord.
         self.output_sizes = [self.columns, self.slots if self.recall else 0, settings.melody_given_chord]
-        self.output = nn.Linear(units, sum(self.output_sizes))
+        self.output = nn.Linear(settings.readout or units, sum(self.output_sizes))
         if settings.melody_given_chord:
             self.chord_table = nn.Parameter(torch.randn(self.columns, settings.melody_given_chord) * 0.1)
             self.melody_output = nn.Linear(settings.melody_given_chord, sizes[0], bias=False)
@@ -84,7 +87,7 @@ class Network(nn.Module):
 
     def predict(self, previous: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, Tensor, State]:
         """The logits before the melody hears this step's chord, what `given_chord` needs, and most of the state."""
-        slots, strengths, (_, _, tokens, scores) = previous[:, :, None], None, state
+        slots, strengths, (_, _, tokens, scores) = previous[:, :, None], torch.empty(0), state
         if self.recall:
             with torch.autocast(previous.device.type, enabled=False):
                 recalled, strengths, history, scores = self.recall(
@@ -97,8 +100,15 @@ class Network(nn.Module):
         signal = functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").unflatten(0, rows.shape[:2])
         if self.conditioning:
             signal = signal + self.conditioning(conditioning[..., : self.conditioning_size])
-        signal = functional.dropout(signal, self.settings.input_dropout, self.training)
-        signal, hidden, cell = self.recur(signal if strengths is None else torch.cat([signal, strengths], 2), state)
+        if self.comparison:
+            agreements = (slots[:, :, None] == slots[:, :, :, None]).flatten(2)
+            signal = signal + self.comparison(torch.cat([strengths, agreements], 2))
+        given = self.dropout(signal, self.settings.input_dropout)
+        if self.recall and not self.comparison:
+            given = torch.cat([given, strengths], 2)
+        signal, hidden, cell = self.recur(given, state)
+        if self.readout:
+            signal = self.readout(torch.cat([given, signal], 2)).relu()
         logits, gates, heard = self.output(signal).float().split(self.output_sizes, 2)
         if self.recall:
             slots = slots.flatten(2)
@@ -112,7 +122,7 @@ class Network(nn.Module):
         def through(lstm: nn.Module, signal: Tensor) -> Tensor:
             signal, after = lstm(signal, tuple(part[None, :, len(states)].contiguous() for part in state[:2]))
             states.append(after)
-            return functional.dropout(signal, self.settings.hidden_dropout, self.training)
+            return self.dropout(signal, self.settings.hidden_dropout)
 
         if self.separate:
             parts = list(map(through, self.separate, signal.split(list(self.sizes), 2)))
@@ -122,6 +132,14 @@ class Network(nn.Module):
             signal = through(lstm, signal)
         hidden, cell = (torch.cat(layers).transpose(0, 1).float() for layers in zip(*states, strict=True))
         return signal, hidden, cell
+
+    def dropout(self, signal: Tensor, share: float) -> Tensor:
+        """With 16 random bits a unit. PyTorch's own spends up to a third of a CPU's epoch on drawing its masks."""
+        if not self.training or not share:
+            return signal
+        bits = signal.new_empty(signal.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+        kept = bits[: signal.numel()].view_as(signal) >= int(share * 2**16) - 2**15
+        return signal * kept / (1 - share)
 
     def given_chord(self, logits: Tensor, heard: Tensor, columns: Tensor) -> Tensor:
         """The logits once the melody has heard the other parts' `columns` on its own step."""

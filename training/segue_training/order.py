@@ -35,6 +35,9 @@ def chosen_recipe(args: Namespace, start: Checkpoint | None) -> Recipe:
 
 def carry_out(args: Namespace) -> None:
     check_output(args.output, ".pt", force=args.force)
+    resuming = any(path.exists() for path in progress_paths(args.output))
+    for suffix in (".json", ".png"):
+        check_output(args.output.with_suffix(suffix), suffix, force=args.force or resuming)
     if args.songs and args.without and not (args.start or args.from_scratch):
         raise SegueError("The default model has learnt from every corpus. Use --without alone, then --from its result.")
     origin = args.start or (DEFAULT_MODEL if args.songs and not args.from_scratch else None)
@@ -45,11 +48,7 @@ def carry_out(args: Namespace) -> None:
             corpus = own_corpus(args.songs, vocabulary, lambda reason: say(machine, f"Skipped: {reason}"))
         else:
             corpus = public_corpus(recipe.data)
-        if args.force and machine.leads:
-            for path in progress_paths(args.output):
-                path.unlink(missing_ok=True)
-        machine.wait_for_all()
-        metrics = train(recipe, corpus, args.output, machine, start).metrics
+        metrics = train(recipe, corpus, args.output, machine, start, args.force).metrics
         split = "test" if "test" in metrics else "valid"
         after, before = metrics[split], metrics.get("before")
         loss = f"{before['loss']:.4f} before, {after['loss']:.4f} after" if before else f"{after['loss']:.4f}"

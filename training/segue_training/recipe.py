@@ -2,19 +2,20 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from segue.errors import SegueError
 
 RECIPES = Path(__file__).parent / "recipes"
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Data(Settings):
@@ -23,18 +24,21 @@ class Data(Settings):
     conditioning: tuple[Literal["bar", "counters", "plan", "ahead"], ...] = ()
     transposed: Share = 0  # the share of tunes that each epoch moves out of their usual key
     synthetic_tunes: int = Field(0, ge=0)  # scales over permuted progressions, added to the training split
-    parts: tuple[Literal["melody", "harmony", "bass"], ...] = ("melody", "harmony")
+    parts: tuple[Literal["melody", "harmony", "bass"], ...] = Field(("melody", "harmony"), min_length=1)
 
 
 class RecallHead(Settings):
-    decay: Share  # how much of the match so far outlasts a step
+    decay: float = Field(ge=0, lt=1)  # how much of the match so far outlasts a step
     weights: tuple[float, ...]  # what a match in each part is worth
-    prefers: dict[int, float] = {}  # a head start for some distances back
+    prefers: dict[int, float] = {}  # a head start for some places, counted back from 1
+    prefers_multiples: dict[PositiveInt, float] = {}  # and for every multiple of these
 
 
 class Recall(Settings):
     reach: PositiveInt  # how many earlier places compete
-    by_bar: bool = False  # those places are whole bars back, not steps
+    stride_steps: PositiveInt = 1  # how far apart they lie
+    by_bar: bool = False  # they lie a bar apart instead
+    compared: bool = False  # the network learns each head's score for every head's place, and which tokens agree
     heads: tuple[RecallHead, ...] = Field(min_length=1)
 
 
@@ -42,9 +46,10 @@ class Architecture(Settings):
     layers: PositiveInt
     units: PositiveInt
     embedding: int = Field(0, ge=0)  # 0 feeds the tokens in one-hot
-    input_dropout: Share = 0
-    hidden_dropout: Share = 0
+    input_dropout: Dropout = 0
+    hidden_dropout: Dropout = 0
     melody_given_chord: int = Field(0, ge=0)  # units of a layer through which the melody hears this step's chord
+    readout: int = Field(0, ge=0)  # units of a layer before the logits, which sees the LSTM's input and its output
     separate_layers: Literal["none", "concatenated", "multiplied"] = "none"  # a first layer for each part
     recall: Recall | None = None
 
@@ -60,13 +65,14 @@ class Fitting(Settings):
 
 
 class Sequence(Fitting):
+    muon: bool = False  # Muon steps the inner matrices, and the optimizer only the rest
     window_steps: PositiveInt = 128  # of backpropagation through time
     melody_coefficient: Share = 0.5  # the paper's α
 
 
 class Harmonizer(Fitting):
     units: tuple[PositiveInt, ...] = Field(min_length=1)
-    dropout: Share = 0
+    dropout: Dropout = 0
 
 
 class Recipe(Settings):
@@ -76,6 +82,31 @@ class Recipe(Settings):
     network: Architecture
     training: Sequence
     harmonizer: Harmonizer | None = None
+
+    @model_validator(mode="after")
+    def fits_together(self) -> Self:
+        data, network, recall = self.data, self.network, self.network.recall
+        faults = {
+            "network.separate_layers needs one-hot inputs, so no embedding and no recall": (
+                network.separate_layers != "none" and (network.embedding or recall)
+            ),
+            'network.melody_given_chord needs data.parts to start with "melody", "harmony"': (
+                network.melody_given_chord and data.parts[:2] != ("melody", "harmony")
+            ),
+            'network.recall.by_bar needs data.conditioning to start with "bar"': (
+                recall and recall.by_bar and data.conditioning[:1] != ("bar",)
+            ),
+            "each of network.recall.heads needs one of its weights for each of data.parts": (
+                recall and any(len(head.weights) != len(data.parts) for head in recall.heads)
+            ),
+            'the "paper" encoding has only nottingham among data.corpora': (
+                data.encoding == "paper" and data.corpora != ("nottingham",)
+            ),
+            'a harmonizer needs the "studio" encoding': self.harmonizer and data.encoding != "studio",
+        }
+        if fault := next((fault for fault, found in faults.items() if found), None):
+            raise ValueError(fault)
+        return self
 
     def changed(self, **sections: Any) -> "Recipe":
         """A copy with some settings replaced, as in `changed(seed=1, network={"layers": 1})`."""
@@ -91,7 +122,8 @@ def checked(settings: Any, source: str) -> Recipe:
     except ValidationError as error:
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         fault = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
-        raise SegueError(f"Recipe {source}, at {'.'.join(map(str, first['loc']))}: {fault}.") from error
+        place = f", at {'.'.join(map(str, first['loc']))}" if first["loc"] else ""
+        raise SegueError(f"Recipe {source}{place}: {fault.removeprefix('value error, ')}.") from error
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -22,10 +22,14 @@ def plot_curves(axes: Axes, history: list[Epoch]) -> None:
     axes.legend()
 
 
+def save_plot(path: Path, history: list[Epoch]) -> None:
+    figure = Figure(figsize=(6, 4), layout="constrained")
+    plot_curves(figure.add_subplot(), history)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=110)
+
+
 def write_report(checkpoint_path: Path, report: dict[str, Any]) -> None:
     with replacing(checkpoint_path.with_suffix(".json")) as scratch:
         scratch.write_text(json.dumps(report, indent=2) + "\n")
-    figure = Figure(figsize=(6, 4), layout="constrained")
-    plot_curves(figure.add_subplot(), report["history"])
-    with replacing(checkpoint_path.with_suffix(".png")) as scratch:
-        figure.savefig(scratch, dpi=110)
+    save_plot(checkpoint_path.with_suffix(".png"), report["history"])

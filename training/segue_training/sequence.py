@@ -74,7 +74,8 @@ class SequenceCourse:
     def marks(self, split: Split) -> dict[str, Any]:
         """The loss, the mean probability of the truth (the paper's accuracy) and the argmax accuracy.
 
-        Beside them, the accuracy of repeating the last step, and the loss on each piece's opening.
+        Beside them, the accuracy of repeating the last step, the loss on each piece's opening, and the chance
+        that a draw gets every part of a step right.
         """
         rows, last = [], torch.tensor(-1)
         for batch, logits in self.predictions(self.module, self.batches(split)[1]):
@@ -91,5 +92,6 @@ class SequenceCourse:
         by_part = losses | {name: values.mean(0) for name, values in hits.items()}
         return {
             **{name: float((v * self.weights).sum() if name in losses else v.mean()) for name, v in by_part.items()},
+            "whole_step_accuracy": float(sampled.prod(1).mean()),
             **{p: {name: float(v[i]) for name, v in by_part.items()} for i, p in enumerate(self.recipe.data.parts)},
         }

@@ -40,7 +40,9 @@ def first_weights(recipe: Recipe, corpus: Corpus, start: Checkpoint | None) -> C
     return checkpoint
 
 
-def train(recipe: Recipe, corpus: Corpus, path: Path, machine: Machine, start: Checkpoint | None = None) -> Checkpoint:
+def train(
+    recipe: Recipe, corpus: Corpus, path: Path, machine: Machine, start: Checkpoint | None = None, force: bool = False
+) -> Checkpoint:
     """Train from `start`'s weights or from scratch, resuming if `path`'s run was cut short."""
     checkpoint = first_weights(recipe, corpus, start)
     checkpoint.modules.to(machine.device)
@@ -51,16 +53,18 @@ def train(recipe: Recipe, corpus: Corpus, path: Path, machine: Machine, start: C
 
     def run(without: str) -> str:
         """Neither course depends on the other's settings."""
-        return hashlib.sha256(data + recipe.model_dump_json(exclude={without}).encode()).hexdigest()
+        return hashlib.sha256(
+            data + recipe.model_dump_json(exclude={without}, exclude_defaults=True).encode()
+        ).hexdigest()
 
     sequence = SequenceCourse(checkpoint.network, recipe, corpus, machine)
     if start:
         metrics["before"] = marks(sequence, held_out[-1])
-    history = fit(sequence, machine, progress[0], run(without="harmonizer"), recipe.seed)
+    history = fit(sequence, machine, progress[0], run(without="harmonizer"), recipe.seed, force=force)
     metrics.update({split: marks(sequence, split) for split in held_out})
     if checkpoint.harmonizer and recipe.harmonizer:
         harmony = HarmonyCourse(checkpoint.harmonizer, recipe.harmonizer, corpus, machine, recipe.seed)
-        fit(harmony, machine, progress[1], run(without="training"), recipe.seed)
+        fit(harmony, machine, progress[1], run(without="training"), recipe.seed, force=force)
         metrics["harmonizer"] = {split: marks(harmony, split) for split in held_out}
     checkpoint.modules.cpu()
     if machine.leads:

@@ -76,10 +76,13 @@ def bar(scene: Scene) -> Floats:
 
 
 def counters(scene: Scene) -> Floats:
-    """For models that know no bars: the step's number, counted in the lengths that bars and phrases tend to have."""
-    step = np.arange(len(scene.grid))
+    """For models that know no meter: the steps since the first downbeat, in the usual lengths of bars and phrases.
+
+    They are blank until it has passed, so they never tell when it will come.
+    """
+    step = np.cumsum(scene.grid.bar >= 0) - 1
     cycles = [(1, 4), (1, 6), (4, 4), (6, 2), (12, 8), (16, 8), (96, 4), (128, 4)]
-    return np.hstack([one_hot(step // unit % length, length) for unit, length in cycles])
+    return np.hstack([one_hot(np.where(step > 0, step // unit % length, -1), length) for unit, length in cycles])
 
 
 def plan(scene: Scene) -> Floats:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import pooch
 from platformdirs import user_cache_path
@@ -28,7 +28,8 @@ SOURCES = {
         "https://github.com/Dsqvival/hierarchical-structure-analysis/archive/3a8d0d096e8dd2f62e38e48500bf0b230eeca585.zip",
     ),
     "openewld": Source(
-        "OpenEWLD (Simonetta et al. 2018, entered by Wikifonia's users): traditional songs, and those performed by 1930",
+        "OpenEWLD (Simonetta et al. 2018, entered by Wikifonia's users): "
+        "traditional songs, and those performed by 1930",
         "https://github.com/00sapo/OpenEWLD/archive/ec03cbd809ca5296ee708591b970d0423dcbe31c.zip",
     ),
 }
@@ -44,13 +45,18 @@ def open_archive(name: str) -> ZipFile:
     try:
         if folder := os.environ.get("SEGUE_CORPORA"):
             return ZipFile(Path(folder) / f"{name}.zip")
-        return ZipFile(pooch.retrieve(source.url, source.sha256, f"{name}.zip", cache_folder(), progressbar=True))
+        path = cache_folder() / f"{name}.zip"
+        if not is_zipfile(path):  # a login page, say, where there was no checksum to catch it
+            path.unlink(missing_ok=True)
+        return ZipFile(pooch.retrieve(source.url, source.sha256, path.name, path.parent, progressbar=True))
     except (OSError, ValueError, BadZipFile) as error:
-        raise SegueError(
-            f"Cannot get {name}.zip: {str(error).splitlines()[0]}. SEGUE_CORPORA can name a folder that holds it."
-        ) from error
+        reason = str(error).splitlines()[0].rstrip(".")
+        raise SegueError(f"Cannot get {name}.zip: {reason}. SEGUE_CORPORA can name a folder that holds it.") from error
 
 
 def members(archive: ZipFile, top_folder: str) -> dict[str, str]:
     """The archive's names, by their path from `top_folder` on."""
-    return {name[name.index(top_folder) :]: name for name in sorted(archive.namelist()) if top_folder in name}
+    names = {name[name.index(top_folder) :]: name for name in sorted(archive.namelist()) if top_folder in name}
+    if not names:
+        raise SegueError(f"{archive.filename} holds no {top_folder} folder, so it is not the corpus.")
+    return names

@@ -12,7 +12,7 @@ from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import Vocabulary
 from segue.hearing.quantize import quantize_melody
 from segue.midi import parse_midi
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
 from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
 from segue_training.corpora.archives import members, open_archive
 from segue_training.corpora.piece import Piece, Split, with_key
@@ -68,15 +68,22 @@ def paper_class(pitches: list[int]) -> Chord | None:
     return chord and Chord(chord.root, PAPER_QUALITIES.get(chord.quality, chord.quality))
 
 
+def with_pickup(sheet: LeadSheet) -> LeadSheet:
+    """All that comes before the first chord is a pickup. The bars after it are in 4/4, whatever the tune is in."""
+    first = sheet.chords[0].start_pulse if sheet.chords else sheet.end_pulse
+    barred = replace(sheet, bars=(Bar(0, first, Meter()),) if first else (), pickup=first > 0)
+    barred = barred.with_more_bars(-(-(sheet.end_pulse - first) // Meter().bar_pulses))
+    return replace(barred, end_pulse=sheet.end_pulse)
+
+
 def paper_pieces() -> list[Piece]:
-    """The paper's 997 tunes: repeated notes merged, no bar lines, and rare chords dropped."""
+    """The paper's 997 tunes: repeated notes merged, no meter, and rare chords dropped."""
     pieces = []
     for split, clip in clips():
         melody, harmony = pitches_by_step(clip, 1), pitches_by_step(clip, 2)
         if all(len(pitches) == 1 for pitches in melody.values()):
             end = (max([*melody, *harmony]) + 1) * STEP_PULSES
-            sheet = replace(
-                LeadSheet().with_more_bars(-(-end // Meter().bar_pulses)),
+            sheet = LeadSheet(
                 end_pulse=end,
                 melody=tuple(MelodyNote(start, stop, pitches[0]) for start, stop, pitches in runs(melody)),
                 chords=tuple(ChordSpan(a, b, chord) for a, b, notes in runs(harmony) if (chord := paper_class(notes))),
@@ -86,10 +93,8 @@ def paper_pieces() -> list[Piece]:
     for span in (span for piece in pieces for span in piece.sheet.chords):
         pulses[span.chord] += span.end_pulse - span.start_pulse
     common = {chord for chord, count in pulses.items() if count >= RAREST_CLASS_STEPS * STEP_PULSES}
-    return [
-        replace(piece, sheet=replace(piece.sheet, chords=tuple(s for s in piece.sheet.chords if s.chord in common)))
-        for piece in pieces
-    ]
+    sheets = (replace(p.sheet, chords=tuple(span for span in p.sheet.chords if span.chord in common)) for p in pieces)
+    return [replace(piece, sheet=with_pickup(sheet)) for piece, sheet in zip(pieces, sheets, strict=True)]
 
 
 def paper_vocabulary(pieces: list[Piece]) -> Vocabulary:

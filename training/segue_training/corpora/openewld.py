@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
@@ -58,7 +59,7 @@ def lead_sheet(musicxml: bytes) -> LeadSheet:
                 notes.append((pulse, end, max(pitches)))
     bars[-1] = bars[-1]._replace(end_pulse=bars[-1].start_pulse + meter.bar_pulses)
     edges = [*sorted(symbols), bars[-1].end_pulse]
-    chords = [ChordSpan(a, b, chord) for a, b in zip(edges, edges[1:], strict=False) if a < b and (chord := symbols[a])]
+    chords = [ChordSpan(a, b, chord) for a, b in pairwise(edges) if a < b and (chord := symbols[a])]
     return LeadSheet(tuple(bars), edges[-1], quantize_melody(notes, bars), tuple(chords), pickup=pickup)
 
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from segue.clip import CLIP_SUFFIXES
 from segue.errors import SegueError
 from segue.hearing import hear
+from segue.jobs import harmonize
 from segue.midi import read_midi
 from segue_training.corpora.piece import SHORTEST_STRETCH_BARS, Piece, Split, sung_stretches
 
@@ -30,16 +31,15 @@ def midi_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 def stretches(path: Path) -> list[Piece]:
     """A melody without chords gets the default model's."""
-    from segue.jobs import harmonize
-
     song = hear(read_midi(path))
     if not song.sheet.melody:
         raise SegueError(f"{path.name} has no melody.")
-    sheet = song.sheet if song.sheet.chords else harmonize(song, seed=0)[0].draft.sheet
-    found = list(sung_stretches(Piece(path.name, "train", sheet)))
+    found = list(sung_stretches(Piece(path.name, "train", song.sheet)))
     if not found:
         raise SegueError(f"{path.name} has under {SHORTEST_STRETCH_BARS} bars of melody in a row.")
-    return found
+    if any(piece.sheet.chords for piece in found):
+        return found
+    return list(sung_stretches(Piece(path.name, "train", harmonize(song, seed=0)[0].draft.sheet)))
 
 
 def pieces(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[Piece]:
@@ -57,6 +57,8 @@ def pieces(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[Piece]
     if len(songs) < FEWEST_SONGS:
         raise SegueError(f"Training needs {FEWEST_SONGS} or more songs with a melody, and found {len(songs)}.")
     share = round(HELD_OUT_SHARE * len(songs))
-    splits: list[Split] = ["train"] * len(songs)
-    splits[: max(2 * share, 1)] = ["valid"] * max(share, 1) + ["test"] * share
-    return [replace(piece, split=split) for key, split in zip(sorted(songs), splits, strict=True) for piece in songs[key]]
+    counts: dict[Split, int] = {"valid": max(share, 1), "test": share, "train": len(songs) - max(2 * share, 1)}
+    splits = [split for split, count in counts.items() for _ in range(count)]
+    return [
+        replace(piece, split=split) for key, split in zip(sorted(songs), splits, strict=True) for piece in songs[key]
+    ]

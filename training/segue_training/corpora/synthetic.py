@@ -31,4 +31,6 @@ def pieces(count: int) -> Iterator[Piece]:
                 MelodyNote(start, start + EIGHTH_PULSES, pitch) for start, pitch in zip(starts, run, strict=True)
             ]
             chords.append(ChordSpan(bar.start_pulse, bar.end_pulse, chord))
-        yield Piece(f"synthetic_{number}", "train", replace(empty, melody=tuple(melody), chords=tuple(chords), key=key), "folk")
+        yield Piece(
+            f"synthetic_{number}", "train", replace(empty, melody=tuple(melody), chords=tuple(chords), key=key), "folk"
+        )
