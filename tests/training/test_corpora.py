@@ -1,0 +1,111 @@
+import hashlib
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+from segue.errors import SegueError
+from segue_training.corpora import archives, synthetic
+from segue_training.examples import example
+from segue_training.recipe import load_recipe
+
+
+def test_the_papers_filter_leaves_its_997_tunes(nottingham):
+    assert [len(nottingham.split(split)) for split in ("train", "valid", "test")] == [665, 169, 163]
+    steps = [len(nottingham.vocabulary.encode(piece.sheet)) for piece in nottingham.pieces]
+    assert (int(np.mean(steps)), max(steps)) == (516, 3588)
+    assert nottingham.vocabulary.sizes == (35, 31)
+
+
+def test_recall_has_the_papers_targets(nottingham):
+    paper, recall = load_recipe("paper").data, load_recipe("recall").data
+    assert (recall.corpora, recall.synthetic_tunes) == (("nottingham",), 0)
+    for piece in nottingham.split("test"):
+        theirs, ours = (example(piece, data, nottingham.vocabulary) for data in (paper, recall))
+        assert np.array_equal(ours.tokens, theirs.tokens) and np.array_equal(ours.scored, theirs.scored)
+
+
+def test_synthetic_tunes_are_only_trained_on_and_fit_the_papers_vocabulary(nottingham):
+    vocabulary = nottingham.vocabulary
+    for piece in synthetic.pieces(30):
+        assert piece.split == "train"
+        assert all(note.pitch in vocabulary.melody for note in piece.sheet.melody)
+        assert all(span.chord in vocabulary.harmony for span in piece.sheet.chords)
+
+
+def zipped(name):
+    with zipfile.ZipFile(data := BytesIO(), "w") as archive:
+        archive.writestr(name, "tune")
+    return data.getvalue()
+
+
+ARCHIVE = zipped("Nottingham/tune.txt")
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    """Stands in for Nottingham's host, on loopback. It answers with its `body`, or with 404 if that is None."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests += 1
+            self.send_response(200 if server.body else 404)
+            self.send_header("Content-Length", str(len(server.body or b"")))
+            self.end_headers()
+            self.wfile.write(server.body or b"")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.body, server.requests = ARCHIVE, 0
+        url = f"http://127.0.0.1:{server.server_port}/dataset.zip"
+        monkeypatch.setattr(
+            archives, "SOURCES", {"nottingham": archives.Source("", url, hashlib.sha256(ARCHIVE).hexdigest())}
+        )
+        monkeypatch.setattr(archives, "cache_folder", lambda: tmp_path)
+        monkeypatch.delenv("SEGUE_CORPORA", raising=False)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def fetched():
+    with archives.open_archive("nottingham") as archive:
+        return list(archives.members(archive, "Nottingham/"))
+
+
+def test_a_corpus_is_downloaded_once_and_again_if_the_cache_is_damaged(server, tmp_path):
+    assert fetched() == fetched() == ["Nottingham/tune.txt"]
+    assert server.requests == 1
+    (tmp_path / "nottingham.zip").write_bytes(ARCHIVE[:40])
+    assert fetched() == ["Nottingham/tune.txt"]
+    assert server.requests == 2
+
+
+@pytest.mark.parametrize(("body", "reason"), [(zipped("Nottingham/other.txt"), "SHA256"), (None, "404")], ids=["", ""])
+def test_a_bad_download_is_refused_and_not_kept(server, tmp_path, body, reason):
+    server.body = body
+    with pytest.raises(SegueError, match=f"^Cannot get nottingham.zip: .*{reason}.*SEGUE_CORPORA"):
+        fetched()
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_login_page_is_not_cached_as_a_corpus_that_has_no_checksum(server):
+    archives.SOURCES["nottingham"] = archives.SOURCES["nottingham"]._replace(sha256=None)
+    server.body = b"<html>Sign in to the wifi</html>"
+    with pytest.raises(SegueError, match="not a zip"):
+        fetched()
+    server.body = ARCHIVE
+    assert fetched() == ["Nottingham/tune.txt"]
+
+
+def test_a_folder_of_corpora_replaces_the_download(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGUE_CORPORA", str(tmp_path))
+    with pytest.raises(SegueError, match="No such file"):
+        fetched()
+    (tmp_path / "nottingham.zip").write_bytes(zipped("holiday.jpg"))
+    with pytest.raises(SegueError, match="holds no Nottingham/"):
+        fetched()
+    assert server.requests == 0
