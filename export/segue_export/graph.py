@@ -51,7 +51,9 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
         results = branch.outputs(len(carried) + 2, "Scan", *inputs, body=body, num_scan_inputs=len(scanned))
         return branch.subgraph("int8" if int8 else "floats", [], results)
 
-    *after, columns, logits = graph.outputs(len(carried) + 2, "If", "int8", then_branch=loop(True), else_branch=loop(False))
+    *after, columns, logits = graph.outputs(
+        len(carried) + 2, "If", "int8", then_branch=loop(True), else_branch=loop(False)
+    )
     logits = graph.Slice(graph.Squeeze(logits, [1]), [0], [network.columns], [2])
     columns = graph.Transpose(columns, perm=[0, 2, 1])
     parts = graph.split(logits, network.sizes, axis=2)

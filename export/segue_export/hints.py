@@ -18,7 +18,9 @@ def chord_hints(graph: Builder, harmonizer: Harmonizer | None, steps: str) -> st
     any_asked = graph.Greater(graph.ReduceMax(graph.Gather("conditioning", -SURROUNDINGS_SIZE, axis=1)), 0.0)
     logits = forward(asked, harmonizer)
     return graph.If(
-        any_asked, then_branch=asked.subgraph("asked", [], [logits]), else_branch=unasked.subgraph("unasked", [], [zeros])
+        any_asked,
+        then_branch=asked.subgraph("asked", [], [logits]),
+        else_branch=unasked.subgraph("unasked", [], [zeros]),
     )
 
 

@@ -1,10 +1,12 @@
 """The five things that Segue writes. The window, the command line and programs all call these."""
 
 import os
+import zlib
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypedDict, Unpack, get_args
 
+import msgspec
 import numpy as np
 
 from segue.composing.composer import compose
@@ -15,9 +17,9 @@ from segue.model import Model
 from segue.performing import perform, song_from_sheet
 from segue.sheet import Draft, LeadSheet, Span
 from segue.song import Song
+from segue.symbols import MOST_BARS
 from segue.theory import Key, Meter
 
-MOST_BARS = 1000
 MOST_DRAWS = 2048  # takes times candidates
 
 
@@ -90,7 +92,9 @@ def new_song(
     Hints(meter=meter, tempo_bpm=tempo_bpm)  # checks them
     sheet = LeadSheet(key=key).with_more_bars(_checked_bars(bars), meter)
     whole = Span(0, sheet.end_pulse)
-    return _takes("new", song_from_sheet(sheet, tempo_bpm, Controls(), "New song"), Draft(sheet, whole, whole), **options)
+    return _takes(
+        "new", song_from_sheet(sheet, tempo_bpm, Controls(), "New song"), Draft(sheet, whole, whole), **options
+    )
 
 
 def _checked_bars(bars: int) -> int:
@@ -125,7 +129,8 @@ def _takes(
         raise SegueError(f"The takes, times the candidates for each, must be between 1 and {MOST_DRAWS:,}.")
     if seed < 0:
         raise SegueError("The seed cannot be negative.")
-    sheets = compose(draft, model, controls, takes, np.random.default_rng(seed), agreed=job == "harmonize")
+    music = zlib.crc32(msgspec.json.encode(draft.sheet))  # or one seed would give every clip much the same rhythm
+    sheets = compose(draft, model, controls, takes, np.random.default_rng([seed, music]), agreed=job == "harmonize")
     if job in ("harmonize", "melody"):  # the whole of Segue's earlier part goes, even where the new one rests
         whole = Span(0, draft.sheet.end_pulse)
         draft = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)

@@ -123,7 +123,7 @@ class Model:
         if CUDA not in session.get_providers():
             raise SegueError(
                 "CUDA is not available: NVIDIA's CUDA and cuDNN libraries did not load. "
-                'With an NVIDIA GPU and its driver, pip install ".[cuda]" adds them.'
+                'With an NVIDIA GPU and its driver, pip install ".[cuda]" adds them, as does the CUDA bundle.'
             )
         return session
 

@@ -22,13 +22,18 @@ def compose(
     sheet, spans = draft.sheet, [span for span in (draft.new_melody, draft.new_chords) if span]
     ending = controls.ending if any(span.end_pulse == sheet.end_pulse for span in spans) else "open"
     if ending != "loop":
-        return fill(endings.closed(draft, controls) if ending == "final" else draft, model, controls, takes, rng, agreed)
+        return fill(
+            endings.closed(draft, controls) if ending == "final" else draft, model, controls, takes, rng, agreed
+        )
 
     turnaround = Span(sheet.bars[-TURNAROUND_BARS:][0].start_pulse, sheet.end_pulse)
     if min(span.start_pulse for span in spans) < min(sheet.bars[sheet.pickup :][0].end_pulse, turnaround.start_pulse):
         # The opening is new too, so each take gets a turnaround once it has an opening to lead to.
         wholes, takes, agreed = fill(draft, model, controls, takes, rng, agreed), 1, False
-        wholes = [replace(whole, melody=between(whole.melody, 0, turnaround.start_pulse)) if draft.new_melody else whole for whole in wholes]
+        wholes = [
+            replace(whole, melody=between(whole.melody, 0, turnaround.start_pulse)) if draft.new_melody else whole
+            for whole in wholes
+        ]
         draft = Draft(sheet, draft.new_melody and turnaround, draft.new_chords and turnaround)
     else:
         wholes = [sheet]

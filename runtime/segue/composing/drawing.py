@@ -42,7 +42,9 @@ class Drawing:
         rivals = np.stack([self.passage.old, *unlike])
         for phrase in self.passage.phrases():
             others = ranking.sound(self.passage, phrase, rivals[:, phrase])
-            lead_in = slice(max(phrase.start - RECALLED_BARS * self.passage.grid.bar_steps[phrase.start], 0), phrase.start)
+            lead_in = slice(
+                max(phrase.start - RECALLED_BARS * self.passage.grid.bar_steps[phrase.start], 0), phrase.start
+            )
             waiting = list(range(count))
             for attempt in range(ATTEMPTS):
                 rows = np.repeat(waiting, self.candidates)

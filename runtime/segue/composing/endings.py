@@ -1,7 +1,8 @@
 """An ending is fixed before the rest is drawn, so that the model leads into it as it would into a user's bars."""
 
 from dataclasses import replace
-from statistics import mean
+
+import numpy as np
 
 from segue.composing.passage import FOLLOWING_BARS, into_range, local_key
 from segue.controls import Controls
@@ -49,7 +50,7 @@ def closed(draft: Draft, controls: Controls) -> Draft:
         sheet = replace(sheet, chords=(*between(sheet.chords, 0, start), ChordSpan(start, end, chord)))
         draft = replace(draft, new_chords=cut(chords))
     if melody and melody.start_pulse <= start:
-        centre = into_range(mean([note.pitch for note in recent.melody] or [UNSUNG_CENTRE]), controls)
+        centre = into_range(float(np.mean([note.pitch for note in recent.melody] or [UNSUNG_CENTRE])), controls)
         resting = key.tonic if key.tonic in chord.pitch_classes else chord.root
         tones = [p for p in range(controls.lowest_pitch, controls.highest_pitch + 1) if p % 12 in chord.pitch_classes]
         pitch = min(tones or [round(centre)], key=lambda pitch: (pitch % 12 != resting, abs(pitch - centre + 1)))

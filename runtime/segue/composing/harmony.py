@@ -14,7 +14,7 @@ from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY
 from segue.model import Model, gumbel
 
-H = dict(guide=0.5, change=0.25, lstm=0.4, hearings=16, floor=0.03)
+H = dict(guide=0.5, change=0.25, lstm=0.4, hearings=16, floor=0.03, even=0.0, eps=0.15, log=0.0)
 
 
 class Hints(NamedTuple):
@@ -62,8 +62,13 @@ def consensus(drawing: Drawing, hints: Hints, controls: Controls) -> Ints:
 
     members = passage.vocabulary.triads[:, None] == np.arange(25)
     gains = chances @ members
-    costs = (H["floor"] + H["change"] * (1 - changes)) * 4 ** -controls.chord_rate - 0.3 * controls.chord_rate
-    triads = best_path(np.where(gains > 0, gains, -np.inf), np.maximum(costs, -0.25 * (passage.grid.in_bar[beats] % 8 == 0)))
+    gains = gains * (gains.max(axis=1).mean() / (gains.mean(axis=0) + H["eps"])) ** H["even"]
+    costs = (
+        H["floor"] + H["change"] * (1 - changes) - H["log"] * np.log(changes + 1e-3)
+    ) * 4**-controls.chord_rate - 0.3 * controls.chord_rate
+    triads = best_path(
+        np.where(gains > 0, gains, -np.inf), np.maximum(costs, -0.25 * (passage.grid.in_bar[beats] % 8 == 0))
+    )
     tokens, steps = drawing.tokens.copy(), [*beats, passage.stop]
     for first, stop in pairwise([*np.flatnonzero(np.diff(triads, prepend=-1)), len(beats)]):
         chord = (chances[first:stop].sum(axis=0) * members[:, triads[first]]).argmax()

@@ -9,13 +9,14 @@ from segue.controls import Controls
 from segue.encoding.conditioning import PHRASE_BARS
 from segue.encoding.grid import STEP_PULSES, Bools, Grid, Ints, pulse_to_step
 from segue.encoding.habits import RECALLED_BARS
-from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST, Vocabulary
+from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST, UNSUNG_CENTRE, Vocabulary
 from segue.hearing.key import find_key
-from segue.sheet import Draft, LeadSheet, Span, between
+from segue.sheet import Draft, LeadSheet, MelodyNote, Span, between
 from segue.theory import Key
 
 FOLLOWING_BARS = 2  # as far as the model looks ahead
 CHANGE_OF_KEY = 0.1  # how much more of the music another key must hold
+FOREIGN_SHARE = 0.04  # of the steps
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
 
 
@@ -27,7 +28,7 @@ class Passage:
     """
 
     def __init__(self, draft: Draft, vocabulary: Vocabulary, controls: Controls) -> None:
-        self.draft, self.vocabulary = draft, vocabulary
+        self.draft, self.vocabulary, self.controls = draft, vocabulary, controls
         sheet, spans = draft.sheet, (draft.new_melody, draft.new_chords)
         pulses = [pulse for span in spans if span for pulse in (span.start_pulse, span.end_pulse - 1)]
         first, last = (bisect_right(sheet.bars, p, key=lambda bar: bar.end_pulse) for p in (min(pulses), max(pulses)))
@@ -35,6 +36,7 @@ class Passage:
         bars = (phrases_before * PHRASE_BARS + sheet.pickup if phrases_before > 0 else 0, last + 1 + FOLLOWING_BARS)
         self.first_step = sheet.bars[bars[0]].start_pulse // STEP_PULSES
 
+        self.reaches_the_end = bars[1] >= len(sheet.bars)
         heard = sheet.excerpt(*bars)
         self.key = sheet.key if len(heard.bars) == len(sheet.bars) else local_key(heard)
         self.shift = vocabulary.shift_for(replace(heard, key=self.key))
@@ -45,6 +47,10 @@ class Passage:
         self.bar_starts = np.flatnonzero(self.grid.in_bar == 0)
         self.old = vocabulary.encode(heard, self.shift)  # with whatever the stretches held before
         self.tokens = vocabulary.encode(self.filled().excerpt(*bars), self.shift)
+        classes = np.bincount(vocabulary.sounding(self.old[:, MELODY]), minlength=132)[12:].reshape(-1, 12).sum(axis=0)
+        classes = classes + vocabulary.chord_tones[self.old[:, HARMONY]].sum(axis=0)
+        self.foreign = classes < FOREIGN_SHARE * len(self.old)  # pitch classes in neither the key nor the clip
+        self.foreign[[(degree + self.shift) % 12 for degree in self.key.scale]] = False
         self.new = np.zeros(self.tokens.shape, bool)
         for part, span in enumerate(spans):
             if span:
@@ -79,6 +85,7 @@ class Passage:
         sheet, melody, chords = self.draft.sheet, self.draft.new_melody, self.draft.new_chords
         if melody:
             notes = [] if tokens is None else self.vocabulary.decode_melody(*self._written(tokens, MELODY))
+            notes = notes if self.old[:, MELODY].any() else in_the_clear(notes, self.controls)
             before = (note for note in sheet.melody if note.start_pulse < melody.start_pulse)
             after = (note for note in sheet.melody if note.start_pulse >= melody.end_pulse)
             sheet = replace(sheet, melody=(*before, *between(notes, *melody), *after))
@@ -98,6 +105,14 @@ def into_range(pitch: float, controls: Controls) -> float:
     """The nearest pitch that a melody could centre on."""
     margin = min(RANGE_MARGIN, (controls.highest_pitch - controls.lowest_pitch) / 2)
     return min(max(pitch, controls.lowest_pitch + margin), controls.highest_pitch - margin)
+
+
+def in_the_clear(notes: list[MelodyNote], controls: Controls) -> list[MelodyNote]:
+    """A melody with none to follow, moved by octaves to lie above the chords if the range allows."""
+    pitches = np.array([note.pitch for note in notes] or [UNSUNG_CENTRE])
+    move = 12 * round((UNSUNG_CENTRE - pitches.mean()) / 12)
+    fits = controls.lowest_pitch <= pitches.min() + move and pitches.max() + move <= controls.highest_pitch
+    return [note._replace(pitch=note.pitch + move) for note in notes] if fits else notes
 
 
 def local_key(excerpt: LeadSheet) -> Key:

@@ -2,18 +2,32 @@
 
 import numpy as np
 
+from segue.arrays import median
 from segue.composing.passage import Passage
 from segue.encoding import habits
 from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
-from segue.encoding.vocabulary import HARMONY, MELODY
+from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 
 BROKEN = 100.0  # the cost of silence or a stuck note; other faults cost about 1
 LONGEST_NOTE_BARS = 2
 EASY_LEAP = 5  # semitones, into or out of the phrase
 QUOTED_NOTES = 6  # this many pitches in a row, heard before, are a quotation
+PASSING_STEPS = 4
 ALIKE = 0.5  # two takes may share this much at no cost
-W = dict(pace=4.0, repeats=1.0, quotes=2.0, leap=0.15, odd=1.5, gaps=2.0, alike=6.0, chord_pace=2.0, chord_odd=1.0)
+W = dict(
+    pace=4.0,
+    repeats=1.0,
+    quotes=2.0,
+    leap=0.15,
+    odd=1.5,
+    gaps=2.0,
+    alike=6.0,
+    chord_pace=2.0,
+    chord_odd=1.0,
+    clash=4.0,
+    foreign=3.0,
+)
 
 
 def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Floats:
@@ -24,8 +38,18 @@ def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: In
     if passage.new[phrase, HARMONY].any():
         changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])[..., HARMONY]])
         total += W["chord_pace"] * misses(habits.per_quarter(changes), scene.changes_per_quarter)
+        foreign = passage.vocabulary.chord_tones @ passage.foreign > 0
+        total += W["foreign"] * foreign[drawn[..., HARMONY]].mean(axis=1)
         total += W["chord_odd"] * oddness(log_probs[..., HARMONY].sum(axis=1), changes.sum(axis=1))
-    return total
+    return total + W["clash"] * clashes(passage.vocabulary, drawn)
+
+
+def clashes(vocabulary: Vocabulary, tokens: Ints) -> Floats:
+    """The share of steps on which a note outside the chord has sounded for longer than a passing note would."""
+    pitches, chords = vocabulary.sounding(tokens[..., MELODY]), tokens[..., HARMONY]
+    outside = (pitches > 0) & (chords != REST) & (vocabulary.chord_tones[chords, pitches % 12] == 0)
+    lasting = outside[:, PASSING_STEPS:] & (pitches[:, PASSING_STEPS:] == pitches[:, :-PASSING_STEPS])
+    return np.asarray((lasting & outside[:, :-PASSING_STEPS]).sum(axis=1) / tokens.shape[1], np.float32)
 
 
 def melody_costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Floats:
@@ -52,6 +76,7 @@ def melody_costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, dr
         + W["gaps"] * (1 - sung / bars)
         + W["repeats"] * abs(repeats - scene.repeated_bars)
         + W["quotes"] * np.maximum(quotes - scene.repeated_bars, 0)
+        + W["foreign"] * ((new > 0) * passage.foreign[new % 12]).sum(axis=1) / np.maximum((new > 0).sum(axis=1), 1)
         + W["leap"] * leaps
         + W["odd"] * oddness(log_probs.sum(axis=1), np.count_nonzero(new, axis=1)),
         np.float32,
@@ -59,14 +84,14 @@ def melody_costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, dr
 
 
 def misses(rates: Floats, wish: Floats | float) -> Floats:
-    """How far each rate is from the wish, as a log ratio; or, with no wish, from the middle candidate's."""
-    return np.asarray(abs(np.log((rates + 0.05) / (np.where(np.isnan(wish), np.median(rates), wish) + 0.05))))
+    """How far each rate is from the wish, as a log ratio."""
+    return np.asarray(abs(np.log((rates + 0.05) / (wish + 0.05))))
 
 
 def oddness(log_probs: Floats, events: Ints) -> Floats:
     """How much more surprising each candidate is, for each of its notes or chords, than the middle one."""
     surprise = -log_probs / (events + 1)
-    return np.asarray(np.maximum(surprise - np.median(surprise), 0))
+    return np.asarray(np.maximum(surprise - median(surprise), 0))
 
 
 def quoted(earlier: list[int], line: list[int]) -> float:

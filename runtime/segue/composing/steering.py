@@ -11,15 +11,16 @@ from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue.theory import Key
 
 NEVER = -1e4  # added to a logit
-USUAL_NOTES_PER_QUARTER, USUAL_CHANGES_PER_QUARTER = 1.5, 0.3
-NOTES_PER_QUARTER_RANGE, CHANGES_PER_QUARTER_RANGE = (0.35, 3.6), (0.08, 1.0)
+USUAL_NOTES_PER_QUARTER = {"auto": 1.35, "folk": 1.45, "pop": 1.5, "standards": 0.9}  # as in the training songs
+USUAL_CHANGES_PER_QUARTER = 0.3
+NOTES_PER_QUARTER_RANGE, CHANGES_PER_QUARTER_RANGE = (0.5, 3.6), (0.1, 1.0)  # of the habits that are followed
 USUAL_REPEATED_BARS = 0.25
 MELODY_TEMPERATURE, CHORD_TEMPERATURE = 0.95, 0.95
 
 
 def steered(habit: float, control: float, usual: float, limits: tuple[float, float]) -> float:
-    """A control halves or doubles the clip's habit. With neither, the model is left to choose."""
-    return float(np.clip((usual if np.isnan(habit) and control else habit) * 2**control, *limits))
+    """A control halves or doubles the clip's habit, or the usual one if the clip has none."""
+    return float(min(max(usual if np.isnan(habit) else habit, limits[0]) * 2**control, limits[1]))
 
 
 def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.nan) -> Scene:
@@ -27,16 +28,17 @@ def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.
     vocabulary, old, grid = passage.vocabulary, passage.old[: passage.stop], passage.grid[: passage.stop]
 
     def habit(events: Bools, present: Bools) -> float:
-        bars = np.unique(grid.bar[present & (grid.bar >= 0)])
-        recent = bars[max(int(np.searchsorted(bars, grid.bar[passage.start])) - PHRASE_BARS, 0) :]
-        return float(habits.per_quarter(events[np.isin(grid.bar, recent)])) if len(recent) else np.nan
+        heard = np.bincount(grid.bar + 1, present & (grid.bar >= 0)) > 0
+        heard &= heard.cumsum() > heard[: grid.bar[passage.start] + 1].sum() - PHRASE_BARS
+        return float(habits.per_quarter(events[heard[grid.bar + 1]])) if heard.any() else np.nan
 
     struck, played = vocabulary.strikes(old[:, MELODY]) > 0, old[:, HARMONY] != REST
     if np.isnan(changes_per_quarter):
         changes = habits.changes(vocabulary.triads[old[:, HARMONY]])
         changes[0] = True  # a loop changes chord as it comes round
         changes_per_quarter = habit(changes & played, played)
-    notes = steered(habit(struck, struck), controls.density, USUAL_NOTES_PER_QUARTER, NOTES_PER_QUARTER_RANGE)
+    usual_notes = USUAL_NOTES_PER_QUARTER[controls.style]
+    notes = steered(habit(struck, struck), controls.density, usual_notes, NOTES_PER_QUARTER_RANGE)
     chords = steered(changes_per_quarter, controls.chord_rate, USUAL_CHANGES_PER_QUARTER, CHANGES_PER_QUARTER_RANGE)
     repeats = float(np.interp(controls.echo, [-1, 0, 1], [0, USUAL_REPEATED_BARS, 0.9]))
     sings, plays = passage.new.any(axis=0)
@@ -50,6 +52,7 @@ def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.
         notes_per_quarter=notes if sings else np.nan,
         changes_per_quarter=chords if plays else np.nan,
         repeated_bars=repeats if sings else np.nan,
+        ends=controls.ending == "final" and passage.reaches_the_end,
     )
 
 

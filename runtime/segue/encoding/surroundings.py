@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from segue.encoding.conditioning import PHRASE_BARS, STYLES, Scene, metrical_position, one_hot, pitch_classes, window_means
+from segue.encoding.conditioning import (
+    PHRASE_BARS,
+    STYLES,
+    Scene,
+    metrical_position,
+    one_hot,
+    pitch_classes,
+    window_means,
+)
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.vocabulary import MELODY
 

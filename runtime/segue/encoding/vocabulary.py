@@ -11,7 +11,7 @@ from segue.theory import Chord
 
 MELODY, HARMONY = 0, 1  # columns of a token array
 REST = 0  # the first token of each part
-UNSUNG_CENTRE = 69  # the pitch around which a melody goes when there is none to follow
+UNSUNG_CENTRE = 71  # the pitch around which a melody goes when there is none to follow
 FREE = -1  # in place of a token: for the model to choose
 
 # What stands in for a chord quality that a vocabulary lacks.
