@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import pairwise
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -26,28 +26,52 @@ COLOURS = {MELODY: theme.MELODY, CHORDS: theme.CHORDS, BASS: theme.BASS}
 
 
 class Stage(QWidget):
-    """`jam` is the one on show, running or over. `monitor` is the one that has the keys."""
+    """Only what has changed is painted again, since painting takes time from the sound."""
 
     def __init__(self, typed: TypedKeys) -> None:
         super().__init__()
-        self.jam: Jam | None = None
-        self.monitor: Jam | None = None
+        self._jam: Jam | None = None
+        self._monitor: Jam | None = None
         self._typed = typed
+        self._lit: dict[int, QColor] = {}
+        self._looks: tuple[object, ...] = (None, None, None)  # all that each area depends on
         self.setAccessibleName("The jam")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
+    def show_jam(self, jam: Jam | None, monitor: Jam | None) -> None:
+        """`jam` is running or over. `monitor` is whichever has the keys."""
+        self._jam, self._monitor, self._lit = jam, monitor, {}
+        readout: object = None
+        if monitor:
+            engine = monitor.engine
+            self._lit = {pitch: COLOURS[channel] for channel, pitch in engine.keys.down.copy()}
+            self._lit |= {pitch: theme.FOCUS for _, pitch in monitor.player.keys.down.copy()}
+            readout = monitor, monitor.rolling, engine.status, monitor.beat_pulse
+        looks = readout, (jam, jam and jam.pulse), (self._lit, self._typed.first_pitch)
+        for area, look, before in zip(self._areas(), looks, self._looks, strict=True):
+            if look != before:
+                self.update(area)
+        self._looks = looks
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        width, floor = self.width(), self.height() - KEYBOARD
+        readout, roll, keyboard = self._areas()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.BACKGROUND)
-            painter.fillRect(0, READOUT, width, 1, theme.LINE)
-            self._readout(painter)
-            if jam := self.jam:
-                self._roll(painter, jam, QRectF(0, READOUT + LANE + 8, width, floor - READOUT - LANE - 16))
-            self._keyboard(painter, QRectF(0, floor, width, KEYBOARD))
+            painter.fillRect(0, READOUT - 1, self.width(), 1, theme.LINE)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if event.region().intersects(readout):
+                self._readout(painter)
+            if event.region().intersects(roll) and self._jam:
+                self._roll(painter, self._jam, QRectF(roll.adjusted(0, LANE + 8, 0, -8)))
+            if event.region().intersects(keyboard):
+                self._keyboard(painter, QRectF(keyboard))
+
+    def _areas(self) -> tuple[QRect, QRect, QRect]:
+        width, floor = self.width(), self.height() - KEYBOARD
+        return QRect(0, 0, width, READOUT), QRect(0, READOUT, width, floor - READOUT), QRect(0, floor, width, KEYBOARD)
 
     def _readout(self, painter: QPainter) -> None:
-        jam = self.jam
+        jam = self._monitor
         status = jam.engine.status if jam and jam.rolling else None
         key = status.key if status else None
         chord, coming = (
@@ -64,14 +88,13 @@ class Stage(QWidget):
             box = QRectF(MARGIN + place * tenth, 12, room * tenth, 20)
             _write(painter, box, title, 11, theme.MUTED)
             _write(painter, box.adjusted(0, 22, 0, 76), text or "–", pixels, colour if text else theme.EDGE)
-        if jam := jam or self.monitor:
+        if jam:
             meter = jam.engine.settings.meter
             beats = range(0, meter.bar_pulses, meter.beat_pulses)
             step = min(2 * tenth / len(beats), 24)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             for index, beat in enumerate(beats):
-                lit = jam.rolling and 0 <= jam.pulse % meter.bar_pulses - beat < meter.beat_pulses
+                lit = jam.rolling and jam.beat_pulse % meter.bar_pulses == beat
                 painter.setBrush((theme.TEXT if index else theme.FOCUS) if lit else theme.RAISED)
                 painter.drawEllipse(QRectF(MARGIN + 8 * tenth + index * step, 71 - step / 3, step / 1.5, step / 1.5))
 
@@ -101,10 +124,7 @@ class Stage(QWidget):
 
     def _keyboard(self, painter: QPainter, area: QRectF) -> None:
         """Lit as it is played, and lettered where the computer's keys lie."""
-        lit = {}
-        if jam := self.monitor:
-            lit = {pitch: COLOURS[channel] for channel, pitch in jam.engine.keys.down.copy()}
-            lit |= {pitch: theme.FOCUS for _, pitch in jam.player.keys.down.copy()}
+        lit = self._lit
         width, letters = area.width() / len(WHITE_PITCHES), dict(enumerate(LETTERS, self._typed.first_pitch))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setFont(theme.font(9, bold=True))

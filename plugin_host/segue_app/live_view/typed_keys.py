@@ -1,6 +1,6 @@
 """The computer's keyboard as a piano, laid out as in most DAWs."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
@@ -10,6 +10,7 @@ LETTERS = "AWSEDFTGYHUJKOLP;'"  # a semitone each, from C
 OCTAVE_KEYS = {ord("Z"): -12, ord("X"): 12}
 LOWEST_C, HIGHEST_C = 24, 96
 VELOCITY = 92
+BOUNCE_MS = 15  # a busy X server's auto-repeat can pass for a release and a new press
 COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
@@ -23,10 +24,11 @@ class TypedKeys(QObject):
         super().__init__(parent)
         self.first_pitch = 60
         self._down: dict[int, int] = {}  # the pitch that each key struck, which a change of octave must not alter
+        self._rising: set[int] = set()
 
     def lift(self) -> None:
-        for key in list(self._down):
-            self._release(key)
+        self._rising.update(self._down)
+        self._release()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:  # the releases will go to another window
@@ -36,11 +38,13 @@ class TypedKeys(QObject):
         key = event.key()
         if event.type() == QEvent.Type.KeyRelease:
             if key in self._down and not event.isAutoRepeat():
-                self._release(key)
+                self._rising.add(key)
+                QTimer.singleShot(BOUNCE_MS, self, self._release)
             return key == Qt.Key.Key_Space
         ours = key in (*map(ord, LETTERS), *OCTAVE_KEYS, Qt.Key.Key_Space)
         if not ours or event.modifiers() & COMMAND_KEYS or QApplication.activePopupWidget():
             return False
+        self._rising.discard(key)
         if not event.isAutoRepeat():
             self._press(key)
         return True
@@ -54,5 +58,6 @@ class TypedKeys(QObject):
             self._down[key] = self.first_pitch + LETTERS.index(chr(key))
             self.played.emit(note(PLAYER, self._down[key], VELOCITY))
 
-    def _release(self, key: int) -> None:
-        self.played.emit(note(PLAYER, self._down.pop(key), 0))
+    def _release(self) -> None:
+        while self._rising:
+            self.played.emit(note(PLAYER, self._down.pop(self._rising.pop()), 0))

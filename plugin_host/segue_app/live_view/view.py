@@ -23,7 +23,7 @@ from segue_host.live.jam import Jam
 from segue_host.live.keeping import AUTOSAVE_SECONDS, jams_folder, new_jam_path, save
 
 FRAME_MS = 33
-IDLE = "Press Start or Space. The keys A to L play, and Z and X change octave."
+IDLE = "Space starts. A to L play. Z and X change octave."
 
 
 class LiveView(QFrame):
@@ -38,7 +38,8 @@ class LiveView(QFrame):
         self.worker, self.loader = Worker(self), Worker(self)  # a plugin that is slow to load must not hold up Stop
         self._document, self._sound = document, sound
         self._entered = False
-        self._kept: tuple[Jam, Path] | None = None  # the latest jam, and where it is saved
+        self._kept: tuple[Jam, Path] | None = None  # the latest jam that has notes, and where it is saved
+        self._begun_jam: tuple[Jam, Path] | None = None  # the latest of all
         self._sounding: object = None  # what the speakers were last asked for
         self._bpm = 0.0
 
@@ -97,7 +98,10 @@ class LiveView(QFrame):
             self.worker.run(partial(self._begin, self._document.work.model_path, running), self._begun)
 
     def clip(self) -> Clip | None:
-        return self._kept[0].engine.capture.clip(self._kept[1].name) if self._kept else None
+        return shown[0].engine.capture.clip(shown[1].name) if (shown := self._shown()) else None
+
+    def _shown(self) -> tuple[Jam, Path] | None:
+        return self._begun_jam if self.running else self._kept
 
     def _begin(self, model_path: str | None, rolling: bool) -> SegueError | None:
         try:
@@ -107,7 +111,7 @@ class LiveView(QFrame):
             return error
         self._bpm = jam.clock.bpm
         if path:
-            self._kept = jam, path
+            self._begun_jam = jam, path
         return None
 
     def _begun(self, error: SegueError | None) -> None:
@@ -125,7 +129,11 @@ class LiveView(QFrame):
             self.captured.emit(clip)
 
     def _save(self) -> None:
-        self.worker.run(lambda: self._kept and save(self._kept[0].engine.capture, self._kept[1]))
+        def write() -> None:
+            if self._begun_jam and save(self._begun_jam[0].engine.capture, self._begun_jam[1]):
+                self._kept = self._begun_jam
+
+        self.worker.run(write)
 
     def _steer(self) -> None:
         setup = self.panel.setup
@@ -160,7 +168,6 @@ class LiveView(QFrame):
             text += f" {left} {'bar' if left == 1 else 'bars'} to go." if left else ""
             text += f" {jam.clock.bpm:.0f} bpm." if jam.rolling and self.panel.setup.clock != "own" else ""
         self.status.setText(text)
-        self.stage.jam, self.stage.monitor = self._kept[0] if self._kept else None, jam
+        self.stage.show_jam(shown[0] if (shown := self._shown()) else None, jam)
         for control in (self.keep, self.chip):
-            control.setEnabled(bool(self._kept and self._kept[0].engine.capture))
-        self.stage.update()
+            control.setEnabled(bool(shown and shown[0].engine.capture))

@@ -66,7 +66,7 @@ class Jam:
         self._tempos: deque[float] = deque()
         self._unplaced: deque[tuple[float, bytes]] = deque()  # the player's messages that the engine has yet to hear
         self._offset = 0  # whole bars between the clock's position and `pulse`
-        self._beat_pulse = -1
+        self.beat_pulse = -1  # of the latest beat
         self._replug_at = 0.0
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="jam")
@@ -115,10 +115,9 @@ class Jam:
         while self._tempos:
             self.clock.set_tempo(self._tempos.popleft(), now)
         self._keep_time(now)
-        if not self._near_beat():
-            self.engine.prepare()
-            if self.ports and now >= self._replug_at:
-                self._replug(self.ports, now)
+        self.engine.prepare()
+        if self.ports and now >= self._replug_at and not self._near_beat():
+            self._replug(self.ports, now)
 
     def _run(self) -> None:
         try:
@@ -172,8 +171,8 @@ class Jam:
         meter = self.engine.settings.meter
         bar_pulse = int(self.pulse // meter.bar_pulses) * meter.bar_pulses
         beat_pulse = bar_pulse + int((self.pulse - bar_pulse) // meter.beat_pulses) * meter.beat_pulses
-        if beat_pulse != self._beat_pulse:
-            self._beat_pulse = beat_pulse
+        if beat_pulse != self.beat_pulse:
+            self.beat_pulse = beat_pulse
             self.engine.capture.set_tempo(bar_pulse, self.clock.bpm)
             if self.click and self.pulse - beat_pulse < SLIP_PULSES:
                 pitch, velocity = (HIGH_CLICK, 110) if beat_pulse == bar_pulse else (LOW_CLICK, 80)
@@ -181,7 +180,7 @@ class Jam:
 
     def _near_beat(self) -> bool:
         """Then the thread is kept free for the player's note."""
-        into_beat = self.pulse - self._beat_pulse
+        into_beat = self.pulse - self.beat_pulse
         return self.rolling and not SLIP_PULSES <= into_beat <= self.engine.settings.meter.beat_pulses - SLIP_PULSES
 
     def _send(self, messages: Iterable[bytes]) -> None:

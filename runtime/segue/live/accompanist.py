@@ -6,7 +6,7 @@ from segue.composing.steering import forbidden
 from segue.controls import Controls
 from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats
-from segue.encoding.surroundings import surroundings
+from segue.encoding.surroundings import FACTS, surroundings
 from segue.encoding.vocabulary import MELODY
 from segue.live.history import ALL, History
 from segue.model import Model, gumbel
@@ -19,6 +19,8 @@ CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
 CHORD_TONE_BONUS = 0.7  # for a chord that holds the note on the beat
 DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1
 
+LOW_C = 12  # as low as the model hears, where a melody seldom goes
+
 
 class Accompanist:
     """The model's harmonizer needs no key and no memory of its own choices, so one wrong chord leads to no more."""
@@ -27,12 +29,25 @@ class Accompanist:
         self._model, self._history, self._rng, self._daring = model, history, rng, daring
         self._members = np.equal.outer(np.arange(1, 25), model.vocabulary.triads)  # [triads, harmony tokens]
         self._whims = gumbel(rng, (24,))  # drawn once a bar, so that they cause no flicker
+        self._foreseen_step, self._foreseen = -1, np.zeros(0, np.float32)
+
+    def foresee(self, step: int, controls: Controls) -> None:
+        """Just before the beat at `step`, work out the hints for whichever note may be struck on it."""
+        if step != self._foreseen_step:
+            self._foreseen_step, self._foreseen = step, self._model.chord_hints(self._rows_if_struck(step, controls))
 
     def choose(self, step: int, playing: Chord | None, key: Key, controls: Controls) -> Chord:
         """The chord for the beat at `step`, whose note has been heard. Its colour changes only on a downbeat."""
         history = self._history
-        odds, change = self._hints(step, step, key, controls)
-        if pitch := ALL.sounding(history.between(history.bars_back(step, 1), step + 1)[:, MELODY])[-1]:
+        struck, pitch = ALL.pitches[history[step][MELODY]], history.sounding(step)
+        if not struck:
+            hints = self._model.chord_hints(self._row(step, step, controls))[0]
+        elif step == self._foreseen_step:
+            hints = self._foreseen[pitch % 12]
+        else:
+            hints = self._model.chord_hints(self._rows_if_struck(step, controls)[[pitch % 12]])[0]
+        odds, change = self._odds(hints, key, controls), hints[-1]
+        if pitch:
             odds *= np.exp(CHORD_TONE_BONUS * self._model.vocabulary.chord_tones[:, pitch % 12])
         if downbeat := step == history.bars_back(step, 0):
             self._whims = gumbel(self._rng, (24,))
@@ -47,26 +62,37 @@ class Accompanist:
 
     def expect(self, step: int, beat: int, playing: Chord | None, key: Key, controls: Controls) -> Chord:
         """The likeliest other chord for a coming `beat`, as heard from `step`."""
-        odds, _ = self._hints(step, beat, key, controls)
+        odds = self._odds(self._model.chord_hints(self._row(step, beat, controls))[0], key, controls)
         scores = self._members @ odds
         if playing:
             scores[self._triad(playing)] = 0
         return self._coloured(int(scores.argmax()), odds)
 
-    def _hints(self, step: int, beat: int, key: Key, controls: Controls) -> tuple[Floats, float]:
-        """Each harmony token's odds on `beat`, and the log odds that the chord changes there."""
+    def _row(self, step: int, beat: int, controls: Controls, pitch: int | None = None) -> Floats:
+        """The surroundings of `beat` as heard from `step`, or as they would be with `pitch` struck on it."""
         history, vocabulary = self._history, self._model.vocabulary
         first = history.first_step
         tokens = history.tokens(first, beat + 1, vocabulary)
-        known = np.zeros(tokens.shape, bool)
-        known[:, MELODY] = True
         tokens[step + 1 - first :, MELODY] = vocabulary.melody.index("hold")
+        if pitch:
+            tokens[-1, MELODY] = vocabulary.pitch_token(pitch)
+        known = np.broadcast_to(np.arange(2) == MELODY, tokens.shape)
         style = None if controls.style == "auto" else controls.style
         scene = Scene(vocabulary, history.grid(first, beat + 1), tokens, known, live=True, style=style)
-        hints = self._model.chord_hints(surroundings(scene, np.array([beat - first]), hears_beat=beat == step))[0]
+        return surroundings(scene, np.array([beat - first]), hears_beat=beat == step)
+
+    def _rows_if_struck(self, step: int, controls: Controls) -> Floats:
+        """A row for each pitch class. Two are enough to show what a note adds to its own class in each channel."""
+        on_c, on_d = (self._row(step, step, controls, pitch) for pitch in (LOW_C, LOW_C + 2))
+        added = (on_c - on_d)[0, FACTS::12, None]
+        moved = added * (np.eye(12, dtype=np.float32)[:, None] - (np.arange(12) == 0))
+        return on_c + np.pad(moved.reshape(12, -1), ((0, 0), (FACTS, 0)))
+
+    def _odds(self, hints: Floats, key: Key, controls: Controls) -> Floats:
+        """For each harmony token."""
         odds = np.exp(hints[:-1] - hints[:-1].max())
-        odds[forbidden(vocabulary, key, 0, controls)[-len(odds) :]] = 0
-        return odds, float(hints[-1])
+        odds[forbidden(self._model.vocabulary, key, 0, controls)[-len(odds) :]] = 0
+        return np.asarray(odds)
 
     def _triad(self, chord: Chord) -> int:
         vocabulary = self._model.vocabulary

@@ -12,7 +12,7 @@ from segue.theory import PULSES_PER_QUARTER, Chord, Key
 OTHER_HAND = 12  # a note further than this below a held one is not the tune
 CLUSTER_PULSES = STEP_PULSES  # keys struck this close together are one chord
 PEDALLED_PULSES = 2 * PULSES_PER_QUARTER  # how long the pedal keeps a released key in the chord
-KEY_BARS = 6
+KEY_BARS = 4
 SETTLING_BARS = 4  # before which the key changes at once
 
 

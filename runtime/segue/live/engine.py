@@ -61,7 +61,7 @@ class Engine:
         bars: Iterable[Bar] = (),
         daring: bool = False,
     ) -> None:
-        if not model.info.has_harmonizer:
+        if "live" not in model.info.jobs:
             raise SegueError(f"{model.path.name} cannot play live. Train one with the studio recipe.")
         self.settings, self.controls, self.status = settings, settings.controls, Status(key=settings.key)
         self.capture, self.keys = Capture(settings.meter), Keys()  # the keys are those that Segue has down
@@ -80,7 +80,7 @@ class Engine:
         self._last_played = 0  # the player's latest step
         self._singing: int | None = None
         self._heard_chord: Chord | None = None
-        self._key_is_due = self._forecast_is_due = False
+        self._forecast_is_due = False
 
     def hear(self, message: bytes, pulse: float | None) -> None:
         """One of the player's messages, with no `pulse` if the clock stands still."""
@@ -129,16 +129,15 @@ class Engine:
         self._pulse = max(self._pulse, pulse)
         self.stop()
 
-    def prepare(self, *, forecast: bool = True) -> None:
-        """Do one small piece of the work that no note is waiting for."""
+    def prepare(self) -> None:
+        """Do one small piece of the work that no note is waiting for. Near a beat, only what will speed its chord."""
         step = self._step - 1
         if self._joins_at is None or step < self._history.first_step:
             return
-        if self._key_is_due:
-            self._key_is_due = False
-            self._find_key(step)
-        elif self._forecast_is_due and forecast:
-            self._forecast_is_due = False
+        if self._on_beat(self._step) and nearest_step(self._pulse) >= self._step:
+            if self.status.doing != "waiting" and self.settings.mode != "solo" and not self._answers(self._step):
+                self._accompanist.foresee(self._step, self.controls)
+        elif self._forecast_is_due:
             self._forecast(step)
         elif self.settings.mode != "accompany":
             self._soloist.read(step, self.controls)
@@ -202,7 +201,8 @@ class Engine:
             sung = ALL.pitches[history.between(step - 16, step + 1)[:, MELODY]]
             lowest = int(sung[sung > 0].min(initial=HIGH_MELODY))
             self._band.play(chord, step * STEP_PULSES, bar, self.controls, lowest, velocity)
-        self._key_is_due |= step * STEP_PULSES == bar.start_pulse and doing != "answering"
+        if step * STEP_PULSES == bar.start_pulse + STEP_PULSES and doing not in ("waiting", "answering"):
+            self._find_key(step)  # off the beat, where nothing waits for it
         self._forecast_is_due |= self._on_beat(step) and self.settings.mode != "solo"
         left = 0
         if self.settings.mode == "trade" and doing != "waiting":
@@ -243,9 +243,8 @@ class Engine:
         if not chord or (step - self._last_played) * STEP_PULSES > history.bar(step).meter.bar_pulses:
             return "waiting", None
         history[step][HARMONY] = ALL.chord_token(chord)
-        if self.status.doing == "waiting":
+        if chord != self.status.chord and (self.status.doing == "waiting" or history.number(step) < PATIENT_BARS):
             self._find_key(step)
-        self._key_is_due |= chord != self.status.chord and history.number(step) < PATIENT_BARS
         return "soloing", chord
 
     def _sing(self, token: int, step: int, velocity: float) -> list[bytes]:
@@ -270,6 +269,7 @@ class Engine:
 
     def _forecast(self, step: int) -> None:
         """For the next of the bar's strong beats."""
+        self._forecast_is_due = False
         if self.status.doing in ("listening", "accompanying"):
             bar = self._history.bar(step)
             middle = middle_pulse(bar) or 0

@@ -76,6 +76,10 @@ class History:
     def between(self, first: int, stop: int) -> Ints:
         return self._tokens[max(first - self.first_step, 0) : stop - self.first_step]
 
+    def sounding(self, step: int) -> int:
+        """The pitch, or 0 for a rest or a note held since before the last bar."""
+        return int(ALL.sounding(self.between(self.bars_back(step, 1), step + 1)[:, MELODY])[-1])
+
     def grid(self, first: int, stop: int) -> Grid:
         return self._grid[first - self.first_step : stop - self.first_step]
 

@@ -50,7 +50,6 @@ def play_song(song: Song, engine: Engine) -> Capture:
         while tempos and tempos[-1].tick <= tick:
             bpm = tempos.pop().bpm
         engine.advance(pulse - INSTANT_PULSES, wait_pulses(bpm))
-        engine.prepare(forecast=False)
         for _, velocity, pitch in together:
             engine.hear(note(PLAYER, pitch, velocity), pulse)
     engine.advance(end - INSTANT_PULSES)

@@ -26,7 +26,7 @@ class Soloist:
         self._state = model.initial_state()
         self._unread: int | None = None  # the first step that the state has not taken in
         self._key, self._shift = Key(), 0
-        self._notes_per_quarter = steering.USUAL_NOTES_PER_QUARTER
+        self._notes_per_quarter = np.nan  # the player's
 
     def attune(self, step: int, key: Key, controls: Controls, call_bars: int) -> None:
         """Take the key, and the register and pace of the player's `call_bars`. A move means reading again."""
@@ -64,7 +64,8 @@ class Soloist:
         first = max(self._unread or 0, history.first_step)
         tokens = history.tokens(first, stop, model.vocabulary, self._shift)
         tokens[-1, free or []] = FREE
-        grid, limits = history.grid(first, stop), steering.NOTES_PER_QUARTER_RANGE
+        grid, usual = history.grid(first, stop), steering.USUAL_NOTES_PER_QUARTER[controls.style]
+        pace = steering.steered(self._notes_per_quarter, controls.density, usual, steering.NOTES_PER_QUARTER_RANGE)
         scene = Scene(
             model.vocabulary,
             grid,
@@ -72,7 +73,7 @@ class Soloist:
             np.zeros(tokens.shape, bool),  # nothing ahead is known
             style=None if controls.style == "auto" else controls.style,
             minor=self._key.minor,
-            notes_per_quarter=np.clip(self._notes_per_quarter * 2**controls.density, *limits),
+            notes_per_quarter=pace,
             repeated_bars=steering.USUAL_REPEATED_BARS * (1 + controls.echo),
         )
         played = model.run(

@@ -1,0 +1,164 @@
+"""`segue live` on the real MIDI ports of a JACK server, under a DAW's clock."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+import pytest
+
+from segue.clip import BASS_TRACK, CHORDS_TRACK
+from segue.hearing import hear
+from segue.live.capture import PLAYER_TRACK
+from segue.live.messages import BASS, CHORDS, MELODY, channel_of, note
+from segue.midi import read_midi
+from segue_app.cli import main
+from segue_host.live.clocks import START, STOP, MidiClock, OwnClock
+from segue_host.live.jam import Jam
+from segue_host.live.ports import Ports
+from tests.app.screen import running, wait_for
+from tests.host.listening import loudest_pitch
+from tests.live.band import BAR, BEAT, left_down, new_engine, play, tune
+from tests.live.jack import Daw, jack_server, private_jack
+from tests.null_sink import null_sink
+from tests.plugins import plugin_path
+
+
+@pytest.fixture(scope="module", autouse=True)
+def server():
+    with jack_server():
+        yield
+
+
+@contextmanager
+def segue_live(*options, env=None):
+    command = (sys.executable, "-m", "segue_app", "live", *options)
+    with running(*command, stdout=subprocess.PIPE, text=True, env=env) as process:
+        assert any(line.startswith("Ctrl-C") for line in process.stdout)
+        yield process
+
+
+@contextmanager
+def jamming(mode, clock, inputs=None, output=None):
+    with closing(Ports()) as ports:
+        ports.choose(inputs, output)
+        sounded = []
+        jam = Jam(new_engine(mode), clock, ports, sounded.append)
+        jam.start()
+        try:
+            yield jam, sounded
+        finally:
+            jam.stop()
+    assert not jam.fault
+    assert not left_down(sounded)
+
+
+def test_it_accompanies_a_daw_through_its_virtual_ports_until_ctrl_c(tmp_path):
+    """Notes and clock arrive twice: at Segue's own port, and because Segue listens to every input."""
+    options = ("--clock", "midi", "--channels", "5,6,7", "-o", tmp_path / "jam.mid")
+    with segue_live(*options) as process, closing(Daw(routed=True)) as daw:
+        assert any("DAW out" in line for line in process.stdout)
+        daw.send(START)
+        daw.roll(6 * BAR - 6, tune(6))
+        play(engine := new_engine(), tune(6), 6 * BAR - 6)
+        wait_for(
+            lambda: {(channel - 3, pitch) for channel, pitch in left_down(daw.messages())} <= engine.keys.down, "it"
+        )
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[0]
+        assert process.returncode == 0
+        wait_for(lambda: b"\xb5\x7b\x00" in daw.messages(), "All Notes Off")
+        assert not left_down(daw.messages())
+        strikes = daw.strikes()
+    assert min(pulse for pulse, _ in daw.heard) >= 2 * BAR
+    assert "Key: C" in said
+    assert said.endswith(f"Saved {tmp_path / 'jam.mid'}\n")
+
+    song = hear(read_midi(tmp_path / "jam.mid"))
+    tracks = {track.name: track.notes for track in song.clip.tracks}
+    assert [n.pitch for n in tracks[PLAYER_TRACK]] == [pitch for *_, pitch in tune(6)]
+    assert [n.start_pulse for n in song.sheet.melody] == [start for start, *_ in tune(6)]
+    assert [(span.start_pulse, span.chord) for span in song.sheet.chords] == [c[:2] for c in engine.capture.chords]
+    for channel, name in ((5, CHORDS_TRACK), (6, BASS_TRACK)):
+        assert sorted(m[1] for m in strikes if channel_of(m) == channel) == sorted(n.pitch for n in tracks[name])
+    assert {channel_of(message) for message in strikes} == {5, 6}
+
+
+def test_no_note_hangs_after_a_stop_a_jump_or_a_lost_clock():
+    def silence():
+        wait_for(lambda: not jam.rolling and not left_down(daw.messages()), "every release")
+
+    def sound(pulses, notes):
+        before = len(daw.strikes())
+        daw.roll(pulses, notes)
+        wait_for(lambda: len(daw.strikes()) > before, "a chord")
+
+    with closing(Daw()) as daw, jamming("accompany", MidiClock(120), ["DAW out"], "DAW in") as (jam, _):
+        daw.send(START)
+        sound(2 * BAR + BEAT, tune(2))
+        daw.send(STOP)
+        silence()
+        daw.locate(40 * BAR + 2 * BEAT)
+        sound(BEAT, tune(1, first_bar=40)[2:3])
+        daw.locate(0)  # as at the end of a loop, with no Stop
+        sound(BEAT, tune(1))
+        silence()  # the ticks have ceased
+        assert 3 * BAR < jam.pulse < 3 * BAR + BEAT
+        assert {channel_of(message) for message in daw.strikes()} == {CHORDS, BASS}
+
+
+def test_a_keyboard_can_be_plugged_in_and_pulled_out():
+    with closing(Daw(name="Synth")) as synth, jamming("solo", OwnClock(300), output="Synth in") as (jam, sounded):
+        for _ in range(2):
+            with closing(Daw(name="Keyboard")) as keyboard:
+                wait_for(lambda: "Keyboard out:midi" in jam.ports.inputs, "the keyboard to be found")
+                before = len(synth.strikes())
+                for message in (b"\xb0\x40\x7f", *(note(0, pitch, 90) for pitch in (48, 52, 55))):
+                    keyboard.send(*message)
+                wait_for(lambda before=before: len(synth.strikes()) > before, "a melody")
+            wait_for(lambda: jam.engine.status.doing == "waiting" and not left_down(sounded[:]), "silence")
+            wait_for(lambda: not left_down(synth.messages()), "every release")
+        assert {channel_of(message) for message in synth.strikes()} == {MELODY}
+
+
+def test_an_output_that_comes_back_is_told_to_be_quiet():
+    synth = Daw(name="Synth")
+    with jamming("accompany", OwnClock(120), [], "Synth in") as (jam, _):
+        synth.close()
+        wait_for(lambda: len(jam.ports.outputs) == 1, "the output to go")
+        with closing(Daw(name="Synth")) as synth:
+            wait_for(lambda: b"\xb2\x7b\x00" in synth.messages(), "All Notes Off")
+
+
+def test_a_key_sounds_through_a_plugin(tmp_path):
+    options = ("--no-click", "--instrument", plugin_path("Probe"), "--audio-device", "default", "-o", tmp_path)
+    with null_sink() as sink, segue_live(*options, env=sink.environment), closing(Daw(routed=True)) as daw:
+        daw.send(*note(0, 69, 100))
+        wait_for(lambda: abs(sink.heard()).max() > 0.05, "the note")
+        wait_for(lambda: round(loudest_pitch(sink.heard())) == 69, "its pitch")
+    [track] = (track for track in read_midi(tmp_path / "jam-1.mid").tracks if track.notes)  # saved on SIGTERM too
+    assert track.notes[0].pitch == 69
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--midi-in", "Moog"], 'No MIDI input matches "Moog". Choose from: DAW out:midi.'),
+        (["--channels", "2,2,10"], "three different channels"),
+        (["-o", "jam.wav"], "saved as MIDI"),
+    ],
+)
+def test_bad_options_get_one_line(options, complaint, capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(Daw()):
+        assert main(["live", "--no-sound", *options]) == 1
+    [line] = capfd.readouterr().err.splitlines()
+    assert complaint in line
+
+
+def test_without_a_midi_system_it_says_so(tmp_path):
+    command = [sys.executable, "-m", "segue_app", "live", "--no-sound"]
+    ended = subprocess.run(command, env=os.environ | private_jack(), capture_output=True, text=True, cwd=tmp_path)
+    assert (ended.returncode, ended.stderr.count("\n")) == (1, 1)
+    assert "No MIDI system" in ended.stderr
