@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from segue.clip import Clip, Track
 from segue.hearing import hear
 from segue.hearing.key import find_key
+from segue.sheet import LeadSheet
 from segue.theory import PULSES_PER_QUARTER, QUALITIES
+from tools.fit_hearing.arranging import any_backing, played
 from tools.fit_hearing.material import (
     arrangements,
     folk_downbeat_tick,
@@ -41,8 +44,17 @@ def melody_notes(clip: Clip, velocity: int | None = None) -> tuple[int, int]:
     return 2 * len(true & found), len(true) + len(found)
 
 
-def flat_melody_notes(clip: Clip) -> tuple[int, int]:
-    return melody_notes(clip, velocity=90)
+def loop_melody_notes(sheet: LeadSheet) -> tuple[int, int]:
+    """Eight bars over a made-up accompaniment, all on one track."""
+    part = opening(sheet)
+    random = Random(len(sheet.melody))
+    clip = played(part, [list(part.melody), any_backing(part, random)], random)
+    return melody_notes(replace(clip, tracks=(replace(clip.tracks[0], name="MELODY"), clip.tracks[1])))
+
+
+def opening(sheet: LeadSheet) -> LeadSheet:
+    first = sheet.melody[0].start_pulse // sheet.bars[0].end_pulse
+    return sheet.excerpt(first, first + 8)
 
 
 def chord_beats(clip: Clip) -> tuple[int, int]:
@@ -57,20 +69,22 @@ def chord_beats(clip: Clip) -> tuple[int, int]:
 
 
 def arrangement_rows() -> Iterator[tuple[str, ...]]:
-    for title, kind, measure in (
-        ("Melody track", "melody", melody_track),
-        ("Melody notes, tracks merged (F1)", "melody", melody_notes),
-        ("The same with one velocity for all notes (F1)", "melody", flat_melody_notes),
-        ("Root and third of the chord", "chords", chord_beats),
+    for title, kind, measure, goal in (
+        ("Melody track", "melody", melody_track, "98%"),
+        ("Melody notes, tracks merged (F1)", "melody", melody_notes, "85%"),
+        ("The same with one velocity for all notes (F1)", "melody", partial(melody_notes, velocity=90), ""),
+        ("Root and third of the chord", "chords", chord_beats, "94%"),
     ):
         fitted, held = (np.sum([measure(c) for c in arrangements(kind, out)], axis=0) for out in (False, True))
-        yield title, *(f"{right / count:.1%}" for right, count in (held, fitted + held))
+        yield title, *(f"{right / count:.1%}" for right, count in (held, fitted + held)), goal
 
 
 def tune_rows() -> Iterator[tuple[str, ...]]:
     parts = ((1, 0), (0, 1), (1, 1))
     for name, sheets in (("pop", pop_sheets("valid")), ("folk", folk_sheets("valid"))):
-        clips = [s.excerpt(first := s.melody[0].start_pulse // s.bars[0].end_pulse, first + 8) for s in sheets]
+        clips = list(map(opening, sheets))
+        right, count = np.sum(list(map(loop_melody_notes, sheets)), axis=0)
+        yield f"Melody notes, 8 bars of {name} on one track (F1)", "", "", f"{right / count:.0%}"
         keys = [[(find_key(c.melody * melody, c.chords * chords), c.key) for c in clips] for melody, chords in parts]
         yield f"Key signature, 8 bars of {name}", *(f"{np.mean([a.scale == b.scale for a, b in k]):.0%}" for k in keys)
         yield f"Key and mode, 8 bars of {name}", *(f"{np.mean([a == b for a, b in k]):.0%}" for k in keys)
@@ -97,5 +111,5 @@ def print_table(heads: tuple[str, ...], rows: Iterator[tuple[str, ...]]) -> None
 
 
 if __name__ == "__main__":
-    print_table(("POP909 arrangements", "30 songs held out", "All 91"), arrangement_rows())
+    print_table(("POP909 arrangements", "30 songs held out", "All 91", "Goal"), arrangement_rows())
     print_table(("Validation tunes", "Melody", "Chords", "Both"), tune_rows())

@@ -14,6 +14,8 @@ from segue.theory import QUALITIES, Chord
 NAMES = list(QUALITIES)
 TRIADS = sorted({intervals[:3] for intervals in QUALITIES.values()})
 TRIAD_OF = np.array([TRIADS.index(intervals[:3]) for intervals in QUALITIES.values()])
+COLOURS = {frozenset(tones): name for name, tones in QUALITIES.items() if "7" in name or "sus" in name}
+LOWEST, RINGING = 0, 3  # among the profiles of a beat
 KEY_REACH = 16  # beats on each side that tell the key
 CHANGE_COST, SAME_ROOT_COST = 2.0, 4.0  # in log-odds, inside a bar, so that a passing note makes no new chord
 BEATS_AT_ONCE, OVERLAP = 1024, 16  # bounds memory; the overlap is more than the network's reach
@@ -22,8 +24,7 @@ BEATS_AT_ONCE, OVERLAP = 1024, 16  # bounds memory; the overlap is more than the
 def implied_chords(notes: Notes, backing: Notes, bars: Sequence[Bar]) -> list[ChordSpan]:
     """One chord a beat from all the `notes`, in the bars where the `backing` plays."""
     edges = beat_edges(bars)
-    bar_edges = np.array([*(bar.start_pulse for bar in bars), edges[-1]])
-    bar_of = np.searchsorted(bar_edges, edges[:-1], side="right") - 1
+    bar_of = np.searchsorted([bar.start_pulse for bar in bars], edges[:-1], side="right") - 1
     profiles, places = beat_profiles(notes, bars)
     chances = np.concatenate([_chances(profiles, places, first) for first in range(0, len(places), BEATS_AT_ONCE)])
 
@@ -33,26 +34,34 @@ def implied_chords(notes: Notes, backing: Notes, bars: Sequence[Bar]) -> list[Ch
     firsts = np.flatnonzero(np.diff([root, triad, bar_of], prepend=-1).any(axis=0))
     added = chances[np.arange(len(root)), root] * np.equal.outer(triad, TRIAD_OF)
     qualities = np.add.reduceat(added, firsts).argmax(axis=1)
-    lowest = profiles[firsts, 0]
 
-    sounds = chroma(backing.start + TOGETHER, np.maximum(backing.ring - 3, backing.start + 2), backing.pitch, bar_edges)
-    playing = sounds.sum(axis=1) > 1e-6
+    sounds = chroma(backing.start + TOGETHER, np.maximum(backing.ring - 3, backing.start + 2), backing.pitch, edges)
+    playing = np.bincount(bar_of, sounds.sum(axis=1)) > 1e-6
     spans = []
-    for first, last, quality, low in zip(firsts, [*firsts[1:], len(root)], qualities, lowest, strict=True):
-        chord, bass = Chord(int(root[first]), NAMES[quality]), int(low.argmax())
-        if low[bass] > 0.9 and bass in chord.pitch_classes[1:]:
-            chord = chord._replace(bass=bass)
+    for first, last, quality in zip(firsts, [*firsts[1:], len(root)], qualities, strict=True):
+        chord, low = Chord(int(root[first]), NAMES[quality]), profiles[first, LOWEST]
+        if last - first > 1:
+            chord = _as_spelled(chord, sounds[first:last].sum(axis=0), profiles[first:last, RINGING].sum(axis=0))
+        if low.max() > 0.9 and low.argmax() in chord.pitch_classes[1:]:
+            chord = chord._replace(bass=int(low.argmax()))
         if playing[bar_of[first]]:
             spans.append(ChordSpan(int(edges[first]), int(edges[last]), chord))
     return joined(spans)
 
 
+def _as_spelled(chord: Chord, backing: Array, everyone: Array) -> Chord:
+    """A seventh or suspension that the backing plays, with no other note, needs no guessing. No third may undo it."""
+    tones = frozenset(np.flatnonzero(np.roll(backing, -chord.root) > 0.1 * backing.max()).tolist())
+    quality = COLOURS.get(tones, chord.quality)
+    undone = "sus" in quality and np.roll(everyone, -chord.root)[3:5].max() > 0.1
+    return chord if undone else chord._replace(quality=quality)
+
+
 def _steadiest(chances: Array, bar_of: Array) -> Array:
     """The likeliest triad for each beat, given that changes cost something, though less at a bar line (Viterbi)."""
     triads = np.arange(chances.shape[1])
-    costs = np.where(np.equal.outer(*2 * [triads // len(TRIADS)]), SAME_ROOT_COST, CHANGE_COST) * (
-        1 - np.eye(len(triads))
-    )
+    roots = triads // len(TRIADS)
+    costs = np.where(roots[:, None] == roots, SAME_ROOT_COST, CHANGE_COST) * (triads[:, None] != triads)
     best, came_from = np.zeros(len(triads)), np.zeros(chances.shape, np.uint8)
     for beat, new_bar in enumerate(np.diff(bar_of, prepend=-1)):
         ways = best - (costs / 4 if new_bar else costs)
@@ -89,7 +98,7 @@ def chord_features(profiles: Array, places: Array) -> Array:
 
 
 def beat_profiles(notes: Notes, bars: Sequence[Bar]) -> tuple[Array, Array]:
-    """For each beat: eight profiles over the pitch classes, the first being the bass; and its place in the bar."""
+    """For each beat: eight profiles over the pitch classes, and its place in the bar."""
     edges = beat_edges(bars)
     count = len(edges) - 1
     halves = np.interp(np.arange(2 * count + 1) / 2, np.arange(count + 1), edges)

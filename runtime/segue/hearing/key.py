@@ -9,14 +9,19 @@ from segue.hearing.network import from_each_root, run_network
 from segue.sheet import ChordSpan, MelodyNote
 from segue.theory import PULSES_PER_QUARTER, QUALITIES, Key
 
+STATED_ODDS = 4.0  # as a logarithm
 LONGEST_NOTE = 2 * PULSES_PER_QUARTER  # a note held longer says no more about the key
 
 
-def find_key(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan]) -> Key:
-    """The likeliest key signature, then the likelier of its two modes. Nothing at all is C major."""
+def find_key(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan], stated_sharps: int = 0) -> Key:
+    """The likeliest key signature, then the likelier of its two modes. Nothing at all is C major.
+
+    A signature in the file settles a close call, unless it is the empty one that programs write by default.
+    """
     if not melody and not chords:
         return Key()
     scores = run_network("key", key_features(melody, chords))
+    scores[7 * stated_sharps % 12] += STATED_ODDS * bool(stated_sharps)
     signature = int(np.logaddexp(scores[:, 0], scores[:, 1]).round(3).argmax())
     minor = bool(scores[signature, 1] > scores[signature, 0])
     return Key((signature + 9 * minor) % 12, minor)

@@ -14,6 +14,7 @@ from segue.hearing.key import find_key
 from segue.hearing.melody import find_melody, is_bass, is_line, top_line
 from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
 from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
+from segue.midi.reading import KEY
 from segue.sheet import ChordSpan, MelodyNote, between
 from segue.song import Contents, Song
 from segue.theory import Meter
@@ -56,7 +57,9 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
 
     melody = between(_melody(song, notes[sung], notes[tune & ~sung]), 0, sheet.end_pulse)
     chords = () if melody and hints.contents == "melody" else _chords(song, notes, tune)
-    sheet = replace(sheet, melody=melody, chords=chords, key=hints.key or find_key(melody, chords))
+    sheet = replace(
+        sheet, melody=melody, chords=chords, key=hints.key or find_key(melody, chords, _stated_sharps(clip))
+    )
     end_tick = max(song.pulse_to_tick(sheet.end_pulse), last_release)
     tempos = (Tempo(0, hints.tempo_bpm),) if hints.tempo_bpm else clip.tempos
     contents: Contents = "both" if melody and chords else "melody" if melody else "chords"
@@ -74,6 +77,12 @@ def _drums(clip: Clip, hints: Hints) -> frozenset[tuple[int, int]]:
     if hints.contents and not pitched:
         return frozenset()
     return frozenset(kit for kit in drums if kit[0] != hints.melody_track or kit[0] in pitched)
+
+
+def _stated_sharps(clip: Clip) -> int:
+    """In the file's only key signature; negative for flats."""
+    stated = {data[2:3] for track in clip.tracks for _, data in track.events if data.startswith(KEY)}
+    return int.from_bytes(stated.pop(), signed=True) if len(stated) == 1 else 0
 
 
 def _meant_end_tick(clip: Clip, last_release: int, meter: Meter) -> int:

@@ -16,7 +16,7 @@ HIGHEST_BASS = 50  # a line that centres on D3 or below is a bass line
 ONE_HAND = 16  # semitones
 TRACKS_TRIED = 3
 BASS_PROGRAMS = range(32, 40)
-MELODY_NAME = re.compile(r"melod|vocal|voice|vox|(?<![a-z])(lead|tune|sopran|topline|voz|chant|gesang)|旋律|メロ")
+MELODY_NAME = re.compile(r"melod|vocal|voice|vox|(?<![a-z])(lead|tune|sopran|topline|voz|chant|gesang)|^s$|旋律|メロ")
 BACKING_NAME = re.compile(r"chord|bass|(?<![a-z])(pad|arp|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)")
 
 
@@ -26,7 +26,9 @@ def find_melody(notes: Notes, tracks: Sequence[Track], insist: bool = False) -> 
     parts = notes.by_track()
     hints = np.array([_hint(tracks[part.track[0]]) for part in parts])
     scores = hints + (run_network("track", track_features(parts))[:, 0] if len(parts) > 1 else 0)
-    for place in np.argsort(-scores, kind="stable")[:TRACKS_TRIED]:
+    bars = np.array([_bars_played(part) for part in parts])
+    incidental = (bars < 0.15 * bars.max()) & (hints <= 0)
+    for place in [place for place in np.argsort(-scores, kind="stable") if not incidental[place]][:TRACKS_TRIED]:
         part, expected = parts[place], insist or hints[place] > 0
         if is_line(part):
             found = np.full(len(part), expected or not (is_bass(part) or _is_arpeggio(part)))
@@ -35,8 +37,8 @@ def find_melody(notes: Notes, tracks: Sequence[Track], insist: bool = False) -> 
         else:
             found = _melody_notes(part)
             # With the accompaniment on other tracks, one hand's notes are the tune and its thickening.
-            thickened = len(parts) > 1 and _is_one_hand(part)
-            if thickened if found.any() else expected:
+            thickened = len(parts) > 1 and (_is_one_hand(part) or _is_running(part))
+            if thickened if found.any() else expected or _is_running(part):
                 found = _skyline(part)
         if found.any():
             melody[notes.track == part.track[0]] = found
@@ -99,6 +101,20 @@ def _is_one_hand(part: Notes) -> bool:
     return bool(median(np.maximum.reduceat(part.pitch, firsts) - np.minimum.reduceat(part.pitch, firsts)) <= ONE_HAND)
 
 
+def _is_running(part: Notes) -> bool:
+    """Whether a thin texture's top line moves by step more often than chords could change."""
+    top = part[_skyline(part)]
+    leaps = abs(np.diff(top.pitch))
+    steps = np.sum((leaps > 0) & (leaps <= 2))
+    thin = np.mean(np.bincount(part.strikes()) >= 3) < 0.5
+    return bool(thin and steps >= max(1.5 * _bars_played(part), 0.25 * len(top), 8) and not is_bass(top))
+
+
+def _bars_played(part: Notes) -> int:
+    """Roughly, as the meter is not known yet."""
+    return len(distinct(part.start // (4 * QUARTER)))
+
+
 def top_line(part: Notes) -> Array:
     return part.best_of_each_strike(part.pitch)
 
@@ -116,7 +132,7 @@ def _skyline(part: Notes) -> Array:
 def _melody_notes(part: Notes) -> Array:
     """The melody inside a part that plays several notes at once. A few scattered notes are no melody."""
     found = melody_chances(part) > LIKELY
-    sung, played = (len(distinct(starts // (4 * QUARTER))) for starts in (part.start[found], part.start))
+    sung, played = _bars_played(part[found]), _bars_played(part)
     return np.asarray(found & (sung >= 0.3 * played and found.sum() >= max(1.25 * sung, 3)))
 
 
@@ -128,7 +144,7 @@ def track_features(parts: list[Notes]) -> Array:
         rows.append(
             [
                 np.log(len(top)),
-                np.log(len(distinct(top.start // (4 * QUARTER)))),
+                np.log(_bars_played(top)),
                 np.mean(part.velocity) / 20,
                 median(top.pitch) / 12,
                 max(58 - median(top.pitch), 0) / 6,

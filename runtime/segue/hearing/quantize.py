@@ -37,8 +37,9 @@ def find_swing(starts: Array, edges: Array) -> float:
     beat, place, quarter = _in_beat(starts, edges)
     place = place / QUARTER
     divided = np.isin(beat, beat[(place > 0.18) & (place < 0.42)])
-    offbeats = place[quarter & ~divided & (place > 0.42) & (place < 0.8)]
-    if len(distinct(beat[np.isin(place, offbeats)])) < 3:
+    offbeat = quarter & ~divided & (place > 0.42) & (place < 0.8)
+    offbeats = place[offbeat]
+    if len(distinct(beat[offbeat])) < 3:
         return STRAIGHT
     swing = median(offbeats)
     agreed = np.mean(abs(offbeats - swing) < 0.07) >= 0.7 and np.mean(offbeats < 0.52) < 0.2

@@ -28,8 +28,8 @@ def melody_chances(part: Notes) -> Array:
 
 
 def reading_order(part: Notes) -> Array:
-    """By strike, then from low to high."""
-    return np.lexsort((part.pitch, part.strikes()))
+    """By strike, then from low to high, then from short to long."""
+    return np.lexsort((part.velocity, part.end, part.pitch, part.strikes()))
 
 
 def chances_from(network: str, features: Array) -> Array:
