@@ -2,8 +2,8 @@
 
     SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python benchmarks/live.py [--full]
 
-Everything runs on a private JACK server with a dummy sound card. The ten-minute jam is 1,200 beats at 120 bpm through
-the same loop, on a clock that is wound on instead of waited for; --full plays it in real time.
+Everything runs on a private JACK server with a dummy sound card. The ten-minute jam is 1,200 beats at 120 bpm, on a
+clock that is wound on instead of waited for. --full adds ten minutes in real time, in and out through the ports.
 """
 
 import gc
@@ -26,7 +26,7 @@ from segue.theory import Meter
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
 from segue_host.audio import Audio
 from segue_host.live.clocks import Clock, OwnClock
-from segue_host.live.jam import HIGH_CLICK, Jam
+from segue_host.live.jam import HIGH_CLICK, POLL_SECONDS, Jam
 from segue_host.live.ports import Ports
 from segue_host.live.speakers import BLOCK_FRAMES, Speakers
 from tests.live.band import BAR, BEAT, held_chords, keys, tune
@@ -114,7 +114,7 @@ def resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
-def long_jam(mode: Mode, full: bool) -> str:
+def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> str:
     """The third minute against the tenth. By the third, the engine's memory of the last bars is full."""
     coming = keys(held_chords(JAM_BARS) if mode == "solo" else tune(JAM_BARS))[::-1]
     late, work, memory = np.zeros(JAM_BARS), np.zeros(JAM_BARS), {}
@@ -125,18 +125,21 @@ def long_jam(mode: Mode, full: bool) -> str:
         if is_strike(message) and message[:2] == note(CLICK, HIGH_CLICK, 1)[:2]:
             late[clicks], clicks = now - 2 * clicks, clicks + 1
 
-    jam = Jam(Engine(Settings(mode), default_model()), OwnClock(120), sound=sound, click=True)
+    jam = Jam(Engine(Settings(mode), default_model()), OwnClock(120), ports, sound, click=True)
     while now < 2 * JAM_BARS:
         while coming[-1][0] <= now * 2 * BEAT:
-            jam.play(coming.pop()[1])
+            message = coming.pop()[1]
+            daw.send(*message) if daw else jam.play(message)
         started, bar = time.thread_time(), int(now * 2 * BEAT // BAR)
         jam.turn(now)
         work[bar] += time.thread_time() - started
         if bar in (60, JAM_BARS - 1) and bar not in memory and now % 2 > 1:
             memory[bar] = resident_bytes()
-        if full:
-            time.sleep(0.0003)
-        now = time.perf_counter() - origin if full else now + rng.uniform(0.002, 0.02)
+        if daw:
+            daw.heard.clear()
+            daw.messages()
+            time.sleep(POLL_SECONDS)
+        now = time.perf_counter() - origin if daw else now + rng.uniform(0.002, 0.02)
     assert clicks == JAM_BARS
     drift = 1000 * (late[-30:].mean() - late[60:90].mean())
     before, after = (1000 * np.median(work[bars]) / 16 for bars in (slice(60, 90), slice(-30, None)))
@@ -159,7 +162,10 @@ def main() -> None:
         print(f"| Key to sound through a plugin | median {median:.2f} blocks, p99 {worst:.2f} blocks | ≤ 2 blocks |")
         sys.modules["sounddevice"]._terminate()  # while its server is still there
     for mode in ("accompany", "solo"):
-        print(f"| Ten minutes of {mode} | {long_jam(mode, '--full' in sys.argv)} | no drift, no growth |", flush=True)
+        print(f"| Ten minutes of {mode} | {long_jam(mode)} | no drift, no growth |", flush=True)
+    if "--full" in sys.argv:
+        with jack_server(), closing(Ports()) as ports, closing(Daw(routed=True)) as daw:
+            print(f"| Ten real minutes of accompany | {long_jam('accompany', ports, daw)} | no drift, no growth |")
 
 
 if __name__ == "__main__":
