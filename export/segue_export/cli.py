@@ -22,9 +22,8 @@ def run(args: argparse.Namespace) -> None:
     output = args.output or args.checkpoint.with_suffix(".onnx")
     check_output(output, ".onnx", force=args.force)
     cost = export(checkpoint, output, args.checkpoint.stem)
-    print(
-        f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB). It matches PyTorch; int8 costs {cost:.5f} nats a token."
-    )
+    size_mb = output.stat().st_size / 1e6
+    print(f"Wrote {output} ({size_mb:.1f} MB). It matches PyTorch; int8 costs {cost:.5f} nats a token.")
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -6,7 +6,7 @@ from onnx import TensorProto, helper
 
 from segue.encoding.surroundings import SURROUNDINGS_SIZE
 from segue.errors import SegueError
-from segue.model_info import ModelInfo
+from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum
 from segue_export.builder import Builder
 from segue_export.hints import chord_hints
 from segue_export.layers import MICROSOFT, linear
@@ -59,13 +59,15 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     parts = graph.split(logits, network.sizes, axis=2)
     totals = graph.Concat(*(graph.LogSoftmax(part) for part in parts), axis=2)
     state_size = sum(int(np.prod(shape)) for shape in info.state.values())
+    state = pack_state(graph, network, dict(zip(carried, after, strict=True)))
+    hints = chord_hints(graph, checkpoint.harmonizer, graph.Shape("forced", end=1))
     results = {
         "tokens": (graph.Sub(columns, network.first_columns.numpy()), TensorProto.INT64, ["steps", "batch", 2]),
         "log_probs": (graph.GatherElements(totals, columns, axis=2), TensorProto.FLOAT, ["steps", "batch", 2]),
-        "next_state": (pack_state(graph, network, dict(zip(carried, after, strict=True))), TensorProto.FLOAT, ["batch", state_size]),
+        "next_state": (state, TensorProto.FLOAT, ["batch", state_size]),
         "logits": (logits, TensorProto.FLOAT, ["steps", "batch", network.columns]),
-        "chord_hints": (chord_hints(graph, checkpoint.harmonizer, graph.Shape("forced", end=1)), TensorProto.FLOAT, ["steps", "hints"]),
-    }  # fmt: skip
+        "chord_hints": (hints, TensorProto.FLOAT, ["steps", "hints"]),
+    }
     for output, (value, *_) in results.items():
         graph.outputs([output], "Identity", value)
     inputs = {
@@ -87,6 +89,7 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
     model = helper.make_model(whole, opset_imports=opsets, ir_version=IR_VERSION, producer_name="segue")
     helper.set_model_props(model, info.to_metadata())
+    model.metadata_props.add(key=CHECKSUM_KEY, value=checksum(model.SerializeToString()))
     return model
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from segue.encoding.grid import Floats, Ints
 from segue.errors import SegueError
-from segue.model_info import ModelInfo
+from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the Python call comes too late
 import onnxruntime as onnxruntime
@@ -48,7 +48,10 @@ class Model:
         except OSError as error:
             raise SegueError(f"Cannot read {self.path}: {error.strerror}.") from error
         self._session = self._open_on_cuda() if device == "cuda" else self._open(CPU)
-        self.info = ModelInfo.from_metadata(self._session.get_modelmeta().custom_metadata_map, self.path.name)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        self.info = ModelInfo.from_metadata(metadata, self.path.name)
+        if metadata.get(CHECKSUM_KEY) != checksum(self._bytes):
+            raise SegueError(f"{self.path.name} is damaged, or was changed after export-onnx wrote it.")
         self.vocabulary = self.info.vocabulary
 
     def initial_state(self, batch: int = 1) -> Floats:
@@ -87,12 +90,9 @@ class Model:
             "int8": np.array(int8 and self.device != "cuda" and session is self._session),
         }
         try:
-            played = Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
+            return Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise SegueError(f"{self.path.name} failed to play: {str(error).splitlines()[0]}") from error
-        if not np.isfinite(played.state).all():
-            raise SegueError(f"{self.path.name} is damaged: it gives numbers that are not finite.")
-        return played
 
     def chord_hints(self, surroundings: Floats) -> Floats:
         """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord."""

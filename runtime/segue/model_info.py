@@ -1,5 +1,6 @@
 """What a model file says about itself."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,12 @@ from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
 
 FORMAT_VERSION = 1
-VERSION_KEY, INFO_KEY = "segue.format", "segue.model"  # in the ONNX metadata
+VERSION_KEY, INFO_KEY, CHECKSUM_KEY = "segue.format", "segue.model", "segue.crc32"  # in the ONNX metadata
+
+
+def checksum(file: bytes) -> str:
+    """Of the graph and its weights, which come before the metadata."""
+    return str(zlib.crc32(memoryview(file)[: file.rfind(VERSION_KEY.encode())]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,17 @@
+import pytest
+import torch
+
+from segue_training.checkpoint import Checkpoint
+from segue_training.corpora.corpus import STUDIO_VOCABULARY
+from segue_training.recipe import load_recipe
+
+
+@pytest.fixture
+def untrained():
+    """A small checkpoint of a recipe, with random weights."""
+
+    def make(recipe, **network):
+        torch.manual_seed(0)
+        return Checkpoint(load_recipe(recipe).changed(network={"units": 24, **network}), STUDIO_VOCABULARY, ("nobody",))
+
+    return make
