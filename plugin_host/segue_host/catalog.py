@@ -107,7 +107,8 @@ def _folded(name: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return " or ".join(names) if len(names) <= 6 else f"{', '.join(names[:5])} or {len(names) - 5} others"
+    *others, last = names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} others"]
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _scan(files: list[Path], rescan: bool, progress: Callable[[float], None], cancel: Event | None) -> Catalog:

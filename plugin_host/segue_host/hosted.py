@@ -2,13 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pedalboard
-from pedalboard._pedalboard import PARAMETER_NAME_REGEXES_TO_IGNORE, AudioProcessorParameter
+from pedalboard._pedalboard import PARAMETER_NAME_REGEXES_TO_IGNORE
 
 from segue.errors import SegueError
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, silence
@@ -21,9 +21,6 @@ BUFFER_FRAMES = 8192
 _WARM_UP_SECONDS = 2.0  # pedalboard plays a note until it hears it, and a sampler with no patch never sounds
 _MOST_EVENTS = 256  # in one buffer; plugins drop what overflows their queue
 _LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
-_MIDI_PARAMETER = re.compile(r"MIDI (CC|Ch\.) ")
-_SPARE_ZEROS = re.compile(r"\.0+$|(?<=\.\d\d)0{4}$")  # DPF shows six decimals
-_READINGS = ("Buffer Size", "Sample Rate", "Latency")  # DPF lists these among the parameters
 
 
 def _located(path: str) -> tuple[Any, str]:
@@ -123,52 +120,6 @@ class Hosted:
         except (AttributeError, RuntimeError) as error:
             raise SegueError(f"cannot use {Path(path).name}: it is not one of its own .vstpreset files.") from error
 
-    def parameters(self) -> list[tuple[str, float, str]]:
-        return [
-            (name, p.raw_value, f"{_SPARE_ZEROS.sub('', p.string_value)} {p.label}".strip())
-            for name, p in self._parameters().items()
-        ]
-
-    def adjust(self, values: Mapping[str, float | str]) -> None:
-        """All of the values, or none."""
-        for parameter, value in [self._setting(name, value) for name, value in values.items()]:
-            parameter.raw_value = value
-
-    def _parameters(self) -> dict[str, Any]:
-        """A name that several share gets a number from its second use on."""
-        found: dict[str, Any] = {}
-        for parameter in self.plugin._parameters:
-            name = parameter.name.strip()
-            if not _MIDI_PARAMETER.match(name) and (parameter.is_automatable or name not in _READINGS):
-                found[f"{name} ({len(found) + 1})" if name in found else name] = parameter
-        return found
-
-    def _setting(self, name: str, value: float | str) -> tuple[Any, float]:
-        parameters = self._parameters()
-        parameter = parameters.get(name) or {_folded(key): p for key, p in parameters.items()}.get(_folded(name))
-        if parameter is None:
-            raise SegueError(f"has no parameter called {name!r}. `segue plugins NAME` lists those it has.")
-        if not isinstance(value, str):
-            if not 0 <= value <= 1:
-                raise SegueError(f"cannot set {parameter.name} to {value:g}: a raw value runs from 0 to 1.")
-            return parameter, value
-        scale = AudioProcessorParameter(self.plugin, parameter.name)
-        if scale.type is float:
-            number = _folded(value.replace(",", ".").replace("−", "-")).removesuffix(_folded(scale.label or ""))
-            try:
-                if np.isfinite(float(number)):
-                    return parameter, scale.get_raw_value_for(float(number))
-            except ValueError:
-                pass
-            allowed = f"{scale.min_value:g} to {scale.max_value:g} {scale.label or ''}".strip()
-        else:
-            shown = {parameter.get_text_for_raw_value(raw): raw for raw in (sum(span) / 2 for span in scale.ranges)}
-            for text, raw in shown.items():
-                if _folded(text) == _folded(value):
-                    return parameter, round(raw) if scale.type is bool else raw
-            allowed = ", ".join(list(shown)[:12]) + ", ..." * (len(shown) > 12)
-        raise SegueError(f"cannot set {parameter.name} to {value!r}. It takes {allowed}.")
-
     def _idle(self, frames: int = BUFFER_FRAMES) -> Audio:
         return self._play((), frames) if self.is_instrument else self.process(silence(frames))
 
@@ -177,10 +128,6 @@ class Hosted:
         timed = [(event, 0.0) for event in events]
         audio: Audio = self.plugin.process(timed, seconds, SAMPLE_RATE, self._channels, BUFFER_FRAMES, False)
         return audio
-
-
-def _folded(text: str) -> str:
-    return re.sub(r"[\s_]", "", text.casefold())
 
 
 def _stretches(messages: Sequence[Sequence[int]], frames: int) -> Iterator[tuple[list[bytes], int]]:

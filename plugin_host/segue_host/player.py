@@ -254,6 +254,7 @@ class Player:
             past_end = cursor.frame - score.end_frame
             quiet_frames = quiet_frames + frames if past_end > 0 and peak(audio) < 10 * SILENCE else 0
             if not loop and (quiet_frames > self._mixer.latency + _BLOCK_FRAMES or past_end > MAX_TAIL_FRAMES):
+                self._mixer.warn_of_silence()
                 break
 
     def _advance(self, run: _Run, cursor: Cursor, frames: int, loop: tuple[int, int] | None) -> None:

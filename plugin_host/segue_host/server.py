@@ -15,7 +15,7 @@ from typing import IO, Any, NoReturn
 import numpy as np
 
 from segue.errors import SegueError
-from segue_host import wire
+from segue_host import parameters, wire
 from segue_host.hosted import Hosted, open_plugin, plugin_names
 
 Reply = tuple[dict[str, Any], bytes | memoryview]
@@ -101,10 +101,10 @@ class Server:
         return {}, b""
 
     def on_parameters(self, _: bytes) -> Reply:
-        return {"parameters": self._hosted.parameters()}, b""
+        return {"parameters": parameters.describe(self._hosted.plugin)}, b""
 
     def on_adjust(self, _: bytes, values: dict[str, float | str]) -> Reply:
-        self._hosted.adjust(values)
+        parameters.adjust(self._hosted.plugin, values)
         return self._state()
 
     def on_load_preset(self, _: bytes, path: str) -> Reply:

@@ -50,8 +50,8 @@ def test_the_window_carries_on_with_the_built_in_sound(forgiving_studio, notices
     assert len(notices) == 1 and notices[0].startswith(f"Probe {FAULTS[fault]}") and "built-in" in notices[0]
 
 
-@pytest.mark.parametrize("fault", [CRASH, NAN], ids=FAULTS.get)
-def test_a_faulty_effect_is_blamed_and_bypassed(forgiving_studio, notices, fault):
+@pytest.mark.parametrize("fault", FAULTS, ids=FAULTS.get)
+def test_a_faulty_effect_is_blamed_and_bypassed(forgiving_studio, notices, impatient, fault):
     effect = forgiving_studio.adjust(plugin("ProbeEffect"), {"Fault": fault / 4})
     audio = forgiving_studio.render(clip(track((0, 0.5, 69))), on_melody(plugin("Probe"), effect))
     assert level_at(audio, 69) == pytest.approx(100 / 127 / 5, rel=0.02)

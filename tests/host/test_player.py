@@ -168,6 +168,12 @@ def test_the_music_goes_on_when_a_plugin_crashes(start, forgiving_studio, notice
     assert notices == ["Probe crashed. The built-in sound plays instead."]
 
 
+def test_a_silent_plugin_is_noticed_even_in_a_clip_of_one_note(start, studio, notices):
+    with start(TURN, studio, on_melody(plugin("ProbeSilent"))) as (_, listen):
+        assert not listen(1).any()
+    assert notices == ["ProbeSilent made no sound. Open its editor and choose a patch."]
+
+
 def test_cancelling_a_load_plays_the_rest_of_the_rack(start, forgiving_studio, notices):
     rack = Rack(melody=Strip(plugin("ProbeHangOnLoad"), level_db=-20))
     with start(TURN, forgiving_studio, rack) as (player, listen):

@@ -176,13 +176,22 @@ def test_values_are_taken_as_the_plugin_shows_them(studio):
     assert shown["Waveform"] == "Triangle" and float(shown["Env Mod"].split()[0]) == pytest.approx(80, abs=0.2)
     for values, complaint in [
         ({"Cutof": 0.5}, "Nekobi has no parameter called 'Cutof'"),
-        ({"Cutoff": "900"}, "It takes 0 to 100 %"),
-        ({"Cutoff": "nan"}, "It takes 0 to 100 %"),
+        ({"Cutoff": "900"}, "It takes 0 % to 100 %"),
+        ({"Cutoff": "nan"}, "It takes 0 % to 100 %"),
         ({"Cutoff": 2}, "runs from 0 to 1"),
         ({"Waveform": "Saw"}, "It takes Square, Triangle"),
     ]:
         with pytest.raises(SegueError, match=complaint):
             studio.adjust(nekobi, values)
+
+
+def test_a_parameter_has_its_own_scale_though_another_has_its_name(studio):
+    splitter = plugin("mda", "mda Splitter")
+    first, second = [each.name for each in studio.parameters(splitter) if each.name.startswith("Level")][:2]
+    with pytest.raises(SegueError, match="It takes"):
+        studio.adjust(splitter, {first: "0.25"})
+    shown = {each.name: each.value for each in studio.parameters(studio.adjust(splitter, {second: "0.25"}))}
+    assert shown[second] == pytest.approx(0.25)
 
 
 def test_a_vstpreset_loads_and_another_plugins_is_refused(studio, tmp_path):
