@@ -3,7 +3,11 @@
     SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python benchmarks/rendering.py
 
 Contenders take turns, and each keeps its best time. Segue's times run from the Clip to the finished stereo mix;
-pedalboard gets its messages ready-made and returns the plugin's raw output.
+pedalboard gets its messages ready-made and returns the plugin's raw output. Segue mixes in one process while the
+plugin plays in another, so it needs two free cores.
+
+A second take saves pedalboard's reload, a fixed cost, so the gain shrinks as the plugin has more to play. Both ends are
+shown: a melody, which is what one slot of the rack gets, and the whole band in that slot.
 """
 
 import os
@@ -46,10 +50,11 @@ def band(bars: int) -> Clip:
     return Clip("band", BAR // 4, bars * BAR, tuple(Track(name, tuple(sorted(notes))) for name, notes in named.items()))
 
 
-def solo(bars: int) -> Clip:
-    """The band's pitched notes on one track, for one instance of a plugin."""
+def solo(bars: int, parts: int = 3) -> Clip:
+    """The band's first parts on one track, for one instance of a plugin."""
     song = band(bars)
-    return replace(song, tracks=(Track("", tuple(sorted(note for track in song.tracks[:3] for note in track.notes))),))
+    notes = sorted(note for track in song.tracks[:parts] for note in track.notes)
+    return replace(song, tracks=(Track("", tuple(notes)),))
 
 
 def best(rounds: int, *contenders: Callable[[], object]) -> list[float]:
@@ -80,8 +85,8 @@ def seconds_at(tick: int) -> float:
 
 
 @hushed()
-def against_pedalboard(path: str, name: str, channels: int, bars: int, rounds: int) -> list[float]:
-    song, rack = solo(bars), Rack(clip=Strip(Plugin(path, name)))
+def against_pedalboard(path: str, name: str, channels: int, song: Clip, rounds: int) -> list[float]:
+    rack = Rack(clip=Strip(Plugin(path, name)))
     messages = sorted(
         [
             (bytes([status, note.pitch, note.velocity]), seconds_at(tick))
@@ -129,11 +134,12 @@ def main() -> None:
         print(f"| {job} | {1000 * ours:,.0f} ms | {other} | {result} | {goal} |", flush=True)
 
     for bundle, name, channels in INSTRUMENTS:
-        ours, theirs = against_pedalboard(str(folder / f"{bundle}.vst3"), name, channels, bars=90, rounds=7)
+        ours, theirs = against_pedalboard(str(folder / f"{bundle}.vst3"), name, channels, solo(90), rounds=7)
         row(f"Three-minute song, {name}", ours, theirs, f"{ours / theirs:.2f}x the time", "≤ 1.15x")
     for bundle, name, channels in INSTRUMENTS:
-        ours, theirs = against_pedalboard(str(folder / f"{bundle}.vst3"), name, channels, bars=8, rounds=15)
-        row(f"Second 8-bar take, {name}", ours, theirs, f"{theirs / ours:.1f}x as fast", "≥ 2x")
+        for played, take in (("melody", solo(8, parts=1)), ("melody, chords and bass", solo(8))):
+            ours, theirs = against_pedalboard(str(folder / f"{bundle}.vst3"), name, channels, take, rounds=15)
+            row(f"Second 8-bar take, {played}, {name}", ours, theirs, f"{theirs / ours:.1f}x as fast", "≥ 2x")
     ours, theirs = loading(str(folder / "Kars.vst3"))
     row("Loading Kars (DPF)", ours, theirs, f"{theirs / ours:.0f}x as fast", "≥ 10x")
     ours = built_in()
