@@ -25,7 +25,7 @@ import segue
 from segue.clip import Clip
 
 ROOT = Path(__file__).resolve().parents[1]
-SONGS = {"a": "openmsx/harp_harmony.mid", "b": "cc0-midis/maybe.mid"}  # training needs a second, to hold out
+SONGS = {"a": "cc0-midis/maybe.mid", "b": "cc0-midis/arena-rock.mid"}  # training needs a second, to hold out
 INPUTS = ("loop", "song", "long")
 LENGTHS = (12, 120)  # in bars; the window writes up to 128
 MOST_ROUNDS, ENOUGH_SECONDS = 5, 1.0
@@ -184,13 +184,13 @@ def stretch(clip: Clip, start_tick: int, ticks: int, times: int) -> Clip:
 
 
 def write_inputs(archive: zipfile.ZipFile) -> None:
-    """Both songs are in 4/4 throughout. The loop is the four bars where the melody comes in."""
+    """Both songs are in 4/4 throughout. The loop is four bars from the middle of the melody."""
     for name, member in SONGS.items():
         clip = segue.read_midi(Path(archive.extract(member)))
         bar = 4 * clip.ticks_per_quarter
-        song = segue.hear(clip)
-        entry, whole = song.pulse_to_tick(song.sheet.melody[0].start_pulse) // bar * bar, -(-clip.end_tick // bar) * bar
-        for size, how in zip(INPUTS, ((entry, 4 * bar, 1), (0, whole, 1), (0, whole, 10)), strict=True):
+        sung = sorted(note.start_tick for _, note in segue.hear(clip).melody_notes)
+        middle, whole = sung[len(sung) // 2] // bar * bar, -(-clip.end_tick // bar) * bar
+        for size, how in zip(INPUTS, ((middle, 4 * bar, 1), (0, whole, 1), (0, whole, 10)), strict=True):
             Path(size).mkdir(exist_ok=True)
             segue.write_midi(stretch(clip, *how), Path(size, f"{name}.mid"))
 

@@ -5,6 +5,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -86,12 +87,22 @@ def _hurry() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its matrices are too small to share out
 
 
+def _unwind_when_killed() -> None:
+    """As on Ctrl-C, so that no half-written file stays behind. What `nohup` ignores stays ignored."""
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
 def _run(words: Sequence[str]) -> int:
+    if words and words[0] == "help":
+        words = [*words[1:2], "--help"]
     name = SPELLINGS.get(words[0], words[0]) if words else ""
     if name not in COMMANDS:
         return _open_window(words)
     if name != "live":  # where a rare collection would be a long one
         _hurry()
+    _unwind_when_killed()
     parser, rest = command_parser(name), words[1:]
     args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     return int(args.run(args))

@@ -113,6 +113,18 @@ def test_typed_chords_are_played_under_the_melody(segue):
     assert song.sheet.melody
 
 
+def test_typed_chords_go_round_for_as_many_bars_as_are_asked(segue):
+    segue("melody --bars 6 --bpm 90 --swing 66% --voicing block -o out.mid --chords", "C Am F G")
+    song = hear(read_midi(Path("out.mid")))
+    assert [span.chord.root for span in song.sheet.chords] == [0, 9, 5, 7, 0, 9]
+    assert max(bars_struck(tracks("out.mid")[MELODY_TRACK])) in (5, 6)
+
+
+def test_a_pattern_that_the_shell_left_alone_stands_for_its_files(segue):
+    segue("continue *n*.mid --bars 1 -o out/")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["song-1.mid", "tune-1.mid"]
+
+
 @pytest.mark.parametrize(
     ("part", "name", "new"), [("melody", "Melody", MELODY_TRACK), ("chords", "Chords", CHORDS_TRACK)]
 )
@@ -217,6 +229,10 @@ def test_two_inputs_of_one_name_do_not_overwrite_each_other(segue):
         ("harmonize chords.mid", 1, "no melody"),
         ("melody tune.mid", 1, "no chords"),
         ("melody --chords C Am", 1, "in quotes"),
+        ("melody C Am F", 1, '--chords "C Am F"'),
+        ("melody chords.mid --bars 16", 1, "goes with --chords"),
+        ("continue *.kar", 1, "*.kar"),
+        ("continue --swing 80", 2, "from 0.5 to 0.75"),
         ("melody --chords Xyz", 1, "not a chord"),
         ("redo song.mid --bars 8-9", 1, "Its bars are 1 to 8"),
         ("redo song.mid --bars 6-5", 2, "as in 5-6"),
@@ -230,6 +246,7 @@ def test_a_mistake_gets_one_line_and_writes_nothing(segue, line, status, cause):
 @pytest.mark.parametrize("command", ["", *cli.COMMANDS])
 def test_help(segue, command):
     assert segue(f"{command} --help").startswith(f"usage: segue {command}")
+    assert segue(f"help {command}") == segue(f"{command} --help")
 
 
 def test_audio_goes_to_a_folder_in_the_format_asked_for(segue):
@@ -276,12 +293,13 @@ def test_the_work_is_finished_when_nobody_reads_the_output():
     assert (done.returncode, done.stderr, Path("new-2.mid").exists()) == (0, b"", True)
 
 
-def test_ctrl_c_stops_quietly_and_leaves_only_whole_files():
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_kill_stops_quietly_and_leaves_only_whole_files(ending):
     os.mkfifo("never.mid")  # the second input never arrives
     command = [*SEGUE, "continue", "song.mid", "never.mid", "--bars", "1", "-o", "out/"]
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}  # background shells ignore it
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **restore) as process:
         assert any(line.startswith("Wrote") for line in process.stdout)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(ending)
         assert (process.wait(60), process.stderr.read()) == (130, "segue: Stopped.\n")
     assert [path.name for path in Path("out").iterdir()] == ["song-1.mid"]

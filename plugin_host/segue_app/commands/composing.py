@@ -1,17 +1,16 @@
 """What the commands that write music share: inputs in, takes out, and one line for each input that fails."""
 
 import argparse
-import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from segue.clip import CHORDS_TRACK, CLIP_SUFFIXES, MELODY_TRACK
+from segue.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.errors import SegueError
 from segue.song import Song
-from segue_app.commands import options, sound
+from segue_app.commands import inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
 
@@ -52,30 +51,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _heard(args: argparse.Namespace, path: Path | None) -> Song:
     from segue.hearing import hear
-    from segue.midi import read_midi
     from segue.performing import demo_clip
 
-    if path and os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise SegueError(f"The folder {path} holds no MIDI files.")
-    clip = read_midi(path) if path else demo_clip()
+    clip = inputs.read(path) if path else demo_clip()
     return hear(clip, options.hints_from(args, clip))
-
-
-def _clips_in(path: Path) -> list[Path]:
-    """A folder's MIDI files. Anything else, an empty folder too, stands for itself."""
-    try:
-        names = sorted(child for child in path.iterdir() if child.suffix.lower() in CLIP_SUFFIXES)
-    except OSError:
-        return [path]
-    return [name for name in names if not name.name.startswith(".")] or [path]
 
 
 def files(args: argparse.Namespace) -> list[Source]:
     """The files that were named, or else the built-in clip."""
-    paths = dict.fromkeys(clip for path in args.files for clip in _clips_in(path))
-    return [Source(path.stem, partial(_heard, args, path), path) for path in paths] or [
-        Source("demo", partial(_heard, args, None))
-    ]
+    named = [Source(path.stem, partial(_heard, args, path), path) for path in inputs.expanded(args.files)]
+    return named or [Source("demo", partial(_heard, args, None))]
 
 
 def mention_old_part(song: Song, part: str) -> None:
@@ -95,8 +80,8 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     from segue.midi import write_midi
 
     controls = options.controls_from(args)
-    inputs = (source.path for source in sources if source.path)
-    destination = Destination(args.output, args.format, force=args.force, inputs=inputs)
+    given = (source.path for source in sources if source.path)
+    destination = Destination(args.output, args.format, force=args.force, inputs=given)
     if len(sources) > 1 and not destination.is_folder:
         raise SegueError(f"The takes of {len(sources)} files cannot all go to {args.output}. Give -o a folder.")
     if not destination.is_audio and (args.sounds or args.rack):

@@ -32,7 +32,9 @@ class Destination:
         self.is_folder = os.path.isdir(self._path) or (output or "").endswith(("/", os.sep))  # noqa: PTH112
         self.suffix = f".{file_format or 'mid'}" if self.is_folder else self._path.suffix.lower()
         if self.suffix not in MIDI_SUFFIXES + AUDIO_SUFFIXES:
-            raise SegueError(f"{output} is neither a folder nor a name ending in .mid, .wav, .flac or .mp3.")
+            raise SegueError(
+                f"{output} is not a name ending in .mid, .wav, .flac or .mp3. For a new folder, end it in /."
+            )
         if file_format and not self.suffix.startswith(f".{file_format}"):
             raise SegueError(f"{output} is not a .{file_format} file. Leave out --format, which is for folders.")
 

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,8 +51,15 @@ def number(low: float, high: float, *, whole: bool = False) -> Callable[[str], f
     return parse
 
 
+def _swing(text: str) -> float:
+    """A share of the beat, or a percentage as DAWs show it."""
+    with suppress(argparse.ArgumentTypeError):
+        return number(50, 75)(text.removesuffix("%")) / 100
+    return number(0.5, 0.75)(text)
+
+
 def add_setting(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--tempo", type=number(*TEMPOS_BPM), metavar="BPM", help="in quarter notes a minute")
+    parser.add_argument("--tempo", "--bpm", type=number(*TEMPOS_BPM), metavar="BPM", help="in quarter notes a minute")
     parser.add_argument("--key", type=parse_key, help="as C, Am or 'F# minor'")
     parser.add_argument("--meter", type=parse_meter, help="as 3/4 or 6/8")
 
@@ -66,7 +74,7 @@ def add_hints(parser: argparse.ArgumentParser) -> None:
         metavar="QUARTERS",
         help="how many quarter notes into the file the first full bar starts",
     )
-    group.add_argument("--swing", type=number(0.5, 0.75), metavar="N", help="0.5 is straight, 0.67 a shuffle")
+    group.add_argument("--swing", type=_swing, metavar="N", help="0.5 or 50 is straight, 0.67 or 67 a shuffle")
     group.add_argument(
         "--contents", type=str.lower, choices=("melody", "chords", "bass", "both"), help="which parts it has"
     )
@@ -130,6 +138,7 @@ def model_from(args: argparse.Namespace) -> "Model":
     return Model(args.model, device=args.device)
 
 
-def add_bars(parser: argparse.ArgumentParser, default: int) -> None:
-    kind = number(1, MOST_BARS, whole=True)
-    parser.add_argument("--bars", type=kind, default=default, metavar="N", help=f"how many to write ({default})")
+def add_bars(
+    parser: argparse.ArgumentParser, default: int | None, text: str = "how many to write (%(default)s)"
+) -> None:
+    parser.add_argument("--bars", type=number(1, MOST_BARS, whole=True), default=default, metavar="N", help=text)
