@@ -1,5 +1,7 @@
 """The whole ONNX graph: the state is unpacked, the steps are scanned in int8 or floats, and the results packed."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import onnx
 from onnx import TensorProto, helper
@@ -16,6 +18,8 @@ from segue_training.network import Network
 
 OPSET, IR_VERSION = 18, 9
 FORCED_OFFSET = 1e30
+
+Kind = tuple[int, Sequence[str | int]]  # a tensor's type and shape
 
 
 def describe(checkpoint: Checkpoint, name: str) -> ModelInfo:
@@ -61,7 +65,7 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     state_size = sum(int(np.prod(shape)) for shape in info.state.values())
     state = pack_state(graph, network, dict(zip(carried, after, strict=True)))
     hints = chord_hints(graph, checkpoint.harmonizer, graph.Shape("forced", end=1))
-    results = {
+    results: dict[str, tuple[str, int, list[str | int]]] = {
         "tokens": (graph.Sub(columns, network.first_columns.numpy()), TensorProto.INT64, ["steps", "batch", 2]),
         "log_probs": (graph.GatherElements(totals, columns, axis=2), TensorProto.FLOAT, ["steps", "batch", 2]),
         "next_state": (state, TensorProto.FLOAT, ["batch", state_size]),
@@ -70,7 +74,7 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     }
     for output, (value, *_) in results.items():
         graph.outputs([output], "Identity", value)
-    inputs = {
+    inputs: dict[str, Kind] = {
         "state": (TensorProto.FLOAT, ["batch", state_size]),
         "forced": (TensorProto.INT64, ["steps", "batch", 2]),
         "conditioning": (TensorProto.FLOAT, ["steps", info.conditioning_size]),
@@ -79,18 +83,23 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
         "noise": (TensorProto.FLOAT, ["steps", "batch", network.columns]),
         "int8": (TensorProto.BOOL, []),
     }
-    whole = helper.make_graph(
-        graph.nodes,
-        "segue",
-        [helper.make_tensor_value_info(name, *kind) for name, kind in inputs.items()],
-        [helper.make_tensor_value_info(name, *kind[1:]) for name, kind in results.items()],
-        list(graph.constants.values()),
-    )
-    opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
-    model = helper.make_model(whole, opset_imports=opsets, ir_version=IR_VERSION, producer_name="segue")
+    model = whole_model(graph, inputs, {name: result[1:] for name, result in results.items()})
     helper.set_model_props(model, info.to_metadata())
     model.metadata_props.add(key=CHECKSUM_KEY, value=checksum(model.SerializeToString()))
     return model
+
+
+def whole_model(graph: Builder, inputs: Mapping[str, Kind], outputs: Mapping[str, Kind | None]) -> onnx.ModelProto:
+    ins, outs = (
+        [
+            helper.make_tensor_value_info(name, *kind) if kind else helper.make_empty_tensor_value_info(name)
+            for name, kind in values.items()
+        ]
+        for values in (inputs, outputs)
+    )
+    whole = helper.make_graph(graph.nodes, "segue", ins, outs, list(graph.constants.values()))
+    opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
+    return helper.make_model(whole, opset_imports=opsets, ir_version=IR_VERSION, producer_name="segue")
 
 
 def each_step(graph: Builder, network: Network) -> dict[str, str]:
