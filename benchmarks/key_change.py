@@ -44,14 +44,14 @@ def main() -> None:
         *(slice(bar, bar + 1) for bar in range(JUMP_BAR, JUMP_BAR + 4)),
         slice(JUMP_BAR + 4, BARS),
     ]
-    print("| Note in chord | Before | Bar 1 | Bar 2 | Bar 3 | Bar 4 | Bars 5-8 | Right key at the end |")
+    print("| Note in chord | Before | Bar 1 | Bar 2 | Bar 3 | Bar 4 | Bars 5-8 | Right key in bar 4 |")
     print("|---" * 8 + "|")
     for name, sheets in ("Folk", folk_sheets(split)), ("Pop", pop_sheets(split)):
         tunes = list(openings(sheets))
         for title, jump in ("as written", 0), ("up a tritone", TRITONE):
             sung, fitting, keys = np.stack([follow(tune, jump) for tune in tunes], axis=1)
             shares = " | ".join(f"{fitting[:, span].sum() / sung[:, span].sum():.2f}" for span in spans)
-            print(f"| {name} ({len(tunes)}), {title} | {shares} | {(keys[:, -1] == jump).mean():.0%} |", flush=True)
+            print(f"| {name} ({len(tunes)}), {title} | {shares} | {(keys[:, JUMP_BAR + 3] == jump).mean():.0%} |", flush=True)
     print("\nGoal: by bar 4 after the jump, within 0.05 of the level before it.")
 
 

@@ -45,8 +45,14 @@ def test_it_follows_a_jump_of_a_tritone():
     notes = tune(8) + tune(8, first_bar=8, shift=6)
     _, statuses = play(new_engine(), notes, 16 * BAR)
     assert fit([n for n in notes if n[0] >= 12 * BAR], statuses) > 0.6
-    for bar in (7, 15):
-        assert all(pitch % 12 in statuses[bar * BAR].key.scale for start, _, pitch in notes if start // BAR == bar)
+    assert [statuses[bar * BAR + BEAT].key.major_tonic for bar in (7, 12, 15)] == [0, 6, 6]
+
+
+def test_a_solo_follows_a_change_of_key_but_not_one_borrowed_chord():
+    chords = held_chords(20)
+    moved = [(start, end, pitch + {8: 8}.get(start // BAR, 6 * (start >= 12 * BAR))) for start, end, pitch in chords]
+    _, statuses = play(new_engine("solo"), moved, 20 * BAR)
+    assert [statuses[bar * BAR + BEAT].key.major_tonic for bar in (7, 9, 11, 16, 19)] == [0, 0, 0, 6, 6]
 
 
 def test_it_falls_silent_after_the_player_and_comes_back():

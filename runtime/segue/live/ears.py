@@ -7,12 +7,13 @@ from segue.encoding.vocabulary import MELODY, REST
 from segue.hearing.blocks import name_chord
 from segue.hearing.key import find_key
 from segue.live.history import ALL, HOLD, History
+from segue.sheet import ChordSpan, MelodyNote
 from segue.theory import PULSES_PER_QUARTER, Chord, Key
 
 OTHER_HAND = 12  # a note further than this below a held one is not the tune
 CLUSTER_PULSES = STEP_PULSES  # keys struck this close together are one chord
 PEDALLED_PULSES = 2 * PULSES_PER_QUARTER  # how long the pedal keeps a released key in the chord
-KEY_BARS = 4
+KEY_BARS = 8
 SETTLING_BARS = 4  # before which the key changes at once
 
 
@@ -101,18 +102,31 @@ def _completed(classes: frozenset[int], bass: int, key: Key) -> Chord:
 
 
 class KeyEar:
-    """Once settled, moves only to a key that it has heard twice running."""
+    """Once settled, moves only to a key that it has heard twice running. Notes far from the key unsettle it."""
 
     def __init__(self, given: Key | None) -> None:
         self.key, self._given, self._heard = given, given, given
+        self._first_bar = -1  # of those that speak for the present key
 
     def listen(self, history: History, step: int, *, to_chords: bool) -> None:
-        if self._given is None:
-            span = history.bars_back(step, KEY_BARS), step + 1
-            melody, chords = ([], history.chords(*span)) if to_chords else (history.melody(*span), [])
-            if melody or chords:
-                heard = find_key(melody, chords)
-                again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
-                if again or self.key is None or history.number(step) < SETTLING_BARS:
-                    self.key = heard
-                self._heard = heard
+        def last(bars: int) -> tuple[list[MelodyNote], list[ChordSpan]]:
+            span = history.bars_back(step, bars), step + 1
+            return ([], history.chords(*span)) if to_chords else (history.melody(*span), [])
+
+        if self._given:
+            return
+        bar, lately = history.number(step), 2 if to_chords else 1  # one borrowed chord is no change of key
+        if self._is_foreign(*last(lately)):
+            self._first_bar = bar - lately
+        melody, chords = last(min(bar - self._first_bar, KEY_BARS))
+        if melody or chords:
+            heard = find_key(melody, chords)
+            again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
+            if again or self.key is None or bar - self._first_bar <= SETTLING_BARS:
+                self.key = heard
+            self._heard = heard
+
+    def _is_foreign(self, melody: list[MelodyNote], chords: list[ChordSpan]) -> bool:
+        tones = [note.pitch % 12 for note in melody] + [tone for span in chords for tone in span.chord.pitch_classes]
+        strays = sum(tone not in self.key.scale for tone in tones) if self.key else 0
+        return 2 * strays >= max(len(tones), 3)
