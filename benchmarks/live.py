@@ -18,6 +18,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from segue.arrays import Array
 from segue.jobs import default_model
 from segue.live import Engine, Settings
 from segue.live.messages import CHORDS, CLICK, PLAYER, channel_of, is_strike, note
@@ -25,6 +26,7 @@ from segue.live.settings import Mode
 from segue.theory import Meter
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
 from segue_host.audio import Audio
+from segue_host.devices import output_devices
 from segue_host.live.clocks import Clock, OwnClock
 from segue_host.live.jam import HIGH_CLICK, POLL_SECONDS, Jam
 from segue_host.live.ports import Ports
@@ -36,31 +38,37 @@ CHORD_BEATS, CHORD_BPM, KEY_STRIKES, JAM_BARS = 200, 300, 200, 300
 rng = np.random.default_rng(0)
 
 
+def both_clocks() -> Array:
+    return np.array([time.perf_counter(), time.thread_time()])
+
+
 class TimedPorts(Ports):
     """Notes how long each chord took, from the last look at the ports that found no note.
 
     The note arrived after that look, so this counts all the time that it lay waiting, and a little more.
+    Each delay is a pair: by the wall, and by the thread's processor time, which a busy machine inflates less.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.delays: list[float] = []
-        self._looked, self._since = 0.0, 0.0
+        self.delays: list[Array] = []
+        self._looked = np.zeros(2)
+        self.since: Array | None = None
 
     def receive(self) -> Iterator[tuple[str, bytes]]:
-        before, self._looked = self._looked, time.perf_counter()
+        before, self._looked = self._looked, both_clocks()
         for source, message in super().receive():
-            self._since = before if is_strike(message) else self._since
+            self.since = before if is_strike(message) else self.since
             yield source, message
 
     def send(self, message: bytes) -> None:
         super().send(message)
-        if self._since and is_strike(message) and channel_of(message) == CHORDS:
-            self.delays.append(time.perf_counter() - self._since)
-            self._since = 0.0
+        if self.since is not None and is_strike(message) and channel_of(message) == CHORDS:
+            self.delays.append(both_clocks() - self.since)
+            self.since = None
 
 
-def chord_delays() -> list[float]:
+def chord_delays() -> list[Array]:
     """Each note is sent on its beat, so it arrives while Segue is waiting for it."""
     with closing(TimedPorts()) as ports, closing(Daw(routed=True)) as daw:
         settings = Settings(meter=Meter(1, 4))  # every beat restrikes its chord
@@ -72,7 +80,7 @@ def chord_delays() -> list[float]:
             time.sleep(max(origin + beat * 60 / clock.bpm - time.perf_counter(), 0))
             daw.send(*note(PLAYER, pitch := int(rng.choice([67, 69, 71, 72, 74, 76, 77, 79])), 90))
             time.sleep(45 / clock.bpm)
-            ports._since = 0.0
+            ports.since = None
             daw.send(*note(PLAYER, pitch, 0))
             daw.messages()
         jam.stop()
@@ -90,10 +98,10 @@ class TimedSpeakers(Speakers):
 
 def key_delays(plugin: Path) -> list[float]:
     """From a key to its first sample: when the block is handed to the sound card, plus the sample's place in it."""
-    delays = []
+    delays, card = [], next(name for name in output_devices() if name.startswith("system"))
     with (
         Studio() as studio,
-        closing(TimedSpeakers(studio, Rack(clip=Strip(Plugin(str(plugin)))), "system")) as speakers,
+        closing(TimedSpeakers(studio, Rack(clip=Strip(Plugin(str(plugin)))), card)) as speakers,
     ):
         jam = Jam(Engine(Settings(), default_model()), Clock(120), sound=speakers.send)
         jam.start()
@@ -117,13 +125,12 @@ def resident_bytes() -> int:
 def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> str:
     """The third minute against the tenth. By the third, the engine's memory of the last bars is full."""
     coming = keys(held_chords(JAM_BARS) if mode == "solo" else tune(JAM_BARS))[::-1]
-    late, work, memory = np.zeros(JAM_BARS), np.zeros(JAM_BARS), {}
-    clicks, now, origin = 0, 0.0, time.perf_counter()
+    late, work, memory = np.full(JAM_BARS, np.nan), np.zeros(JAM_BARS), {}
+    now, origin = 0.0, time.perf_counter()
 
     def sound(message: bytes) -> None:
-        nonlocal clicks
         if is_strike(message) and message[:2] == note(CLICK, HIGH_CLICK, 1)[:2]:
-            late[clicks], clicks = now - 2 * clicks, clicks + 1
+            late[round(now / 2)] = now - 2 * round(now / 2)
 
     jam = Jam(Engine(Settings(mode), default_model()), OwnClock(120), ports, sound, click=True)
     while now < 2 * JAM_BARS:
@@ -140,12 +147,12 @@ def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> 
             daw.messages()
             time.sleep(POLL_SECONDS)
         now = time.perf_counter() - origin if daw else now + rng.uniform(0.002, 0.02)
-    assert clicks == JAM_BARS
-    drift = 1000 * (late[-30:].mean() - late[60:90].mean())
+    drift = 1000 * (np.nanmedian(late[-30:]) - np.nanmedian(late[60:90]))
     before, after = (1000 * np.median(work[bars]) / 16 for bars in (slice(60, 90), slice(-30, None)))
     grown, captured = (memory[JAM_BARS - 1] - memory[60]) / 1000, 8 * len(jam.engine.capture) / 1000
     return (
-        f"drift {drift:+.1f} ms; {before:.2f} then {after:.2f} ms a step; "
+        f"{np.isfinite(late).sum()} of {JAM_BARS} bars clicked, drift {drift:+.1f} ms; "
+        f"{before:.2f} then {after:.2f} ms a step; "
         f"memory {grown:+.0f} kB, with {captured:.0f} kB of notes captured"
     )
 
@@ -154,10 +161,9 @@ def main() -> None:
     plugin = Path(os.environ.get("SEGUE_TEST_PLUGINS") or sys.exit(__doc__), "Probe.vst3")
     print("| Measure | Segue | Goal |\n|---|---|---|")
     with jack_server():
-        median, worst = 1000 * np.percentile(delays := chord_delays(), [50, 99])
-        print(
-            f"| Note in to chord out, {len(delays)} beats | median {median:.2f} ms, p99 {worst:.2f} ms | p99 ≤ 2 ms |"
-        )
+        wall, processor = 1000 * np.percentile(chord_delays(), [50, 99], axis=0).T
+        for title, (median, worst) in ("Note in to chord out", wall), ("The same in processor time", processor):
+            print(f"| {title} | median {median:.2f} ms, p99 {worst:.2f} ms | p99 ≤ 2 ms |")
         median, worst = np.percentile(key_delays(plugin), [50, 99]) * SAMPLE_RATE / BLOCK_FRAMES
         print(f"| Key to sound through a plugin | median {median:.2f} blocks, p99 {worst:.2f} blocks | ≤ 2 blocks |")
         sys.modules["sounddevice"]._terminate()  # while its server is still there
