@@ -38,6 +38,10 @@ def test_render_writes_a_mix_or_stems_and_replaces_nothing_unasked(segue):
     assert status == 1 and "--force" in complaint
 
 
+def test_render_takes_a_folder(segue):
+    assert segue("render . -o out/ --format mp3") == (0, f"Wrote {Path('out/song-1.mp3')}\n", "")
+
+
 def test_instruments_effects_and_their_settings_reach_the_sound(segue):
     line = "render song.mid -o out.wav --chord-instrument pad --instrument"
     assert segue(line, plugin_path("Probe"), "--effect", plugin_path("ProbeEffect"), "--set", "gain=2")[0] == 0

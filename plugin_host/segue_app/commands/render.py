@@ -6,14 +6,14 @@ from pathlib import Path
 
 from segue.clip import Tempo
 from segue.errors import SegueError
-from segue_app.commands import sound
+from segue_app.commands import inputs, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import AUDIO_SUFFIXES, Destination
 from segue_app.commands.options import TEMPOS_BPM, number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="MIDI files")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="MIDI files, or folders of them")
     parser.add_argument("-o", "--output", metavar="PATH", help="a .wav, .flac or .mp3 file, or a folder (this one)")
     formats = [suffix[1:] for suffix in AUDIO_SUFFIXES]
     parser.add_argument("--format", type=str.lower, choices=formats, help="for the files in a folder (wav)")
@@ -24,25 +24,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from segue.midi import read_midi
     from segue_host import Studio, sounding_parts
 
+    files = inputs.expanded(args.files)
+
     def destination(output: str | None, file_format: str | None = None) -> Destination:
-        return Destination(output, file_format, force=args.force, inputs=args.files)
+        return Destination(output, file_format, force=args.force, inputs=files)
 
     mixes = destination(args.output, args.format)
     if mixes.is_folder:
         mixes = destination(args.output, args.format or "wav")
     elif not mixes.is_audio:
         raise SegueError(f"{args.output} is not an audio file's name. End it in .wav, .flac or .mp3.")
-    elif len(args.files) > 1:
+    elif len(files) > 1:
         raise SegueError(f"Several files cannot all become {args.output}. Give -o a folder.")
     status = 0
     with Studio(complain) as studio:
         rack = sound.rack_from(args, studio)
-        for file in args.files:
+        for file in files:
             try:
-                clip = read_midi(file)
+                clip = inputs.read(file)
                 if args.tempo:
                     clip = replace(clip, tempos=(Tempo(0, args.tempo),))
                 if not (parts := sounding_parts(clip, rack)):
