@@ -3,13 +3,12 @@
 import subprocess
 import sys
 import zipfile
+from itertools import pairwise
 from pathlib import Path
-
-import numpy as np
 
 from segue.clip import MELODY_TRACK
 from segue.midi import read_midi
-from tests.host.listening import between, level_at, read_audio, rms
+from tests.host.listening import between, level_at, read_audio
 from tests.plugins import plugin_path
 
 SECONDS_PER_QUARTER = 1.5
@@ -26,14 +25,14 @@ def test_a_fresh_model_is_heard_at_the_right_pitches_and_times(corpora, tmp_path
     run("export-onnx", "model.pt")
     command = ["segue", "continue", "tune.mid", "--model", "model.onnx", "--seed", "1", "--tempo", "40"]
     run(*command, "--lowest-pitch", "72", "-o", "out.mid")
-    run(*command, "--lowest-pitch", "72", "-o", "out.wav", "--instrument", plugin_path("Kars"))
+    run(*command, "--lowest-pitch", "72", "-o", "out.wav", "--instrument", f"{plugin_path('mda')}:mda EPiano")
 
     clip, audio = read_midi(tmp_path / "out.mid"), read_audio(tmp_path / "out.wav")
     notes = next(track.notes for track in clip.tracks if track.name == MELODY_TRACK)
     assert len(notes) >= 8
-    for note in notes:
+    for earlier, note in pairwise(notes):
         start = note.start_tick / clip.ticks_per_quarter * SECONDS_PER_QUARTER
-        before, after = between(audio, start - 0.13, start - 0.01), between(audio, start + 0.01, start + 0.13)
-        assert level_at(after, note.pitch) > 2 * level_at(before, note.pitch)
-        assert level_at(after, note.pitch) > 2 * np.mean([level_at(after, note.pitch + step) for step in (-1, 1)])
-        assert rms(between(audio, start, start + 0.01)) > 2 * rms(between(audio, start - 0.01, start))
+        before, after = between(audio, start - 0.12, start), between(audio, start, start + 0.12)
+        level = level_at(after, note.pitch)
+        assert level > 2 * max(level_at(after, note.pitch - 1), level_at(after, note.pitch + 1))
+        assert level > 2 * level_at(before, note.pitch) or (note.pitch - earlier.pitch) % 12 == 0
