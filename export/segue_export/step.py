@@ -1,7 +1,7 @@
 """One step of the network with its sampling: the body of the graph's loop.
 
 Every node here runs on every step, so whatever can be done for all steps at once is left to graph.py.
-Tokens are [parts, batch] columns of the logits. A network with recall has one spare column, the last, which
+Tokens are [streams, batch] columns of the logits. A network with recall has one spare column, the last, which
 is where the gates of NOTHING (-1) go.
 """
 
@@ -10,6 +10,7 @@ import onnx
 from onnx import TensorProto
 from torch import nn
 
+from segue.encoding.grid import Ints
 from segue_export.builder import Builder
 from segue_export.layers import int8_linear, linear, lstm_step
 from segue_training.network import Network
@@ -32,7 +33,9 @@ def step_graph(
             agreements = graph.Reshape(agreements, [1, -1, network.slots * (1 + network.heads)])
             strengths = graph.Concat(strengths, graph.Cast(agreements, to=TensorProto.FLOAT), axis=2)
         slots = graph.Reshape(slots, [1, -1, network.slots])
-        first_rows = 1 + (1 + network.columns) * np.arange(1 + network.heads, dtype=np.int32).repeat(len(network.sizes))
+        first_rows = 1 + (1 + network.all_columns) * np.arange(1 + network.heads, dtype=np.int32).repeat(
+            network.streams
+        )
         signal = graph.ReduceSum(graph.Gather(table, graph.Add(slots, first_rows)), [2], keepdims=0)
     else:
         nothing_last = graph.Gather(table, np.roll(np.arange(1 + network.columns), -1))
@@ -59,6 +62,11 @@ def step_graph(
     logits, gates, heard = outputs(graph, network, signal, int8)
     if network.recall:
         logits = graph.ScatterElements(logits, slots, gates, axis=2, reduction="add")
+    if network.moves is not None:
+        ways = moves_from(graph, network.moves.numpy(force=True), network.sizes, given["tokens"])
+        logits = graph.Add(
+            graph.Slice(logits, [0], [network.columns + 1], [2]), graph.GatherElements(logits, ways, axis=2)
+        )
     tokens = graph.ArgMax(graph.Add(logits, given["offsets"]), axis=2, keepdims=0)
     if network.settings.melody_given_chord:
         heard = graph.Relu(graph.Add(heard, graph.Gather("network.chord_table", tokens)))
@@ -68,7 +76,16 @@ def step_graph(
         melody = graph.ArgMax(graph.Add(logits, given["melody_offsets"]), axis=2, keepdims=0)
         tokens = graph.Concat(melody, tokens, axis=0)
     after["tokens"] = tokens
+    if network.moves is not None:
+        made = graph.GatherElements(graph.Transpose(graph.Squeeze(ways, [0])), tokens, axis=0)
+        after["tokens"] = graph.Concat(tokens, made, axis=0)
     return graph.subgraph("step", list(given.values()), [*(after[n] for n in carried), graph.Identity(tokens), logits])
+
+
+def moves_from(graph: Builder, moves: Ints, sizes: tuple[int, ...], previous: str) -> str:
+    """[1, batch, columns and the spare one]: the move that leads to each from the `previous` tokens."""
+    tables = np.split(np.pad(moves, [(0, 0), (0, 1)]), sizes[:1], axis=1)
+    return graph.Concat(*(graph.Gather(t, graph.Gather(previous, [part])) for part, t in enumerate(tables)), axis=2)
 
 
 def outputs(graph: Builder, network: Network, signal: str, int8: bool) -> list[str]:

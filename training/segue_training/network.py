@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from segue_training.moves import MOVES
 from segue_training.recall import NOTHING, Recall
 from segue_training.recipe import Architecture
 
@@ -16,7 +17,7 @@ class State(NamedTuple):
 
     hidden: Tensor  # [batch, LSTMs, units]
     cell: Tensor
-    tokens: Tensor  # [batch, 1 + recall's memory, parts]: the latest tokens, newest first, each plus 1
+    tokens: Tensor  # [batch, 1 + recall's memory, streams]: the latest tokens, newest first, each plus 1
     scores: Tensor  # [batch, recall's heads, recall's reach]
 
     def carried(self, keep: Tensor) -> "State":
@@ -25,26 +26,35 @@ class State(NamedTuple):
 
 
 class Network(nn.Module):
-    """Logits for all parts lie side by side, the melody's first. Inside, a token is its column there."""
+    """Logits for all parts lie side by side, the melody's first. Inside, a token is its column there.
+
+    Given a `move_table`, each part's moves are a further stream of tokens, with columns after the parts' own.
+    """
 
     first_columns: Tensor
+    moves: Tensor | None
 
-    def __init__(self, settings: Architecture, sizes: tuple[int, ...], conditioning_size: int) -> None:
+    def __init__(
+        self, settings: Architecture, sizes: tuple[int, ...], conditioning_size: int, move_table: Tensor | None = None
+    ) -> None:
         super().__init__()
         self.settings, self.sizes, self.conditioning_size = settings, sizes, conditioning_size
         self.columns, units = sum(sizes), settings.units
         self.register_buffer("first_columns", torch.tensor([0, *accumulate(sizes)][:-1]), persistent=False)
         self.recall = Recall(settings.recall) if settings.recall else None
         self.heads = self.recall.heads if self.recall else 0
-        self.slots = (1 + self.heads) * len(sizes)  # the previous step's tokens, then each head's
+        self.register_buffer("moves", None if move_table is None else self.columns + move_table, persistent=False)
+        self.streams = len(sizes) * (1 if move_table is None else 2)
+        self.all_columns = self.columns + (0 if move_table is None else MOVES)
+        self.slots = (1 + self.heads) * self.streams  # the previous step's tokens, then each head's
 
         # A table for the previous tokens and one for each head, with a first row for NOTHING.
-        rows, width = (1 + self.heads) * (1 + self.columns), settings.embedding
+        rows, width = (1 + self.heads) * (1 + self.all_columns), settings.embedding
         if width:
             self.table = nn.Parameter(torch.randn(rows, width) * 0.5 / self.slots**0.5)
         else:
-            width = (1 + self.heads) * self.columns
-            one_hot = torch.block_diag(*[torch.eye(1 + self.columns)[:, 1:]] * (1 + self.heads))
+            width = (1 + self.heads) * self.all_columns
+            one_hot = torch.block_diag(*[torch.eye(1 + self.all_columns)[:, 1:]] * (1 + self.heads))
             self.register_buffer("table", one_hot, persistent=False)
         self.conditioning = nn.Linear(conditioning_size, width) if conditioning_size else None
         compared = self.recall and self.recall.compared
@@ -59,7 +69,7 @@ class Network(nn.Module):
         self.shared = nn.ModuleList(nn.LSTM(units if layer else width, units) for layer in range(settings.layers))
 
         # The logits, a gate for each slot, and the way into the layer that hears the chord.
-        self.output_sizes = [self.columns, self.slots if self.recall else 0, settings.melody_given_chord]
+        self.output_sizes = [self.all_columns, self.slots if self.recall else 0, settings.melody_given_chord]
         self.output = nn.Linear(settings.readout or units, sum(self.output_sizes))
         if settings.melody_given_chord:
             self.chord_table = nn.Parameter(torch.randn(self.columns, settings.melody_given_chord) * 0.1)
@@ -68,7 +78,7 @@ class Network(nn.Module):
     def initial_state(self, batch: int) -> State:
         lstms = (batch, len(self.separate) + len(self.shared), self.settings.units)
         memory, reach = (self.recall.memory_steps, self.recall.reach) if self.recall else (0, 0)
-        tokens = self.first_columns.new_zeros(batch, 1 + memory, len(self.sizes))
+        tokens = self.first_columns.new_zeros(batch, 1 + memory, self.streams)
         return State(
             self.table.new_zeros(lstms),
             self.table.new_zeros(lstms),
@@ -79,10 +89,13 @@ class Network(nn.Module):
     def forward(self, tokens: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, State]:
         """The logits for each of `tokens` [steps, batch, parts], given those before it, and the state after them."""
         columns = tokens + self.first_columns
+        if self.moves is not None:
+            before = torch.cat([state.tokens[None, :, 0, : len(self.sizes)] - 1, columns[:-1]])
+            columns = torch.cat([columns, self.moves[before, columns]], 2)
         previous = torch.cat([state.tokens[None, :, 0] - 1, columns[:-1]])
         logits, heard, state = self.predict(previous, conditioning, state)
         if self.settings.melody_given_chord:
-            logits = self.given_chord(logits, heard, columns[..., 1:])
+            logits = self.given_chord(logits, heard, columns[..., 1 : len(self.sizes)])
         return logits, self.after(state, columns[-1])
 
     def predict(self, previous: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, Tensor, State]:
@@ -95,7 +108,7 @@ class Network(nn.Module):
                 )
             slots, scores = torch.cat([slots, recalled], 2), scores.transpose(0, 1)
             tokens = torch.cat([tokens[:, :1], history + 1], 1)
-        first_rows = 1 + (1 + self.columns) * torch.arange(1 + self.heads, device=slots.device)
+        first_rows = 1 + (1 + self.all_columns) * torch.arange(1 + self.heads, device=slots.device)
         rows = (slots + first_rows[:, None]).flatten(2)
         signal = functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").unflatten(0, rows.shape[:2])
         if self.conditioning:
@@ -113,6 +126,9 @@ class Network(nn.Module):
         if self.recall:
             slots = slots.flatten(2)
             logits = logits.scatter_add(2, slots.clamp(min=0), gates * (slots != NOTHING))
+        if self.moves is not None:  # a token gains the logit of the move that leads to it
+            ways = [moves[previous[..., part]] for part, moves in enumerate(self.moves.split(list(self.sizes), 1))]
+            logits = logits[..., : self.columns] + logits.gather(2, torch.cat(ways, 2))
         return logits, heard, State(hidden, cell, tokens, scores)
 
     def recur(self, signal: Tensor, state: State) -> tuple[Tensor, Tensor, Tensor]:

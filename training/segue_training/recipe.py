@@ -29,7 +29,7 @@ class Data(Settings):
 
 class RecallHead(Settings):
     decay: float = Field(ge=0, lt=1)  # how much of the match so far outlasts a step
-    weights: tuple[float, ...]  # what a match in each part is worth
+    weights: tuple[float, ...]  # what a match in each part is worth, then a match in each part's move
     prefers: dict[int, float] = {}  # a head start for some places, counted back from 1
     prefers_multiples: dict[PositiveInt, float] = {}  # and for every multiple of these
 
@@ -39,6 +39,7 @@ class Recall(Settings):
     stride_steps: PositiveInt = 1  # how far apart they lie
     by_bar: bool = False  # they lie a bar apart instead
     compared: bool = False  # the network learns each head's score for every head's place, and which tokens agree
+    moves: bool = False  # each part's move from its last token is read, matched, recalled and predicted too
     heads: tuple[RecallHead, ...] = Field(min_length=1)
 
 
@@ -96,8 +97,11 @@ class Recipe(Settings):
             'network.recall.by_bar needs data.conditioning to start with "bar"': (
                 recall and recall.by_bar and data.conditioning[:1] != ("bar",)
             ),
-            "each of network.recall.heads needs one of its weights for each of data.parts": (
-                recall and any(len(head.weights) != len(data.parts) for head in recall.heads)
+            "each of network.recall.heads needs one of its weights for each of data.parts, or two with moves": (
+                recall and any(len(head.weights) != len(data.parts) * (1 + recall.moves) for head in recall.heads)
+            ),
+            'network.recall.moves needs the "paper" encoding, and "melody", "harmony" as data.parts': (
+                recall and recall.moves and (data.encoding, data.parts) != ("paper", ("melody", "harmony"))
             ),
             'the "paper" encoding has only nottingham among data.corpora': (
                 data.encoding == "paper" and data.corpora != ("nottingham",)
