@@ -22,8 +22,8 @@ def time_to_pass(name: str, checks_an_epoch: int, corpus: Corpus, machine: Machi
     """In epochs and in seconds."""
     recipe = load_recipe(name)
     network = first_weights(recipe, corpus, None).network
-    course, optimizers = SequenceCourse(network, recipe, corpus, machine), make_optimizers(network, recipe.training)
-    seconds = 0.0
+    course = SequenceCourse(network, recipe, corpus, machine)
+    optimizers, seconds = make_optimizers(network, recipe.training, machine), 0.0
     for epoch in range(1, recipe.training.epochs + 1):
         torch.manual_seed(hash((recipe.seed, epoch, machine.rank)))
         start, checks = time.process_time(), 0

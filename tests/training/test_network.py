@@ -8,12 +8,16 @@ from hypothesis import strategies as st
 
 from segue.encoding.grid import STEP_PULSES
 from segue.sheet import between
+from segue.theory import Chord
 from segue_training.batches import batch_count, batches, deal
 from segue_training.corpora.nottingham import with_pickup
 from segue_training.examples import Example, example
 from segue_training.fitting import marks
 from segue_training.machine import Machine
+from segue_training.moves import CHORD_HELD, FROM_REST, HELD, ROOT_MOVES, TO_REST, move_table
+from segue_training.muon import Muon
 from segue_training.network import Network
+from segue_training.recall import Recall
 from segue_training.recipe import load_recipe
 from segue_training.sequence import SequenceCourse
 from segue_training.train import first_weights
@@ -84,11 +88,25 @@ def test_carried_state_joins_windows_seamlessly(recipe, nottingham):
 
 
 def test_recall_names_what_comes_next_in_a_repeat():
-    recall = Network(RECALL.network, (35, 31), 0).recall
-    tune = torch.randint(30, (128, 1, 2), generator=torch.Generator().manual_seed(0)).repeat(2, 1, 1)
-    blank = torch.full((1, recall.memory_steps, 2), -1), torch.zeros(recall.heads, 1, recall.reach)
+    recall = Recall(RECALL.network.recall)
+    tune = torch.randint(30, (128, 1, 4), generator=torch.Generator().manual_seed(0)).repeat(2, 1, 1)
+    blank = torch.full((1, recall.memory_steps, 4), -1), torch.zeros(recall.heads, 1, recall.reach)
     recalled = recall(tune[:-1], torch.empty(0), *blank)[0]
     assert torch.equal(recalled[160:, :, 2], tune[161:])
+
+
+def test_moves_are_the_same_on_any_degree_and_in_any_key(nottingham):
+    vocabulary = nottingham.vocabulary
+
+    def moves(*tokens):
+        columns = [-1, *map((vocabulary.melody + vocabulary.harmony).index, tokens)]
+        return move_table(vocabulary)[columns[:-1], columns[1:]].tolist()
+
+    figure = [FROM_REST, HELD, HELD + 1, HELD + 1, HELD - 2, TO_REST]
+    assert moves(60, 60, 62, 64, 60, "rest") == moves(64, 64, 65, 67, 64, "rest") == figure
+    for tonic in (0, 2):
+        dominant = Chord(tonic + 7, "7")
+        assert moves(dominant, dominant, Chord(tonic, ""))[1:] == [CHORD_HELD, ROOT_MOVES + 5]
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():
@@ -96,6 +114,19 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Network(PAPER.network, (3, 3), 0).dropout(torch.ones(333, 301), 0.2)
     assert float((dropped == 0).float().mean()) == pytest.approx(0.2, abs=0.01)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [(torch.bfloat16, 0), (torch.float32, 1e-4)])
+@pytest.mark.parametrize("shape", [(48, 12), (12, 20)])
+def test_muon_steps_as_pytorchs_does(shape, precision, tolerance):
+    torch.manual_seed(0)
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    muons = Muon([ours], 0.5, precision), torch.optim.Muon([theirs], 1e-3, 0.5, 0.9, adjust_lr_fn="match_rms_adamw")
+    for gradient in torch.randn(3, *shape):
+        ours.grad = theirs.grad = gradient
+        for muon in muons:
+            muon.step()
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=tolerance)
 
 
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=12), st.integers(1, 5), st.integers(1, 16))

@@ -15,6 +15,7 @@ from tqdm import tqdm
 from segue.errors import SegueError
 from segue_training.corpora.piece import Split
 from segue_training.machine import Machine
+from segue_training.muon import Muon
 from segue_training.recipe import Fitting, Sequence
 from segue_training.storage import load_tensors, save_tensors
 
@@ -48,12 +49,12 @@ def marks(course: Course, split: Split) -> dict[str, Any]:
         return course.marks(split)
 
 
-def make_optimizers(module: nn.Module, settings: Fitting) -> list[Optimizer]:
+def make_optimizers(module: nn.Module, settings: Fitting, machine: Machine) -> list[Optimizer]:
     rest, decay = dict(module.named_parameters()), settings.weight_decay
     muon: list[Optimizer] = []
     if isinstance(settings, Sequence) and settings.muon:
         inner = [rest.pop(name) for name in list(rest) if ".weight_" in name or name == "readout.weight"]
-        muon = [torch.optim.Muon(inner, weight_decay=decay, momentum=0.9, adjust_lr_fn="match_rms_adamw")]
+        muon = [Muon(inner, decay, torch.bfloat16 if machine.bfloat16 else torch.float32)]
     if settings.optimizer == "rmsprop":
         return [torch.optim.RMSprop(rest.values(), alpha=RMSPROP_SMOOTHING, weight_decay=decay), *muon]
     return [torch.optim.AdamW(rest.values(), betas=(0.9, 0.98), weight_decay=decay, fused=True), *muon]
@@ -100,7 +101,7 @@ def fit(
     `run` identifies the data and settings, so that `progress_path` resumes only the run that wrote it.
     """
     module, epochs = course.module, course.settings.epochs
-    optimizers = make_optimizers(module, course.settings)
+    optimizers = make_optimizers(module, course.settings, machine)
     if saved := saved_progress(progress_path, run, force):
         module.load_state_dict(saved["weights"])
         for optimizer, moments in zip(optimizers, saved["optimizers"], strict=True):
