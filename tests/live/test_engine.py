@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -116,6 +117,14 @@ def test_it_answers_each_call_with_as_many_bars(bars):
     assert {start // (bars * BAR) for start, *_ in part(engine, MELODY)} == {1, 3}  # and no answer to silence
     assert all(end <= (start // (bars * BAR) + 1) * bars * BAR for start, end, _ in part(engine, MELODY))
     assert any(bars * BAR <= start < 2 * bars * BAR for start, *_ in part(engine, CHORDS))
+
+
+def test_the_same_call_gets_fresh_answers():
+    engine = new_engine("trade", trade_bars=2, controls=Controls(temperature=0.1))
+    play(engine, [n for turn in range(4) for n in tune(2, first_bar=4 * turn)], 16 * BAR)
+    melody = part(engine, MELODY)
+    answers = [[(start % (4 * BAR), pitch) for start, _, pitch in melody if start // (4 * BAR) == n] for n in range(4)]
+    assert all(one != following for one, following in pairwise(answers))
 
 
 @settings(max_examples=15)

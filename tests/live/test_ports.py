@@ -146,6 +146,7 @@ def test_a_key_sounds_through_a_plugin(tmp_path):
     [
         (["--midi-in", "Moog"], 'No MIDI input matches "Moog". Choose from: DAW out:midi.'),
         (["--channels", "2,2,10"], "three different channels"),
+        (["--tempo", "900"], "from 20 to 400"),
         (["-o", "jam.wav"], "saved as MIDI"),
     ],
 )

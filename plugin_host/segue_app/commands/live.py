@@ -62,13 +62,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.list:
         return _list()
+    from segue.clip import DEFAULT_BPM
     from segue.live import Engine, Settings
-    from segue_host.live.clocks import make_clock
+    from segue_host.live.clocks import FASTEST_BPM, SLOWEST_BPM, make_clock
     from segue_host.live.jam import Jam
     from segue_host.live.ports import Ports
 
     settings = Settings(args.mode, args.meter or Meter(), args.key, args.bars, options.controls_from(args))
-    channels = _channels(args.channels)
+    channels, bpm = _channels(args.channels), args.tempo or DEFAULT_BPM
+    if not SLOWEST_BPM <= bpm <= FASTEST_BPM:
+        raise SegueError(f"A jam's tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}.")
     destination = Destination(args.output, None, force=args.force, inputs=[])
     if destination.is_audio:
         raise SegueError("A jam is saved as MIDI. `segue render` then turns it into audio.")
@@ -78,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         ports = stack.enter_context(closing(Ports()))
         ports.choose(args.midi_in, args.midi_out)
         speakers = _speakers(args, stack)
-        clock = stack.enter_context(closing(make_clock(args.clock, args.tempo or 120.0, settings.meter)))
+        clock = stack.enter_context(closing(make_clock(args.clock, bpm, settings.meter)))
         click = args.clock == "own" if args.click is None else args.click
         jam = Jam(engine, clock, ports, speakers.send if speakers else None, click=click, channels=channels)
         ended: list[int] = []

@@ -15,6 +15,7 @@ from segue.theory import Key
 PRIMER_BARS = 8
 STEPS_AT_ONCE = 4  # read between two looks at the ports
 INSISTENCE = 0.5  # added to every pitch's logit for each step by which a note or a rest outlasts a bar
+BOREDOM = 5.0  # taken from the logit of a note that would carry a repeat on past a whole bar
 SOLO_PITCH = 72
 
 
@@ -97,4 +98,12 @@ class Soloist:
         bias = np.float32(steering.NEVER) * banned
         idle_steps = np.append(ALL.pitches[before] > 0, True).argmax()
         bias[np.flatnonzero(vocabulary.pitches)] += INSISTENCE * max(idle_steps - grid.bar_steps[0], 0)
+        bias[self._stale_notes(step, int(grid.bar_steps[0]))] -= BOREDOM * (1 - controls.echo)
         return bias
+
+    def _stale_notes(self, step: int, bar_steps: int) -> list[int]:
+        """The tokens that followed wherever the last bar's worth of melody was heard before."""
+        sung = self._history.between(step - 2 * PRIMER_BARS * bar_steps, step)[:, MELODY]
+        bars = sung[len(sung) % bar_steps :].reshape(-1, bar_steps)
+        pitches = ALL.pitches[bars[1:, 0][(bars[:-1] == bars[-1:]).all(axis=1)]]
+        return [self._model.vocabulary.pitch_token(pitch + self._shift) for pitch in pitches[pitches > 0].tolist()]
