@@ -57,7 +57,9 @@ class Exporter(QObject):
             drag.setPixmap(handle.grab())
             drag.setHotSpot(QPoint(-8, -8))  # beside the pointer, so that it hides none of the DAW's timeline
             drag.exec(Qt.DropAction.CopyAction)
+            handle.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # the drag hid the pointer's leaving
             handle.let_go()
+            handle.update()
 
         self._make(export, start)
 

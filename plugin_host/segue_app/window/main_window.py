@@ -66,7 +66,7 @@ class MainWindow(QObject):
             worker.failed.connect(self.complain)
             worker.busy_changed.connect(self._show_busy)
         self.composer.refused.connect(self.complain)
-        self.sound.warned.connect(self._warn)
+        self.sound.warned.connect(self.complain)
         self.sound.held_back.connect(self._ask_about_plugin)
         self.exports.told.connect(self.notices.say)
         self.document.changed.connect(self._refresh)
@@ -127,6 +127,7 @@ class MainWindow(QObject):
         self.menus.refresh()
 
     def complain(self, text: str) -> None:
+        log.warning("%s", text)
         self.notices.say(text, ("Show log", self.menus.actions["log"].trigger), error=True)
 
     def cancel(self) -> None:
@@ -137,10 +138,6 @@ class MainWindow(QObject):
     def _open_jam(self, clip: Clip) -> None:
         self.turn_to("write")
         self.composer.open_jam(clip)
-
-    def _warn(self, text: str) -> None:
-        log.warning("%s", text)
-        self.complain(text)
 
     def _ask_about_plugin(self, path: str) -> None:
         text = f"{path} is outside your plugin folders. A plugin is a program, so load it only if you trust it."
@@ -191,6 +188,8 @@ class MainWindow(QObject):
 
     def _hover(self, path: Path | None) -> None:
         suffix = path.suffix.lower() if path else ""
+        if path:
+            self.notices.clear_errors()
         self._veil.promise(PROMISES.get(suffix, ""))
         if suffix in PLUGIN_SUFFIXES:
             self.show_rack(True)

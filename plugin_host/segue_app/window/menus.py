@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from segue_app.window.main_window import MainWindow
 
 RECENT_LISTED = 12
+ATTEMPTS = ("open", "chords", "nothing", "demo", "generate", "rewrite", "model")  # these put old errors away
 PIECE_KEYS = dict(zip(PIECES, range(1, 10), strict=False))
 
 
@@ -72,6 +73,8 @@ class Menus:
             action = self.actions[command.name] = menu.addAction(command.text)
             action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
             action.setCheckable(command.checked is not None)
+            if command.name in ATTEMPTS:
+                action.triggered.connect(lambda: self._window.notices.clear_errors())
             action.triggered.connect(lambda _=False, run=command.run: run())
             action.triggered.connect(lambda: self.refresh())
             self._commands.append(command)

@@ -10,7 +10,7 @@ from segue_app.window import theme
 from segue_app.window.widgets import Button, column, label, row
 
 MOST_NOTICES = 3
-NEWS_MS = 7000
+NEWS_MS, LETTER_MS = 5000, 50
 WIDEST = 640
 BUTTONS_WIDTH = 200
 GAP = 28
@@ -42,11 +42,11 @@ class Notice(QFrame):
         layout.addWidget(close)
         self.setLayout(layout)
         if not (error or offer):
-            QTimer.singleShot(NEWS_MS, self, lambda: dismiss(self))
+            QTimer.singleShot(NEWS_MS + LETTER_MS * len(sentence.text()), self, lambda: dismiss(self))
 
 
 class Notices(QWidget):
-    """Errors and offers stay until they are dismissed. News goes by itself."""
+    """Offers stay until they are dismissed, and errors until then or the next attempt. News goes by itself."""
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over.window())
@@ -83,6 +83,10 @@ class Notices(QWidget):
 
     def clear(self) -> None:
         for notice in list(self.shown):
+            self.dismiss(notice)
+
+    def clear_errors(self) -> None:
+        for notice in [notice for notice in self.shown if notice.error]:
             self.dismiss(notice)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -125,7 +125,8 @@ class Files:
 
     def use_model(self, path: Path | None) -> None:
         def tell(model: "Model") -> None:
-            self._window.notices.say(f"Now writing with {model.info.name}. Trained on: {model.info.trained_on}")
+            name = path.name if path else "the built-in model"
+            self._window.notices.say(f"Now writing with {name}. Trained on: {model.info.trained_on}")
 
         self._composer.use_model(path, tell)
 
@@ -145,7 +146,10 @@ class Files:
 
         menu = QMenu(self._window.shell)
         menu.aboutToHide.connect(menu.deleteLater)
-        list_plugins(menu, plugins, partial(self._use_plugin, part))
+        for title, instruments in (("Instruments", True), ("Effects", False)):
+            if kind := [info for info in plugins if info.is_instrument == instruments]:
+                holder = menu if len(kind) == len(plugins) else menu.addMenu(title)
+                list_plugins(holder, kind, partial(self._use_plugin, part))
         menu.popup(QCursor.pos())
 
     def _use_plugin(self, part: str | None, info: "PluginInfo") -> None:

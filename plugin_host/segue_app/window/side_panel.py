@@ -1,6 +1,7 @@
 """What Segue heard, the task, the controls and the Generate button."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Qt
@@ -27,6 +28,7 @@ from segue_app.window.widgets import (
     frame,
     grid,
     label,
+    literal,
     rule,
     scrolling,
     tick,
@@ -98,6 +100,8 @@ class Heard(QFrame):
         self.tempo.show_value(tempo_bpm(song))
         downbeat = song.pulse_to_tick(sheet.bars[0].end_pulse if sheet.pickup else 0)
         self.downbeat.show_value(downbeat / clip.ticks_per_quarter)
+        if (unit := " beat in" if self.downbeat.value() == 1 else " beats in") != self.downbeat.suffix():
+            self.downbeat.setSuffix(unit)
         for control in (self.contents, self.track, self.downbeat):
             control.setEnabled(not blank)
 
@@ -182,7 +186,9 @@ class SidePanel(QFrame):
             control.show_value(getattr(work.controls, name))
         for name, box in self.ticks.items():
             box.setChecked(getattr(work.controls, name))
-        self.generate.setText("Writing…" if self._composer.worker.doing == WRITING else "Generate")
+        verb = f"Generate with {Path(work.model_path).name}" if work.model_path else "Generate"
+        verb = self.generate.fontMetrics().elidedText(verb, Qt.TextElideMode.ElideRight, WIDTH - 72)
+        self.generate.setText("Writing…" if self._composer.worker.doing == WRITING else literal(verb))
         try:
             self.plan.setText(plan(work).text)
         except SegueError as obstacle:

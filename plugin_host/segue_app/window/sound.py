@@ -26,6 +26,7 @@ class Sound(QObject):
     """Plays whatever the document shows. Positions are in the pulses of that song."""
 
     changed = Signal()  # playing, looping, loading, the devices or the catalog
+    started = Signal()
     moved = Signal()
     warned = Signal(str)
     held_back = Signal(str)  # the path of a plugin that waits for `allow`
@@ -110,6 +111,7 @@ class Sound(QObject):
             self.playing = True
             self._tell(lambda player: player.play())
             self._timer.start()
+            self.started.emit()
             self.changed.emit()
 
     def pause(self) -> None:
@@ -210,11 +212,11 @@ class Sound(QObject):
             if player.loading:
                 self._timer.start()
         if player and (shown := work.shown):
-            song, bars = shown.song, work.selected_bars
+            song = shown.song
             if shown is not self._heard:
                 self._heard = shown
                 player.set_clip(song.clip)
-            start, end = bars.span(song.sheet) if bars else (0, song.sheet.end_pulse)
+            start, end = work.looped_bars.span(song.sheet)
             player.set_loop((max(song.pulse_to_tick(start), 0), song.pulse_to_tick(end)) if self.looping else None)
 
     def _poll(self) -> None:

@@ -40,6 +40,7 @@ class TakeCard(Handle):
         self.keep.setFont(theme.font(12))
         self.keep.setFixedSize(56, 26)
         self.take: Version | None = None
+        self.playing = False
 
     def nextCheckState(self) -> None:
         pass  # the document decides
@@ -76,7 +77,7 @@ class TakeCard(Handle):
             painter.setPen(QPen(edge, 2 if chosen else 1))
             painter.setBrush(theme.CARD if chosen or self.underMouse() else theme.BACKGROUND)
             painter.drawRoundedRect(box if chosen else box.adjusted(-0.5, -0.5, 0.5, 0.5), 8, 8)
-            theme.icon("play", ink.name()).paint(painter, 9, 13, 14, 14)
+            theme.icon("pause" if chosen and self.playing else "play", ink.name()).paint(painter, 9, 13, 14, 14)
             painter.setFont(theme.font(13, bold=True))
             painter.setPen(ink)
             painter.drawText(QRectF(27, 7, box.width(), 26), LEFT, self.accessibleName())
@@ -129,6 +130,11 @@ class Takes(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._invitation.setVisible(self.width() > 800)
+
+    def show_playing(self, playing: bool) -> None:
+        for card in self.cards:
+            card.playing = playing
+            card.update()
 
     def show_work(self, work: Work, writing: bool) -> None:
         """While the first takes are being written, blank cards hold their places."""

@@ -22,6 +22,8 @@ Job = Literal["continue", "harmonize", "melody", "redo", "new"]
 Lock = Literal["melody", "chords"]
 MOST_BARS = 128
 MOST_TAKES = 8
+LEAD_IN_BARS = 2
+LONGEST_WAIT_BARS = 16  # for the takes to come round again in the loop
 OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
 SESSION_SUFFIX = ".segue"
 
@@ -140,6 +142,21 @@ class Work:
         stop = min(self.selection.stop, len(self.shown.song.sheet.bars)) if self.selection and self.shown else 0
         return Bars(self.selection.first, stop) if self.selection and self.selection.first < stop else None
 
+    @property
+    def audition_bars(self) -> Bars:
+        """The selection, or else the takes' bars and what leads into them, or else the whole song."""
+        assert self.shown
+        count = len(self.shown.song.sheet.bars)
+        first, stop = (self.takes[0].new_bars if self.takes else None) or (0, count)
+        return self.selected_bars or Bars(max(min(first, count) - LEAD_IN_BARS, 0), min(stop, count))
+
+    @property
+    def looped_bars(self) -> Bars:
+        """The selection or the song, less its start if the takes come late in it."""
+        assert self.shown
+        first = self.audition_bars.first
+        return self.selected_bars or Bars(first * (first > LONGEST_WAIT_BARS), len(self.shown.song.sheet.bars))
+
 
 class Plan(NamedTuple):
     """What Generate comes to, given the task, the locks and the selection."""
@@ -173,7 +190,12 @@ def plan(work: Work) -> Plan:
         part: Part = "both" if not task.locked else "chords" if task.locked == "melody" else "melody"
         what = "" if part == "both" else f"the {part} of "
         return Plan("redo", shown, f"Rewrites {what}{bars.name(sheet)}.", bars, part)
-    if task.job == "new" or kept.song.contents == "nothing":
+    blank = kept.song.contents == "nothing"
+    if task.job == "continue" and work.chosen is not None:
+        if blank or len(sheet.bars) == len(kept.song.sheet.bars):  # the take came from another job
+            return Plan("continue", shown, f"Keeps take {work.chosen + 1}, and adds {count}.")
+        return Plan("continue", kept, f"Tries {count} again. Keep a take to go on.")
+    if task.job == "new" or blank:
         return Plan("new", kept, f"Starts a new song of {count}, in this key, meter and tempo.")
     if task.job == "continue":
         return Plan("continue", kept, f"Adds {count} of melody and chords.")

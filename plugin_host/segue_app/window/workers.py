@@ -14,9 +14,8 @@ log = logging.getLogger("segue")
 
 
 def explain(error: BaseException) -> str:
-    """Log an error, and return what to tell the user."""
+    """What to tell the user. A fault's traceback goes to the log."""
     if isinstance(error, SegueError):
-        log.warning("%s", error)
         return str(error)
     log.error("Unexpected error", exc_info=error)
     return "Segue ran into a fault of its own. Your work is unharmed, and the log has the details."

@@ -17,8 +17,6 @@ from segue_app.window.takes import Takes
 from segue_app.window.widgets import ElidedLabel, column, row, rule
 from segue_app.window.work import Bars
 
-LEAD_IN_BARS = 2
-
 
 class Workspace(QFrame):
     def __init__(self, composer: Composer, sound: Sound, exports: Exports, actions: dict[str, QAction]) -> None:
@@ -30,7 +28,7 @@ class Workspace(QFrame):
         self.locks = {part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")}
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
         self.hint = ElidedLabel("muted")
-        self.hint.setText("Drag to select bars. Click a chord to change it.")
+        self.hint.setText("Space plays. Drag to select bars. Click a chord to change it.")
         zoom = (button_for(actions[name], icon) for name, icon in (("out", "minus"), ("in", "plus"), ("fit", "fit")))
         tools = row(*self.locks.values(), None, self.hint, self.rewrite, 12, *zoom, spacing=2, margins=(8, 6, 10, 4))
         centre = column(tools, self.roll, rule(), self.takes, spacing=0)
@@ -39,7 +37,7 @@ class Workspace(QFrame):
         self.roll.sought.connect(sound.seek)
         self.roll.selected.connect(self.select)
         self.roll.chord_typed.connect(lambda span, text: composer.type_chords(span, text))
-        self.takes.heard.connect(self.audition)
+        self.takes.heard.connect(self._hear_or_pause)
         self.takes.kept.connect(composer.choose)
         self.takes.kept.connect(lambda _: composer.keep())
         self.takes.pulled.connect(self._pull)
@@ -48,6 +46,8 @@ class Workspace(QFrame):
         composer.worker.busy_changed.connect(self.refresh)
         composer.wrote.connect(self._turn_to_takes)
         sound.moved.connect(lambda: self.roll.show_playhead(sound.playhead_pulse, follow=not sound.playing))
+        sound.started.connect(lambda: self.roll.show_playhead(sound.playhead_pulse, follow=True))
+        sound.changed.connect(lambda: self.takes.show_playing(sound.playing))
         self.refresh()
 
     def refresh(self) -> None:
@@ -81,6 +81,12 @@ class Workspace(QFrame):
             self._cue()
             self._sound.play()
 
+    def _hear_or_pause(self, take: int) -> None:
+        if self._sound.playing and take == self._document.work.chosen:
+            self._sound.pause()
+        else:
+            self.audition(take)
+
     def _turn_to_takes(self) -> None:
         work = self._document.work
         if work.shown and not work.selected_bars:
@@ -91,10 +97,7 @@ class Workspace(QFrame):
         work = self._document.work
         if not (shown := work.shown):
             return
-        sheet, new = shown.song.sheet, work.takes[0].new_bars if work.takes else None
-        first = max(min(new.first, len(sheet.bars)) - LEAD_IN_BARS, 0) if new else 0
-        bars = work.selected_bars or Bars(first, min(new.stop, len(sheet.bars)) if new else len(sheet.bars))
-        start, end = bars.span(sheet)
+        start, end = work.audition_bars.span(shown.song.sheet)
         if not (self._sound.playing and start <= self._sound.playhead_pulse <= end):
             self._sound.seek(start)
 

@@ -151,6 +151,7 @@ def generated(work: Work, stop: Event) -> Work:
             work = starting(work, _blank(work, song.sheet.key, meter(song), tempo_bpm(song)))
         takes = jobs.new_song(task.bars, song.sheet.key, meter(song), tempo_bpm(song), **options)
     elif job == "continue":
+        work = replace(work, kept=base, takes=())
         takes = jobs.continue_song(song, task.bars, **options)
     elif bars:
         takes = jobs.redo(song, range(*bars), part, **options)

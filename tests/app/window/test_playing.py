@@ -34,6 +34,27 @@ def test_takes_change_and_are_kept_while_the_selection_loops(working):
     assert 8 * BAR - 1 <= min(pulses) < max(pulses) <= 10 * BAR + 1
 
 
+def test_the_loop_of_a_long_song_goes_back_to_the_takes(working):
+    assert working.document.work.looped_bars == (0, 16)
+    working.composer.set_task(bars=16, takes=1)
+    press(working, "K", "G", "K", "G")
+    hurry(working)
+    working.sound.seek(47 * BAR)
+    roll = working.workspace.roll
+    roll.horizontalScrollBar().setValue(0)
+    press(working, "Space")
+    assert roll.horizontalScrollBar().value() > 0, "playing brings the playhead into view"
+    until(lambda: working.sound.playhead_pulse < 46 * BAR)
+    assert working.sound.playhead_pulse >= 30 * BAR - 1
+
+
+def test_a_click_plays_a_take_and_another_pauses_it(working):
+    card = working.workspace.takes.cards[1]
+    for playing in (True, False):
+        card.click()
+        assert (working.document.work.chosen, working.sound.playing, card.playing) == (1, playing, playing)
+
+
 def test_without_the_loop_it_stops_at_the_end(working):
     hurry(working)
     working.sound.seek(15 * BAR)

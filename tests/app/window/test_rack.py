@@ -66,7 +66,9 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
 def test_a_bundle_of_several_asks_which(window):
     drop(window, plugin_path("mda"), on=window.rack.strips["bass"])
     menu = until(lambda: next((menu for menu in window.shell.findChildren(QMenu) if menu.isVisible()), None), 180)
-    next(action for action in menu.actions() if "JX10" in action.text()).trigger()
+    instruments, effects = menu.findChildren(QMenu)
+    assert (instruments.title(), effects.title()) == ("Instruments", "Effects")
+    next(action for action in instruments.actions() if "JX10" in action.text()).trigger()
     menu.close()
     assert any("JX10" in plugin.name for plugin in window.document.work.rack.plugins)
 

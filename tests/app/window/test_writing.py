@@ -76,6 +76,18 @@ def test_a_song_is_built_and_unbuilt_by_keyboard(working):
     assert document.work == built
 
 
+def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
+    drop(window, clip_file(tmp_path / "loop.mid", "Chords"))
+    settle(window)
+    press(window, "2")
+    liked, panel = window.document.work.shown, window.workspace.panel
+    panel.job.buttons["continue"].click()
+    for said in ("Keeps take 2, and adds 8 bars.", "Tries 8 bars again. Keep a take to go on."):
+        assert panel.plan.text() == said
+        press(window, "G")
+        assert (window.document.work.kept, window.document.work.shown.new_bars) == (liked, Bars(8, 16))
+
+
 def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
     roll, before = working.workspace.roll, working.document.work.shown.song.sheet
     start, end = (QPoint(roll.x_of(bar * BAR + 20), TOP + 50) for bar in (2, 3))
@@ -249,25 +261,29 @@ def test_a_fader_moved_while_writing_stays_put(working):
         ("Synth.dll", "VST3 version"),
     ],
 )
-def test_a_bad_file_costs_one_sentence_and_nothing_else(working, tmp_path, name, said):
+def test_a_bad_file_costs_one_sentence_and_nothing_else(working, tmp_path, caplog, name, said):
     before = working.document.work
     (tmp_path / name).write_text("Not what its name says.")
     drop(working, tmp_path / name)
     settle(working)
     (error,) = errors(working)
     assert name in error and said in error
+    assert error in caplog.messages
     assert working.document.work is before
+    drop(working, clip_file(tmp_path / "verse.mid"))
+    assert not errors(working)
 
 
 def test_a_dropped_model_is_used_and_says_what_it_learnt_from(working, tmp_path):
     (path := tmp_path / "mine.onnx").write_bytes(DEFAULT_MODEL.read_bytes())
     drop(working, path)
     settle(working)
-    assert "Trained on: " in working.notices.shown[-1].text
+    assert "mine.onnx. Trained on: " in working.notices.shown[-1].text
+    assert working.workspace.panel.generate.text() == "Generate with mine.onnx"
     path.unlink()
     press(working, "G")
     assert "mine.onnx is not there" in errors(working)[0]
-    press(working, "Escape", "Ctrl+Z", "G")
+    press(working, "Ctrl+Z", "G")
     assert not errors(working)
 
 
