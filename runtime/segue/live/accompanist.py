@@ -86,7 +86,7 @@ class Accompanist:
         on_c, on_d = (self._row(step, step, controls, pitch) for pitch in (LOW_C, LOW_C + 2))
         added = (on_c - on_d)[0, FACTS::12, None]
         moved = added * (np.eye(12, dtype=np.float32)[:, None] - (np.arange(12) == 0))
-        return on_c + np.pad(moved.reshape(12, -1), ((0, 0), (FACTS, 0)))
+        return np.asarray(on_c + np.pad(moved.reshape(12, -1), ((0, 0), (FACTS, 0))))
 
     def _odds(self, hints: Floats, key: Key, controls: Controls) -> Floats:
         """For each harmony token."""

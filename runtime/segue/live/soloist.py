@@ -15,6 +15,7 @@ from segue.theory import Key
 PRIMER_BARS = 8
 STEPS_AT_ONCE = 4  # read between two looks at the ports
 INSISTENCE = 0.5  # added to every pitch's logit for each step by which a note or a rest outlasts a bar
+KEEPING_UP = 2.0  # added likewise in an answer, times the log of how far its last bar lags behind the call's pace
 BOREDOM = 5.0  # taken from the logit of a note that would carry a repeat on past a whole bar
 SOLO_PITCH = 72
 
@@ -82,13 +83,13 @@ class Soloist:
             tokens,
             conditioning(scene, model.info.conditioning),
             temperature=steering.temperatures(grid, controls),
-            bias=self._bias(stop - 1, controls) if free else 0.0,
+            bias=self._bias(stop - 1, pace, controls) if free else 0.0,
             rng=self._rng if free else None,
         )
         self._state, self._unread = played.state, stop
         return np.asarray(played.tokens[-1, 0])
 
-    def _bias(self, step: int, controls: Controls) -> Floats:
+    def _bias(self, step: int, pace: float, controls: Controls) -> Floats:
         vocabulary, history = self._model.vocabulary, self._history
         banned, grid = steering.forbidden(vocabulary, self._key, self._shift, controls), history.grid(step, step + 1)
         before = history.between(history.bars_back(step, 2), step)[::-1, MELODY]
@@ -96,9 +97,12 @@ class Soloist:
         whole_beat = grid.in_beat == 1 and grid.beat_steps == 4 and grid.in_bar + 3 <= grid.bar_steps
         banned[vocabulary.melody.index("triplet")] = not whole_beat
         bias = np.float32(steering.NEVER) * banned
-        idle_steps = np.append(ALL.pitches[before] > 0, True).argmax()
-        bias[np.flatnonzero(vocabulary.pitches)] += INSISTENCE * max(idle_steps - grid.bar_steps[0], 0)
-        bias[self._stale_notes(step, int(grid.bar_steps[0]))] -= BOREDOM * (1 - controls.echo)
+        struck, bar_steps = ALL.pitches[before] > 0, int(grid.bar_steps[0])
+        urge = INSISTENCE * max(int(np.append(struck, True).argmax()) - bar_steps, 0)
+        if not np.isnan(self._notes_per_quarter):  # left alone, the model takes a short answer for an ending
+            urge += KEEPING_UP * max(np.log((pace * bar_steps / 4 + 1) / (struck[:bar_steps].sum() + 1)), 0)
+        bias[np.flatnonzero(vocabulary.pitches)] += urge
+        bias[self._stale_notes(step, bar_steps)] -= BOREDOM * (1 - controls.echo)
         return bias
 
     def _stale_notes(self, step: int, bar_steps: int) -> list[int]:
