@@ -15,7 +15,8 @@ LETTERS = dict(zip("CDEFGABH", (*MAJOR_SCALE, 11), strict=True))  # H is the Ger
 FIFTHS = "FCGDAEB"
 
 _SIGNS = str.maketrans(
-    {"♭": "b", "♯": "#", "♮": "", "Δ": "^", "∆": "^", "△": "^", "°": "o", "Ø": "ø", "⌀": "ø", "∅": "ø", "‖": "|"}
+    {"♭": "b", "♯": "#", "♮": "", "Δ": "^", "∆": "^", "△": "^", "°": "o", "Ø": "ø", "⌀": "ø", "∅": "ø"}
+    | dict.fromkeys("‖│┃¦", "|")
     | dict.fromkeys("‐‑‒–—−", "-")
     | dict.fromkeys("\"'‘’“”\ufeff\u200b\ufe0e\ufe0f", "")
 )
@@ -94,7 +95,8 @@ def _typed_bars(text: str) -> list[list[str]]:
     bars: list[list[str]] = []
     repeat_from = 0
     for line in text.splitlines():
-        for cell in re.split(r"\|+\]?", line.strip(" \t[]|")) if line.strip(" \t[]|") else ():
+        inside = line.strip().removeprefix("[").strip("]|")
+        for cell in re.split(r"\|+\]?", inside) if inside else ():
             if len(bars) > MOST_BARS:
                 return bars
             repeat_from = len(bars) if cell.startswith(":") else repeat_from
@@ -111,7 +113,7 @@ def _typed_symbols(text: str) -> list[str]:
     text = re.sub(r"\([^()A-H]{1,20}\)", lambda tensions: re.sub(r"[\s,]", "", tensions[0]), text)
     text = re.sub(r"\b(n\.?|no) (c\b\.?|chord)", NO_CHORD, text, flags=re.IGNORECASE)
     symbols: list[str] = []
-    for word in re.split(r"(?:[\s,、;→>\[\]]|-+>|(?<!\S)-+(?!\S)|-(?=[A-H]|[a-h](?![\dl])))+", text):
+    for word in re.split(r"(?:[\s,、;·•→>\[\]]|-+>|(?<!\S)-+(?!\S)|-(?=[A-H]|[a-h](?![\dl])))+", text):
         if word and set(word) <= set(_HOLDS):
             symbols += word
         elif word:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from itertools import pairwise
@@ -113,6 +115,37 @@ def test_names_settle_a_close_call_but_do_not_outweigh_the_notes():
         assert hear(clip(*(track(TUNE, name) for name in names))).melody_tracks == (chosen,)
     assert hear(clip(track(BLOCKS, "Lead"), track(TUNE, "Pad"))).melody_tracks == (1,)
     assert hear(clip(track(TUNE, "Steel Drums"))).contents == "melody"
+
+
+def test_the_soprano_of_a_chorale_has_the_tune():
+    tenor = track("G3 A3 B3 C4 C4 C4 A3 B3 G3 A3 G3 F3 E3 G3 G3:2", beats=1)
+    alto = track("E4 F4 G4 G4 F4 E4 F4 D4 E4 F4 E4 D4 C4 D4 E4:2", beats=1)
+    soprano = track("C5 C5 D5 E5 A4 G4 A4 G4 C5 D5 C5 A4 G4 B4 C5:2", beats=1)
+    bass = track("C3 F2 G2 C3 F2 C3 D3 G2 C3 D3 E3 F3 C3 G2 C3:2", beats=1)
+    assert hear(clip(tenor, alto, soprano, bass)).melody_tracks == (2,)
+
+
+def test_a_track_that_hardly_plays_is_not_the_melody():
+    assert hear(clip(track("-:30 E5:1 D5:.5 C5:.5"), track(f"{BLOCKS} " * 4))).contents == "chords"
+
+
+def test_passing_notes_make_no_new_chords():
+    scales = track("E4 F4 G4 F4 E4 D4 C4 D4 C4 D4 E4 D4 C4 B3 A3 B3 A4 B4 C5 B4 A4 G4 F4 G4 B4 C5 D5 C5 B4 A4 G4:1")
+    assert changes(hear(clip(scales, track("C2+G2 A1+E2 F2+C3 G2+D3", beats=4)))) == CHANGES
+
+
+def test_a_key_signature_settles_a_close_call_but_does_not_outweigh_the_notes():
+    def heard(text, sharps):
+        return hear(clip(replace(track(text, beats=1), events=(Event(0, bytes((0xFF, 0x59, sharps % 256, 0))),))))
+
+    assert heard("G4 A4 C5 D5 C5 A4 G4 C5", 1).sheet.key.major_tonic == 7
+    assert heard("G4 A4 C5 D5 C5 A4 G4 C5", -1).sheet.key.major_tonic == 5
+    assert heard("C4 D4 E4 F4 G4 A4 B4 C5", 4).sheet.key == Key()
+
+
+def test_an_entered_gap_between_joined_chords_is_kept():
+    song = hear(clip(track(BLOCKS.replace("E3:4", "E3:3.5 -"))))
+    assert [span[:2] for span in song.sheet.chords] == [(0, 48), (48, 90), (96, 144), (144, 192)]
 
 
 @pytest.mark.parametrize("quality", QUALITIES)
@@ -368,3 +401,17 @@ def test_every_public_file_is_heard_or_has_nothing_pitched(reference_midi):
         else:
             with pytest.raises(SegueError, match=r"no notes|only drums"):
                 hear(read)
+
+
+def test_hearing_a_clip_imports_nothing_slow(tmp_path):
+    (tmp_path / "loop.mid").write_bytes(midi_bytes(clip(merged(track(TUNE), track(BROKEN)), track(BASS), meters=())))
+    script = """if True:
+        import sys, numpy
+        before = set(sys.modules)
+        from segue.hearing import hear
+        from segue.midi import read_midi
+        hear(read_midi("loop.mid"))
+        print(*set(sys.modules) - before)"""
+    imported = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+    assert "segue.hearing" in imported
+    assert {"numpy.ma", "zipfile", "mido"}.isdisjoint(imported)

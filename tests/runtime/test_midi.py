@@ -122,7 +122,9 @@ def test_a_lone_track_is_split_by_channel_unless_it_is_mpe():
     assert len(notes_of(file(chunk("00 e10040 00 e20040 00 e30040" + notes), kind=0))) == 1
 
 
-@pytest.mark.parametrize(("raw", "name"), [(b"Lead\0", "Lead"), ("旋律".encode(), "旋律"), (b"Sp\xe5r\n1", "Spår 1")])
+@pytest.mark.parametrize(
+    ("raw", "name"), [(b"Lead\0", "Lead"), ("旋律".encode(), "旋律"), (b"L\xe9a\x92s\n1", "Léa’s 1")]
+)
 def test_track_names(raw, name):
     assert parse_midi(file(chunk(b"\0\xff\x03" + bytes([len(raw)]) + raw)), "a").tracks[0].name == name
 

@@ -15,7 +15,7 @@ PATTERNS = ("held", "held", "held", "pulse", "stabs", "arpeggio", "arpeggio", "o
 
 
 def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
-    """A few bars in any key, sometimes with suspensions and diatonic sevenths added."""
+    """A few bars in any key, sometimes with diatonic sevenths added."""
     bars = random.choice([2, 4, 4, 8, 8, 12])
     part = sheet.excerpt(first := random.randrange(max(len(sheet.bars) - bars, 1)), first + bars)
     shift, sevenths = random.randint(-6, 6), random.choice([0, 0, 0, 0.4, 1])
@@ -23,8 +23,6 @@ def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
     def coloured(chord: Chord) -> Chord:
         richer = {"": ("maj7", "7"), "m": ("m7",), "dim": ("m7b5",)}.get(chord.quality, ())
         fitting = [name for name in richer if set(Chord(chord.root, name).pitch_classes) <= set(sheet.key.scale)]
-        if random.random() < 0.12 * bool(sevenths):
-            return Chord(chord.root, random.choice(["sus4", "sus4", "sus2", "7sus4"]))
         if random.random() < 0.05 * bool(sevenths):
             return Chord(chord.root, random.choice([name for name in QUALITIES if "6" not in name]))
         return Chord(chord.root, fitting[0]) if fitting and random.random() < sevenths else chord

@@ -44,13 +44,15 @@ def fit(
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     network = Network(examples[0][0].shape[-1], width, outputs, reaches)
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=decay)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=steps, pct_start=0.1)
     losses = []
     for _ in range(steps):
         chosen = [examples[index] for index in random.integers(len(examples), size=batch)]
         features, targets = (torch.from_numpy(np.concatenate(column)) for column in zip(*chosen, strict=True))
-        error = loss(network(features.float()), targets)
+        with torch.autocast("cpu"):
+            scores = network(features.float())
+        error = loss(scores.float(), targets)
         optimizer.zero_grad()
         error.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

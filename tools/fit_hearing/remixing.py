@@ -18,7 +18,7 @@ def mixed(parts: list[Notes]) -> Notes:
 
 
 def remix(songs: list[Notes], tunes: list[LeadSheet], random: Random) -> Notes:
-    """One song with another's balance and touch, and perhaps another tune."""
+    """One song with another's balance and touch, and perhaps another tune or countermelody."""
     song, model = random.choice(songs), random.choice(songs)
     melody, bridge, piano = (song[song.track == track] for track in (MELODY, BRIDGE, PIANO))
     if random.random() < 0.5:
@@ -27,6 +27,10 @@ def remix(songs: list[Notes], tunes: list[LeadSheet], random: Random) -> Notes:
         melody = replace(melody, pitch=2 * int(np.median(melody.pitch)) - melody.pitch)
     if random.random() < 0.6:
         melody = _with_touch(melody, model[model.track == MELODY], random)
+    if random.random() < 0.3:
+        other = random.choice(songs)
+        other = other[(other.track == BRIDGE) & (other.start < song.start[-1])]
+        bridge = other.earlier(_lateness(other) - _lateness(melody)) if len(other) else bridge
     parts, borrow = [], random.random() < 0.7
     for part in filter(len, (melody, bridge, piano)):
         like = model[model.track == part.track[0]]
@@ -54,13 +58,16 @@ def differently_played(song: Notes, random: Random) -> Notes:
     return mixed([song])
 
 
+def _lateness(part: Notes) -> float:
+    """Where in the file's beat its notes most often start."""
+    return float(np.bincount(np.round(part.start * 40).astype(int) % (40 * QUARTER)).argmax() / 40)
+
+
 def _sung_instead(melody: Notes, tune: LeadSheet, random: Random) -> Notes:
     """The tune's notes wherever the melody was sung, as loud, as late and as detached as the melody was."""
     start, end, pitch = np.array(tune.melody).T
     bar = 4 * QUARTER
-    grid = np.bincount(np.round(melody.start / SIXTEENTH).astype(int) % 4).argmax() * SIXTEENTH
-    lateness = np.median((melody.start + 1.5) % SIXTEENTH - 1.5)
-    move = (melody.start[0] // bar - start[0] // bar) * bar + grid + lateness
+    move = (melody.start[0] // bar - start[0] // bar) * bar + _lateness(melody)
     start, end = start + move, end + move
     place = np.clip(np.searchsorted(melody.start, start), 1, len(melody) - 1)
     sung = np.minimum(abs(melody.start[place] - start), abs(melody.start[place - 1] - start)) <= 1.5 * QUARTER

@@ -50,11 +50,18 @@ def implied_chords(notes: Notes, backing: Notes, bars: Sequence[Bar]) -> list[Ch
 
 
 def _as_spelled(chord: Chord, backing: Array, everyone: Array) -> Chord:
-    """A seventh or suspension that the backing plays, with no other note, needs no guessing. No third may undo it."""
+    """A seventh or suspension that the backing plays, with no other note, needs no guessing.
+
+    Any third undoes such a suspension. One that was guessed gives way to a third that sounds about as much.
+    """
     tones = frozenset(np.flatnonzero(np.roll(backing, -chord.root) > 0.1 * backing.max()).tolist())
-    quality = COLOURS.get(tones, chord.quality)
-    undone = "sus" in quality and np.roll(everyone, -chord.root)[3:5].max() > 0.1
-    return chord if undone else chord._replace(quality=quality)
+    heard = np.roll(everyone, -chord.root)
+    minor, major = heard[3:5]
+    if tones in COLOURS and ("sus" not in COLOURS[tones] or max(minor, major) <= 0.1):
+        return chord._replace(quality=COLOURS[tones])
+    if "sus" in chord.quality and max(minor, major) > 0.7 * heard[QUALITIES[chord.quality][1]]:
+        return chord._replace(quality="m" * bool(minor > major) + "7" * ("7" in chord.quality))
+    return chord
 
 
 def _steadiest(chances: Array, bar_of: Array) -> Array:

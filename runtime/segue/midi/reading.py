@@ -55,12 +55,12 @@ def parse_midi(data: bytes, name: str) -> Clip:
 
 
 def decode_text(data: bytes) -> str:
-    """A name or marker, on one line. The format names no encoding: today's programs write UTF-8, older ones Latin-1."""
+    """A name or marker, on one line. The format names no encoding: most programs write UTF-8 or Windows-1252."""
     data = data.partition(b"\0")[0]
     try:
         text = data.decode()
     except UnicodeDecodeError:
-        text = data.decode("latin-1")
+        text = data.decode("cp1252", "replace")
     return "".join(letter if letter.isprintable() else " " for letter in text[:1000]).strip()
 
 
