@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QObject, QPoint
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QGradient
 
 from segue.clip import Clip
 from segue.errors import SegueError
@@ -88,6 +88,7 @@ class MainWindow(QObject):
             self.composer.warm_up()
         self.sound.start()
         self.workspace.ensurePolished()
+        len(QGradient.Preset)  # PySide is slow to build this, and would do so in the first `fillRect`
 
     @cached_property
     def workspace(self) -> "Workspace":

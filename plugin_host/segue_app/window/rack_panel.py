@@ -110,7 +110,8 @@ class StripCard(QFrame):
         return next(plugin for plugin in self._document.work.rack.plugins if plugin.id == slot)
 
     def _fitted(self, text: str, width: int) -> str:
-        return literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width))
+        """Indented with spaces, since Qt ignores the left padding of a button that has a menu."""
+        return literal(self.fontMetrics().elidedText(f"  {text}", Qt.TextElideMode.ElideRight, width))
 
     @staticmethod
     def _slot(name: str) -> Button:

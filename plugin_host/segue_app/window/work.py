@@ -194,7 +194,7 @@ def plan(work: Work) -> Plan:
     if task.job == "continue" and work.chosen is not None:
         if blank or len(sheet.bars) == len(kept.song.sheet.bars):  # the take came from another job
             return Plan("continue", shown, f"Keeps take {work.chosen + 1}, and adds {count}.")
-        return Plan("continue", kept, f"Tries {count} again. Keep a take to go on.")
+        return Plan("continue", kept, "Writes other takes. Keep one to go on.")
     if task.job == "new" or blank:
         return Plan("new", kept, f"Starts a new song of {count}, in this key, meter and tempo.")
     if task.job == "continue":

@@ -61,6 +61,7 @@ class Workspace(QFrame):
         if work.identity != self._identity:
             self._identity = work.identity
             self.roll.frame(work.shown.new_bars)
+            self._cue()
         for (part, lock), colour in zip(self.locks.items(), (theme.MELODY, theme.CHORDS), strict=True):
             lock.setIcon(theme.icon("locked" if work.task.locked == part else "unlocked", colour.name()))
         self.rewrite.setVisible(bars is not None)

@@ -54,7 +54,7 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
     press(window, "Ctrl+R")
     strip = window.rack.strips["chords"]
     choose(strip.instrument, "Kars")
-    assert strip.instrument.text() == "Kars"
+    assert strip.instrument.text().strip() == "Kars"
     effect = next(info.name for info in window.sound.catalog.effects if "ProbeEffect" in info.path)
     choose(strip.add, effect)
     strip.switches["solo"].click()

@@ -54,6 +54,8 @@ def test_a_session_holds_everything(working, launch, tmp_path):
     reopened = launch(tmp_path / "song.segue")
     assert nameless(reopened.document.work) == nameless(working.document.work)
     assert reopened.document.path == tmp_path / "song.segue"
+    press(working, "Escape", "Ctrl+S")
+    assert launch(tmp_path / "song.segue").header.position.text() == "15.1", "cued to the takes"
 
 
 def test_undoing_an_open_never_saves_one_song_over_another(working, tmp_path):

@@ -82,7 +82,7 @@ def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
     press(window, "2")
     liked, panel = window.document.work.shown, window.workspace.panel
     panel.job.buttons["continue"].click()
-    for said in ("Keeps take 2, and adds 8 bars.", "Tries 8 bars again. Keep a take to go on."):
+    for said in ("Keeps take 2, and adds 8 bars.", "Writes other takes. Keep one to go on."):
         assert panel.plan.text() == said
         press(window, "G")
         assert (window.document.work.kept, window.document.work.shown.new_bars) == (liked, Bars(8, 16))
