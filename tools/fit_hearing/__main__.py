@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -18,7 +19,7 @@ from segue.hearing.key import key_features
 from segue.hearing.melody import track_features
 from segue.hearing.notes import Notes, clip_notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH, beat_edges
-from segue.hearing.voices import Voices, chances_from, reading_order
+from segue.hearing.voices import POSSIBLE, Voices, chances_from, reading_order
 from segue.sheet import LeadSheet
 from segue.theory import Chord, Meter
 from tools.fit_hearing import arranging
@@ -96,8 +97,8 @@ def fit_track(random: Random) -> None:
 def fit_melody(random: Random) -> None:
     songs, tunes = list(map(notes_of, arrangements("melody", held_out=False))), pop_sheets("train")
 
-    def parts() -> Iterator[Notes]:
-        for _ in range(1200):
+    def parts(remixes: int) -> Iterator[Notes]:
+        for _ in range(remixes):
             yield differently_played(
                 remix(songs, tunes, random) if random.random() < 0.9 else random.choice(songs), random
             )
@@ -117,14 +118,19 @@ def fit_melody(random: Random) -> None:
     def loss(scores: Tensor, targets: Tensor) -> Tensor:
         return binary_cross_entropy_with_logits(scores[:, 0], targets)
 
-    for name in ("melody", "melody_again"):
-        examples = []
-        for voices in (Voices(part[reading_order(part)]) for part in parts()):
-            features = voices.features
-            if name == "melody_again":
-                features = voices.features_given(chances_from("melody", features))
-            examples += windows(features, (voices.part.track == MELODY).astype(np.float32), 128)
-        fit(name, examples, loss, width=48, outputs=1, steps=2400, batch=16, reaches=(1, 2, 4, 8, 16), decay=0.4)
+    def heard(remixes: int) -> Iterator[tuple[Voices, Array]]:
+        for voices in (Voices(part[reading_order(part)]) for part in parts(remixes)):
+            yield voices, (voices.part.track == MELODY).astype(np.float32)
+
+    fit_listen = partial(fit, loss=loss, width=48, outputs=1, batch=16, decay=0.4)
+    examples = [window for voices, sung in heard(1200) for window in windows(voices.features, sung, 128)]
+    fit_listen("melody", examples, steps=2400, reaches=(1, 2, 4, 8, 16))
+    examples = []
+    for voices, sung in heard(2800):
+        chances = chances_from("melody", voices.features)
+        if (possible := chances > POSSIBLE).any():
+            examples += windows(voices.features_given(chances, possible), sung[possible], 192)
+    fit_listen("melody_again", examples, steps=3000, reaches=(1, 2, 4, 8, 16, 32))
 
 
 def labelled_piano() -> Iterator[tuple[Notes, Meter, list[tuple[float, Chord]]]]:

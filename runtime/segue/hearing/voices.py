@@ -1,7 +1,8 @@
 """Which notes are the melody, in a part that plays several at once.
 
-A first listen judges each note among its neighbours. A second learns from the first how this player's melody goes:
-its range, touch and note lengths, and what was made of the same passage elsewhere in the song.
+A first listen judges each note among its neighbours. Later ones follow only the notes still in question, and learn
+from the last how this player's melody goes: its range, touch and note lengths, and what was made of like notes
+elsewhere in the song. That tells a verse from an introduction or a fill.
 """
 
 import numpy as np
@@ -9,11 +10,14 @@ import numpy as np
 from segue.arrays import Array, median
 from segue.hearing.network import run_network
 from segue.hearing.notes import TOGETHER, Notes
-from segue.hearing.quantize import QUARTER, SIXTEENTH
+from segue.hearing.quantize import QUARTER, SIXTEENTH, off_grid
 
 NEIGHBOURS = np.r_[-12:0, 1:13]
 NOTES_AT_ONCE = 4096  # more than most songs have; bounds memory
 REPEATS_TRIED, REPEATS_KEPT = 10, 3
+PASSAGE = 24  # notes
+LATER_LISTENS = 2
+POSSIBLE = 0.03  # the chance from which a note gets them
 LIKELY = 0.35  # the chance from which a note counts as melody
 
 
@@ -22,8 +26,11 @@ def melody_chances(part: Notes) -> Array:
     chances = np.zeros(len(part))
     for section in np.array_split(reading_order(part), -(-len(part) // NOTES_AT_ONCE)):
         voices = Voices(part[section])
-        first = chances_from("melody", voices.features)
-        chances[section] = chances_from("melody_again", voices.features_given(first))
+        heard = chances_from("melody", voices.features)
+        possible = heard > POSSIBLE
+        for _ in range(LATER_LISTENS * possible.any()):
+            heard[possible] = chances_from("melody_again", voices.features_given(heard, possible))
+        chances[section] = heard
     return chances * part.best_of_each_strike(chances)
 
 
@@ -139,8 +146,8 @@ class Voices:
         kept = np.argsort(-alike, axis=0, kind="stable")[:REPEATS_KEPT]
         return np.take_along_axis(twins, kept, 0), np.take_along_axis(alike, kept, 0)
 
-    def features_given(self, chances: Array) -> Array:
-        """The features again, with what the other notes' chances of being melody say of each."""
+    def features_given(self, chances: Array, possible: Array) -> Array:
+        """The `possible` notes' features again, with what the other notes' chances of being melody say of each."""
         part, sure, near = self.part, chances**2 + 1e-6, chances[self.near]
         columns = [chances, *(_nearby(chances, reach) / reach for reach in (4, 12, 40, 100))]
         for kind in self.kinds:
@@ -160,7 +167,51 @@ class Voices:
         fitness = near * np.exp(-abs(self.later) / (2 * QUARTER))
         for side in (self.before, self.after):
             columns += [(fitness * side).max(axis=1), (fitness * (side & (abs(self.above) <= 2))).max(axis=1)]
-        return np.hstack([self.features, np.array(columns + self._previous_and_next(fitness), np.float32).T])
+        columns += self._previous_and_next(fitness)
+        line = self._in_the_line(chances[possible], possible)
+        return np.hstack(
+            [self.features[possible], np.transpose(columns)[possible], np.transpose(line)], dtype=np.float32
+        )
+
+    def _in_the_line(self, chances: Array, possible: Array) -> list[Array]:
+        """How each possible note joins the likely ones, and how notes that do the same fare in other passages."""
+        part, length = self.part[possible], self.length[possible]
+        line = part[chances >= min(LIKELY, chances.max())]
+        previous = line[np.maximum(np.searchsorted(line.start, part.start - TOGETHER) - 1, 0)]
+        following = line[np.minimum(np.searchsorted(line.start, part.start + TOGETHER), len(line) - 1)]
+        wait, louder = np.clip(following.start - part.start, 0, 4 * QUARTER), part.velocity - previous.velocity
+        gap, value = wait - length, np.round(wait / SIXTEENTH)
+        kinds = (
+            *(kind[possible] for kind in self.kinds),
+            *(
+                value * 256 + np.round(2 * length).clip(0, 200),
+                value * 16 + np.round(6 * length / (wait + 0.1)).clip(0, 9),
+            ),
+            *(
+                np.round(np.log2(1 + abs(louder))),
+                np.round(4 * gap).clip(-8, 8),
+                self.steps[possible] % 16 * 32 + value,
+            ),
+            *(part.pitch * 128 + previous.pitch, (part.pitch * 128 + following.pitch) * 32 + value),
+        )
+        columns = [gap.clip(-6, 6) / 3, abs(gap) < 0.1, abs(off_grid(length, SIXTEENTH)) < 0.1, louder == 0]
+        for kind in kinds:
+            sung, played = _elsewhere(kind, chances)
+            columns += [np.log1p(sung) / 2, (2 * sung - played) / (played + 1)]
+        return columns
+
+
+def _elsewhere(kind: Array, chances: Array) -> Array:
+    """For each note, the summed chances and the count of its kind, outside its passage and the two beside that."""
+    passage = np.arange(len(kind)) // PASSAGE + 1
+    places = kind.astype(int) * (passage[-1] + 2) + passage
+    order = np.argsort(places)
+    running = np.cumsum(np.pad([chances[order], np.ones(len(kind))], ((0, 0), (1, 0))), axis=1)
+    cuts = np.searchsorted(
+        places[order], [places - passage, places - 1, places + 2, places - passage + passage[-1] + 2]
+    )
+    first, near, far, last = running[:, cuts].swapaxes(0, 1)
+    return np.asarray(near - first + last - far)
 
 
 def _span(pulses: Array) -> Array:
