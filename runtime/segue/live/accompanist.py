@@ -13,8 +13,8 @@ from segue.model import Model, gumbel
 from segue.theory import Chord, Key
 
 # Each is added to a log probability. They were chosen on the validation split.
-LOYALTY = 0.85  # to the chord that is playing
-CHANGE_WEIGHT = 0.4  # times the harmonizer's logit for a change, which counts against that chord
+LOYALTY = 0.7  # to the chord that is playing
+CHANGE_WEIGHT = 0.7  # times the harmonizer's logit for a change, which counts against that chord
 CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
 CHORD_TONE_BONUS = 0.7  # for a chord that holds the note on the beat
 DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1

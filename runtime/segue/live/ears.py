@@ -102,11 +102,13 @@ def _completed(classes: frozenset[int], bass: int, key: Key) -> Chord:
 
 
 class KeyEar:
-    """Once settled, moves only to a key that it has heard twice running. Notes far from the key unsettle it."""
+    """Once settled, moves only to a key that it has heard twice running.
+
+    When the music leaves the key for a far one, the history forgets the old, which would only mislead the model.
+    """
 
     def __init__(self, given: Key | None) -> None:
         self.key, self._given, self._heard = given, given, given
-        self._first_bar = -1  # of those that speak for the present key
 
     def listen(self, history: History, step: int, *, to_chords: bool) -> None:
         def last(bars: int) -> tuple[list[MelodyNote], list[ChordSpan]]:
@@ -115,14 +117,14 @@ class KeyEar:
 
         if self._given:
             return
-        bar, lately = history.number(step), 2 if to_chords else 1  # one borrowed chord is no change of key
+        lately = 2 if to_chords else 1  # one borrowed chord is no change of key
         if self._is_foreign(*last(lately)):
-            self._first_bar = bar - lately
-        melody, chords = last(min(bar - self._first_bar, KEY_BARS))
+            history.forget_before(history.bars_back(step, lately))
+        melody, chords = last(KEY_BARS)
         if melody or chords:
             heard = find_key(melody, chords)
             again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
-            if again or self.key is None or bar - self._first_bar <= SETTLING_BARS:
+            if again or self.key is None or history.bars_back(step, SETTLING_BARS - 1) == history.first_step:
                 self.key = heard
             self._heard = heard
 

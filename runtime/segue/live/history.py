@@ -55,9 +55,12 @@ class History:
 
     def begin(self, step: int, *, pickup: bool) -> None:
         """Forget all before `step`'s bar, and count the phrase from there."""
-        index = self.number(step) - self._first_number
-        self._first_number = -pickup - index
-        self._keep_from(index)
+        self.forget_before(step)
+        self._first_number = -pickup
+        self._keep_from(0)
+
+    def forget_before(self, step: int) -> None:
+        self._keep_from(self.number(step) - self._first_number)
 
     def number(self, step: int) -> int:
         return int(self._grid.bar[step - self.first_step])

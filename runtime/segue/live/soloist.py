@@ -47,8 +47,8 @@ class Soloist:
 
     def read(self, stop: int, controls: Controls) -> None:
         """Take in a little of what was played before `stop`."""
-        if self._unread is not None and stop - self._unread >= STEPS_AT_ONCE:
-            self._run(max(self._unread, self._history.first_step) + STEPS_AT_ONCE, controls)
+        if self._unread is not None and stop - (first := max(self._unread, self._history.first_step)) >= STEPS_AT_ONCE:
+            self._run(first + STEPS_AT_ONCE, controls)
 
     def play(self, step: int, controls: Controls, *, chord_too: bool) -> None:
         """Write `step`'s melody token into the history, over its chord or with a new one."""
