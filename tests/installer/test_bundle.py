@@ -8,15 +8,19 @@ import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from installer.smoke import check_music
+from segue.live.messages import note
 from tests.app.screen import find_window, running, screen, wait_for, xdotool  # noqa: F401
 from tests.conftest import need
+from tests.host.listening import loudest_pitch
+from tests.live.jack import Daw, jack_server
+from tests.null_sink import null_sink
 from tests.plugins import plugin_path
 
 ROOT = Path(__file__).parents[2]
@@ -89,6 +93,16 @@ def test_a_plugin_s_process_looks_for_libraries_where_the_user_does(bundle, tmp_
         carried = [path.name for path in loaded if path.parent == bundle / "_internal" and path.name.startswith("lib")]
         assert [name for name in carried if not name.startswith("libpython")] == []
         assert b"LD_LIBRARY_PATH=/opt/mine" in (child / "environ").read_bytes().split(b"\0")
+
+
+def test_a_key_on_a_midi_port_is_heard_from_the_sound_card(bundle, tmp_path):
+    command = [bundle / "segue", "live", "--no-click", "--audio-device", "default", "-o", tmp_path]
+    with jack_server(), null_sink() as sink, running(*command, env=sink.environment, stdout=subprocess.PIPE) as live:
+        assert any(line.startswith(b"Ctrl-C") for line in live.stdout)
+        with closing(Daw(routed=True)) as daw:
+            daw.send(*note(0, 69, 100))
+            wait_for(lambda: abs(sink.heard()).max() > 0.01, "the note")
+            wait_for(lambda: round(loudest_pitch(sink.heard())) == 69, "its pitch")
 
 
 def test_it_passes_the_smoke_test_of_all_three_platforms(bundle):

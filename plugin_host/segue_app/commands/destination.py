@@ -6,9 +6,9 @@ from itertools import count, islice
 from pathlib import Path
 
 from segue.errors import SegueError
+from segue_host.rack import AUDIO_SUFFIXES
 
 MIDI_SUFFIXES = (".mid", ".midi")
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3")
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -8,8 +8,9 @@ from segue.clip import Tempo
 from segue.errors import SegueError
 from segue_app.commands import inputs, sound
 from segue_app.commands.console import complain, say
-from segue_app.commands.destination import AUDIO_SUFFIXES, Destination
+from segue_app.commands.destination import Destination
 from segue_app.commands.options import TEMPOS_BPM, number
+from segue_host.rack import AUDIO_SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
