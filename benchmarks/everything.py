@@ -5,11 +5,13 @@ python -m benchmarks.everything [JOB...]
 The command line and the bundle (if dist/segue is built) are timed as whole processes. The API and the window (off
 screen) are timed warm, from reading the file to one finished take. Memory is the peak of a process that does that one
 job, by GNU time. Live is the live engine run over the file's melody; the window plays live only in real time.
+These clips have both parts, so the window's harmonize and melody rewrite that part, where the others add a track.
 """
 
 import compileall
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -196,8 +198,8 @@ def write_inputs(archive: zipfile.ZipFile) -> None:
 
 
 def main() -> None:
-    if "SEGUE_TEST_MIDI" not in os.environ:
-        sys.exit("Set SEGUE_TEST_MIDI to the folder that holds public.zip.")
+    if "SEGUE_TEST_MIDI" not in os.environ or not shutil.which("time"):
+        sys.exit("This needs GNU time, and SEGUE_TEST_MIDI set to the folder that holds public.zip.")
     for package in ("runtime", "plugin_host", "training", "export"):
         compileall.compile_dir(ROOT / package, quiet=1)  # as pip does
     with (
