@@ -39,7 +39,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          cat .ci/packages/window.txt .ci/packages/bundle.txt | grep -v '^#' | xargs sudo apt-get install -y
+          cat .ci/packages/app.txt .ci/packages/bundle.txt | grep -v '^#' | xargs sudo apt-get install -y
       - run: python -m pip install ".[bundle]"
       - run: python installer/build.py
       - name: Smoke-test
