@@ -146,7 +146,7 @@ def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> 
             daw.heard.clear()
             daw.messages()
             time.sleep(POLL_SECONDS)
-        now = time.perf_counter() - origin if daw else now + rng.uniform(0.002, 0.02)
+        now = time.perf_counter() - origin if daw else now + 1 / 128
     drift = 1000 * (np.nanmedian(late[-30:]) - np.nanmedian(late[60:90]))
     before, after = (1000 * np.median(work[bars]) / 16 for bars in (slice(60, 90), slice(-30, None)))
     grown, captured = (memory[JAM_BARS - 1] - memory[60]) / 1000, 8 * len(jam.engine.capture) / 1000

@@ -23,7 +23,7 @@ from segue_host.live.jam import Jam
 from segue_host.live.keeping import AUTOSAVE_SECONDS, jams_folder, new_jam_path, save
 
 FRAME_MS = 33
-IDLE = "Space starts. A to L play. Z and X change octave."
+IDLE = "Space starts. A to L play. Z, X change octave."
 
 
 class LiveView(QFrame):
