@@ -13,6 +13,7 @@ from torch import nn
 from segue.encoding.grid import Ints
 from segue_export.builder import Builder
 from segue_export.layers import int8_linear, linear, lstm_step
+from segue_training.degrees import Degrees
 from segue_training.network import Network
 from segue_training.recall import Recall
 
@@ -36,7 +37,14 @@ def step_graph(
         first_rows = 1 + (1 + network.all_columns) * np.arange(1 + network.heads, dtype=np.int32).repeat(
             network.streams
         )
-        signal = graph.ReduceSum(graph.Gather(table, graph.Add(slots, first_rows)), [2], keepdims=0)
+        read = slots
+        if network.degrees:
+            keys = key(graph, network.degrees, after["history"])
+            degrees = graph.Gather(network.degrees.table.int().numpy(force=True), keys)
+            read = graph.GatherElements(degrees, slots, axis=2)
+        signal = graph.ReduceSum(graph.Gather(table, graph.Add(read, first_rows)), [2], keepdims=0)
+        if network.degrees:
+            signal = graph.Add(signal, graph.Gather("network.key_table", keys))
     else:
         nothing_last = graph.Gather(table, np.roll(np.arange(1 + network.columns), -1))
         signal = graph.ReduceSum(graph.Gather(nothing_last, given["tokens"]), [0])
@@ -60,6 +68,8 @@ def step_graph(
         weight, bias = (tensor.numpy(force=True) for tensor in network.readout.parameters())
         signal = graph.Relu(int8_linear(graph, weight, bias, both) if int8 else linear(graph, "network.readout", both))
     logits, gates, heard = outputs(graph, network, signal, int8)
+    if network.degrees:
+        logits = graph.GatherElements(logits, degrees, axis=2)
     if network.recall:
         logits = graph.ScatterElements(logits, slots, gates, axis=2, reduction="add")
     if network.moves is not None:
@@ -80,6 +90,13 @@ def step_graph(
         made = graph.GatherElements(graph.Transpose(graph.Squeeze(ways, [0])), tokens, axis=0)
         after["tokens"] = graph.Concat(tokens, made, axis=0)
     return graph.subgraph("step", list(given.values()), [*(after[n] for n in carried), graph.Identity(tokens), logits])
+
+
+def key(graph: Builder, degrees: Degrees, history: str) -> str:
+    """[1, batch]."""
+    heard = graph.Gather(degrees.evidence.numpy(force=True), graph.Slice(history, [0, 0], [degrees.steps, 2], [1, 2]))
+    totals = graph.Add(graph.ReduceSum(heard, [1, 2], keepdims=0), degrees.prior.numpy(force=True)[None, None])
+    return graph.ArgMax(totals, axis=2, keepdims=0)
 
 
 def moves_from(graph: Builder, moves: Ints, sizes: tuple[int, ...], previous: str) -> str:

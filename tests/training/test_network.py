@@ -11,6 +11,7 @@ from segue.sheet import between
 from segue.theory import Chord
 from segue_training.batches import batch_count, batches, deal
 from segue_training.corpora.nottingham import with_pickup
+from segue_training.degrees import Degrees
 from segue_training.examples import Example, example
 from segue_training.fitting import marks
 from segue_training.machine import Machine
@@ -107,6 +108,20 @@ def test_moves_are_the_same_on_any_degree_and_in_any_key(nottingham):
     for tonic in (0, 2):
         dominant = Chord(tonic + 7, "7")
         assert moves(dominant, dominant, Chord(tonic, ""))[1:] == [CHORD_HELD, ROOT_MOVES + 5]
+
+
+@pytest.mark.parametrize("tonic", [0, 2, 5, 7, 9])
+def test_a_cadence_has_the_same_degrees_in_any_key(tonic, nottingham):
+    vocabulary = nottingham.vocabulary
+    degrees, column = Degrees(vocabulary, 128), (vocabulary.melody + vocabulary.harmony).index
+
+    def cadence(tonic):
+        steps = [(69, Chord(5, "")), (71, Chord(7, "7")), (72, Chord(0, ""))] * 8
+        return torch.tensor([[[column(pitch + tonic), column(chord.transposed(tonic))]] for pitch, chord in steps])
+
+    assert degrees.keys(cadence(tonic), torch.full((1, 128, 2), -1))[-1] == tonic
+    assert torch.equal(degrees.table[tonic, cadence(tonic)], degrees.table[0, cadence(0)])
+    assert len(degrees.table[tonic].unique()) == degrees.table.shape[1]
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():

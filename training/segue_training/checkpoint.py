@@ -12,7 +12,6 @@ from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
 from segue_training.examples import part_sizes
 from segue_training.harmonizer import Harmonizer
-from segue_training.moves import move_table
 from segue_training.network import Network
 from segue_training.recipe import Recipe, checked
 from segue_training.storage import load_tensors, save_tensors
@@ -28,10 +27,9 @@ class Checkpoint:
     metrics: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        data, recall = self.recipe.data, self.recipe.network.recall
+        data = self.recipe.data
         width = conditioning_size(self.vocabulary, data.conditioning)
-        moves = move_table(self.vocabulary) if recall and recall.moves else None
-        self.network = Network(self.recipe.network, part_sizes(data, self.vocabulary), width, moves)
+        self.network = Network(self.recipe.network, part_sizes(data, self.vocabulary), width, self.vocabulary)
         self.modules = nn.ModuleDict({"network": self.network})
         self.harmonizer = None
         if self.recipe.harmonizer:

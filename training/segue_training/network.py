@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from segue_training.moves import MOVES
+from segue.encoding.vocabulary import Vocabulary
+from segue_training.degrees import Degrees
+from segue_training.moves import MOVES, move_table
 from segue_training.recall import NOTHING, Recall
 from segue_training.recipe import Architecture
 
@@ -28,14 +30,19 @@ class State(NamedTuple):
 class Network(nn.Module):
     """Logits for all parts lie side by side, the melody's first. Inside, a token is its column there.
 
-    Given a `move_table`, each part's moves are a further stream of tokens, with columns after the parts' own.
+    Recall's `moves` and `key_steps` need the `vocabulary`. Each part's moves are a further stream of tokens, with
+    columns after the parts' own.
     """
 
     first_columns: Tensor
     moves: Tensor | None
 
     def __init__(
-        self, settings: Architecture, sizes: tuple[int, ...], conditioning_size: int, move_table: Tensor | None = None
+        self,
+        settings: Architecture,
+        sizes: tuple[int, ...],
+        conditioning_size: int,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
         super().__init__()
         self.settings, self.sizes, self.conditioning_size = settings, sizes, conditioning_size
@@ -43,9 +50,13 @@ class Network(nn.Module):
         self.register_buffer("first_columns", torch.tensor([0, *accumulate(sizes)][:-1]), persistent=False)
         self.recall = Recall(settings.recall) if settings.recall else None
         self.heads = self.recall.heads if self.recall else 0
-        self.register_buffer("moves", None if move_table is None else self.columns + move_table, persistent=False)
-        self.streams = len(sizes) * (1 if move_table is None else 2)
-        self.all_columns = self.columns + (0 if move_table is None else MOVES)
+        moves, self.degrees, self.streams, self.all_columns = None, None, len(sizes), self.columns
+        if settings.recall and settings.recall.moves and vocabulary:
+            moves = self.columns + move_table(vocabulary)
+            self.degrees = Degrees(vocabulary, settings.recall.key_steps) if settings.recall.key_steps else None
+            self.streams *= 2
+            self.all_columns = self.degrees.columns if self.degrees else self.columns + MOVES
+        self.register_buffer("moves", moves, persistent=False)
         self.slots = (1 + self.heads) * self.streams  # the previous step's tokens, then each head's
 
         # A table for the previous tokens and one for each head, with a first row for NOTHING.
@@ -57,6 +68,7 @@ class Network(nn.Module):
             one_hot = torch.block_diag(*[torch.eye(1 + self.all_columns)[:, 1:]] * (1 + self.heads))
             self.register_buffer("table", one_hot, persistent=False)
         self.conditioning = nn.Linear(conditioning_size, width) if conditioning_size else None
+        self.key_table = nn.Parameter(torch.randn(12, width) * 0.05) if self.degrees else None
         compared = self.recall and self.recall.compared
         self.comparison = nn.Linear(self.heads**2 + self.slots * (1 + self.heads), width) if compared else None
 
@@ -101,6 +113,7 @@ class Network(nn.Module):
     def predict(self, previous: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, Tensor, State]:
         """The logits before the melody hears this step's chord, what `given_chord` needs, and most of the state."""
         slots, strengths, (_, _, tokens, scores) = previous[:, :, None], torch.empty(0), state
+        keys = self.degrees.keys(previous, tokens[:, 1:] - 1) if self.degrees else torch.empty(0)
         if self.recall:
             with torch.autocast(previous.device.type, enabled=False):
                 recalled, strengths, history, scores = self.recall(
@@ -109,8 +122,11 @@ class Network(nn.Module):
             slots, scores = torch.cat([slots, recalled], 2), scores.transpose(0, 1)
             tokens = torch.cat([tokens[:, :1], history + 1], 1)
         first_rows = 1 + (1 + self.all_columns) * torch.arange(1 + self.heads, device=slots.device)
-        rows = (slots + first_rows[:, None]).flatten(2)
+        read = self.degrees.table[keys[..., None, None], slots] if self.degrees else slots
+        rows = (read + first_rows[:, None]).flatten(2)
         signal = functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").unflatten(0, rows.shape[:2])
+        if self.key_table is not None:
+            signal = signal + functional.embedding(keys, self.key_table)
         if self.conditioning:
             signal = signal + self.conditioning(conditioning[..., : self.conditioning_size])
         if self.comparison:
@@ -123,6 +139,8 @@ class Network(nn.Module):
         if self.readout:
             signal = self.readout(torch.cat([given, signal], 2)).relu()
         logits, gates, heard = self.output(signal).float().split(self.output_sizes, 2)
+        if self.degrees:
+            logits = logits.gather(2, self.degrees.table[keys, :-1])
         if self.recall:
             slots = slots.flatten(2)
             logits = logits.scatter_add(2, slots.clamp(min=0), gates * (slots != NOTHING))

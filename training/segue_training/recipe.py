@@ -40,6 +40,7 @@ class Recall(Settings):
     by_bar: bool = False  # they lie a bar apart instead
     compared: bool = False  # the network learns each head's score for every head's place, and which tokens agree
     moves: bool = False  # each part's move from its last token is read, matched, recalled and predicted too
+    key_steps: int = Field(0, ge=0)  # tokens are read and predicted as degrees of the key of this many last steps
     heads: tuple[RecallHead, ...] = Field(min_length=1)
 
 
@@ -102,6 +103,9 @@ class Recipe(Settings):
             ),
             'network.recall.moves needs the "paper" encoding, and "melody", "harmony" as data.parts': (
                 recall and recall.moves and (data.encoding, data.parts) != ("paper", ("melody", "harmony"))
+            ),
+            "network.recall.key_steps needs moves, and must be no more than reach times stride_steps": (
+                recall and recall.key_steps > recall.moves * recall.reach * recall.stride_steps
             ),
             'the "paper" encoding has only nottingham among data.corpora': (
                 data.encoding == "paper" and data.corpora != ("nottingham",)
