@@ -62,6 +62,7 @@ def launch(app, speakers, monkeypatch):
         if shell.isVisible():
             shell.close()
         shell.deleteLater()
+    app.clipboard().clear()  # off screen, Qt would free what was copied after Python has gone, and crash
     assert not escaped
 
 
