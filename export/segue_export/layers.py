@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from segue_export.builder import Builder
+from segue_export.builder import Builder, Value
 
 MICROSOFT = "com.microsoft"
 INT8_LIMIT = 63  # seven bits: CPUs without VNNI add pairs of products in 16 bits, which eight would overflow
@@ -35,7 +35,7 @@ def lstm_step(graph: Builder, lstm: nn.LSTM, name: str, signal: str, state: list
     (first, *first_scaling), (second, *second_scaling) = (
         quantized(lstm.get_parameter(f"weight_{kind}_l0").numpy(force=True)[order].mT) for kind in ("ih", "hh")
     )
-    inputs = (signal, first, second, bias, "", *state, "", *first_scaling, *second_scaling)
+    inputs: tuple[Value, ...] = (signal, first, second, bias, "", *state, "", *first_scaling, *second_scaling)
     return graph.outputs(names, "DynamicQuantizeLSTM", *inputs, hidden_size=units, domain=MICROSOFT)[1:]
 
 

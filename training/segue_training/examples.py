@@ -84,7 +84,7 @@ def with_plan(scene: Scene, piece: Piece, rng: Generator) -> Scene:
     def wish(events: Ints | Bools, among: Bools | None = None) -> Floats:
         means = np.bincount(phrase, events) / np.maximum(np.bincount(phrase, among), 1)
         blurred = means * rng.normal(1, 0.04, len(means))
-        return np.where(rng.random() < HIDDEN_SHARE, np.nan, blurred)[phrase].astype(np.float32)
+        return np.asarray(np.where(rng.random() < HIDDEN_SHARE, np.nan, blurred)[phrase], np.float32)
 
     return replace(
         scene,

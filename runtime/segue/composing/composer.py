@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.composing import endings, steering
 from segue.composing.drawing import Drawing
-from segue.composing.harmony import Hints, consensus
+from segue.composing.harmony import ChordHints, consensus
 from segue.composing.passage import Passage
 from segue.controls import Controls
 from segue.model import Model
@@ -50,7 +50,7 @@ def fill(
     if not (draft.new_melody or draft.new_chords):
         return [draft.sheet] * takes
     passage = Passage(draft, model.vocabulary, controls)
-    bias, hints = steering.biases(passage, controls), Hints.of(passage, model, controls)
+    bias, hints = steering.biases(passage, controls), ChordHints.of(passage, model, controls)
     if hints:
         hints.guide(bias)
     pace = hints.changes_per_quarter(passage) if hints and agreed else np.nan

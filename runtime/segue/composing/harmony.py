@@ -7,6 +7,7 @@ import numpy as np
 
 from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
+from segue.composing.steering import NEVER
 from segue.controls import Controls
 from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
@@ -14,16 +15,22 @@ from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY
 from segue.model import Model, gumbel
 
-H = dict(guide=0.5, change=0.25, lstm=0.4, hearings=16, floor=0.03, even=0.0, eps=0.15, log=0.0)
+GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
+HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
+EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
+CHANGE_COST = 0.06  # in beats of certainty, for each nat by which a change is unexpected
+RATE_COSTS = (1.2, 0, -0.3)  # added to that at a chord rate of -1, 0 and 1
+HALF_BAR_STEPS = 8  # only there may a change be rewarded
+TINY = 1e-6
 
 
-class Hints(NamedTuple):
+class ChordHints(NamedTuple):
     beats: Ints  # the steps that begin a beat whose chord is free and whose melody is known
     chances: Floats  # [beats, harmony tokens]
     changes: Floats  # [beats]: the chance that the chord is new
 
     @classmethod
-    def of(cls, passage: Passage, model: Model, controls: Controls) -> "Hints | None":
+    def of(cls, passage: Passage, model: Model, controls: Controls) -> "ChordHints | None":
         beats = np.flatnonzero(passage.grid.on_beat & passage.free[:, HARMONY] & ~passage.free[:, MELODY])
         if not model.info.has_harmonizer or not len(beats):
             return None
@@ -34,7 +41,7 @@ class Hints(NamedTuple):
 
     def guide(self, bias: Floats) -> None:
         """Lean the LSTM's draws towards these hints."""
-        bias[self.beats, -self.chances.shape[1] :] += H["guide"] * np.log(self.chances + 1e-6)
+        bias[self.beats, -self.chances.shape[1] :] += GUIDANCE * np.log(self.chances + TINY)
 
     def changes_per_quarter(self, passage: Passage) -> float:
         return float(4 * self.changes.sum() / passage.grid.beat_steps[self.beats].sum())
@@ -45,30 +52,33 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def consensus(drawing: Drawing, hints: Hints, controls: Controls) -> Ints:
-    """[steps, 2] tokens whose chords are right on the most beats, by the harmonizer and by a vote of LSTM draws."""
-    passage, columns = drawing.passage, hints.chances.shape[1]
-    votes, state = np.zeros((len(passage.grid), columns), np.float32), np.repeat(drawing.state, H["hearings"], axis=0)
+def votes(drawing: Drawing, columns: int) -> Floats:
+    """[steps, harmony tokens]: on each beat, the LSTM's mean chances over several draws."""
+    passage, state = drawing.passage, np.repeat(drawing.state, HEARINGS, axis=0)
+    chances = np.zeros((len(passage.grid), columns), np.float32)
     for phrase in passage.phrases():
         played = drawing.play(state, phrase)
         beats, state = np.flatnonzero(passage.grid.on_beat[phrase]), played.state
-        votes[phrase][beats] = softmax(played.logits[beats, :, -columns:]).mean(axis=1)
-    new = passage.new[hints.beats, HARMONY]
-    beats, changes = hints.beats[new], hints.changes[new]
-    chances = (1 - H["lstm"]) * hints.chances[new] + H["lstm"] * votes[beats]
-    daring = gumbel(drawing.rng, (passage.grid.bar[-1] + 2, columns))[passage.grid.bar[beats]]
-    chances = softmax(np.log(chances + 1e-9) + max(controls.chord_temperature - 1, 0) * 2 * daring)
-    chances = np.where(drawing.bias[beats, -columns:] < -1e3, 0, chances + 1e-9)
+        chances[phrase][beats] = softmax(played.logits[beats, :, -columns:]).mean(axis=1)
+    return chances
 
-    members = passage.vocabulary.triads[:, None] == np.arange(25)
+
+def consensus(drawing: Drawing, hints: ChordHints, controls: Controls) -> Ints:
+    """[steps, 2] tokens whose chords are right on the most beats. Triads are chosen first, then each one's colour."""
+    passage, columns = drawing.passage, hints.chances.shape[1]
+    new = passage.new[hints.beats, HARMONY]
+    beats, grid = hints.beats[new], passage.grid[hints.beats[new]]
+    chances = (1 - VOTE) * hints.chances[new] + VOTE * votes(drawing, columns)[beats]
+    daring = 2 * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
+    chances = (softmax(np.log(chances + TINY) + daring) + TINY) * (drawing.bias[beats, -columns:] > NEVER / 2)
+
+    members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
     gains = chances @ members
-    gains = gains * (gains.max(axis=1).mean() / (gains.mean(axis=0) + H["eps"])) ** H["even"]
-    costs = (
-        H["floor"] + H["change"] * (1 - changes) - H["log"] * np.log(changes + 1e-3)
-    ) * 4**-controls.chord_rate - 0.3 * controls.chord_rate
-    triads = best_path(
-        np.where(gains > 0, gains, -np.inf), np.maximum(costs, -0.25 * (passage.grid.in_bar[beats] % 8 == 0))
-    )
+    gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
+    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(hints.changes[new] + TINY)
+    costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
+    triads = best_path(np.where(gains > 0, gains, -np.inf), costs)
+
     tokens, steps = drawing.tokens.copy(), [*beats, passage.stop]
     for first, stop in pairwise([*np.flatnonzero(np.diff(triads, prepend=-1)), len(beats)]):
         chord = (chances[first:stop].sum(axis=0) * members[:, triads[first]]).argmax()

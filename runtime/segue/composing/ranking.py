@@ -1,9 +1,12 @@
 """How good each candidate for a phrase is. Likelihood alone would pick the dullest, and copies of the clip."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from segue.arrays import median
+from segue.arrays import Array, median
 from segue.composing.passage import Passage
+from segue.composing.steering import on_beat_share
 from segue.encoding import habits
 from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
@@ -13,35 +16,80 @@ BROKEN = 100.0  # the cost of silence or a stuck note; other faults cost about 1
 LONGEST_NOTE_BARS = 2
 EASY_LEAP = 5  # semitones, into or out of the phrase
 QUOTED_NOTES = 6  # this many pitches in a row, heard before, are a quotation
-PASSING_STEPS = 4
+PASSING_STEPS = 4  # the longest note outside the chord that is no clash
 ALIKE = 0.5  # two takes may share this much at no cost
-W = dict(
-    pace=4.0,
-    repeats=1.0,
-    quotes=2.0,
-    leap=0.15,
-    odd=1.5,
-    gaps=2.0,
-    alike=6.0,
-    chord_pace=2.0,
-    chord_odd=1.0,
-    clash=4.0,
-    foreign=3.0,
-)
+WIDEST_SPAN = 16  # semitones that a phrase may cover at no cost, unless the clip covers more
+MOST_OLD_RHYTHMS = 0.6  # no more than this share of bars is asked to reuse a rhythm
+
+# What each fault costs, for each unit that it is measured in. Chosen on the validation songs.
+WEIGHTS = {
+    "broken": BROKEN,
+    "note pace": 3.5,  # the log ratio to the wish
+    "chord pace": 2.0,
+    "groove": 8.0,  # the difference from the wish in the share of notes on the beat
+    "empty bars": 2.0,  # a share, as are the next five
+    "repeats": 1.0,
+    "stray rhythms": 1.0,
+    "quotation": 2.0,
+    "clashes": 6.0,
+    "foreign": 3.0,
+    "joins": 0.15,  # semitones
+    "span": 0.08,
+    "oddness": 1.0,  # nats an event
+    "likeness": 6.0,
+}
+
+Faults = Iterator[tuple[str, Array]]  # each with an amount for every candidate
 
 
 def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Floats:
     """A cost for each candidate. `before` and `drawn` are [candidates, steps, 2], and so are the `log_probs`."""
-    total = np.zeros(len(drawn), np.float32)
-    if passage.new[phrase, MELODY].any():
-        total += melody_costs(passage, scene, phrase, before[..., MELODY], drawn[..., MELODY], log_probs[..., MELODY])
-    if passage.new[phrase, HARMONY].any():
-        changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])[..., HARMONY]])
-        total += W["chord_pace"] * misses(habits.per_quarter(changes), scene.changes_per_quarter)
-        foreign = passage.vocabulary.chord_tones @ passage.foreign > 0
-        total += W["foreign"] * foreign[drawn[..., HARMONY]].mean(axis=1)
-        total += W["chord_odd"] * oddness(log_probs[..., HARMONY].sum(axis=1), changes.sum(axis=1))
-    return total + W["clash"] * clashes(passage.vocabulary, drawn)
+    faults = [("clashes", clashes(passage.vocabulary, drawn))]
+    for part, find in ((MELODY, melody_faults), (HARMONY, chord_faults)):
+        if passage.new[phrase, part].any():
+            faults += find(passage, scene, phrase, before[..., part], drawn[..., part], log_probs[..., part])
+    return np.asarray(sum(WEIGHTS[name] * amounts for name, amounts in faults), np.float32)
+
+
+def chord_faults(passage: Passage, scene: Scene, _: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Faults:
+    changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])])
+    yield "chord pace", misses(habits.per_quarter(changes), scene.changes_per_quarter)
+    yield "foreign", (passage.vocabulary.chord_tones @ passage.foreign > 0)[drawn].mean(axis=1)
+    yield "oddness", oddness(log_probs.sum(axis=1), changes.sum(axis=1))
+
+
+def melody_faults(
+    passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats
+) -> Faults:
+    vocabulary, lead_in = passage.vocabulary, before.shape[1]
+    strikes = vocabulary.strikes(np.hstack([before, drawn]))
+    new, grid = strikes[:, lead_in:], passage.grid[phrase.start - lead_in : phrase.stop]
+    struck = new > 0
+    notes, bars = np.maximum(struck.sum(axis=1), 1), max(int(np.count_nonzero(grid.in_bar[lead_in:] == 0)), 1)
+    yield "note pace", misses(habits.per_quarter(struck), scene.notes_per_quarter)
+    yield "groove", np.nan_to_num(abs((struck & grid.on_beat[lead_in:]).sum(axis=1) / notes - on_beat_share(passage)))
+    yield "foreign", (struck & passage.foreign[new % 12]).sum(axis=1) / notes
+    yield "span", np.maximum(span(new) - span(vocabulary.strikes(passage.old[:, MELODY])).clip(WIDEST_SPAN), 0)
+    yield "oddness", oddness(log_probs.sum(axis=1), notes)
+
+    prints = habits.bar_prints(np.stack([strikes, strikes > 0]), grid)
+    sung = np.count_nonzero(prints[0, :, -bars:], axis=1)
+    repeats, rhythms = habits.heard_before(prints)[..., -bars:].sum(axis=2) / np.maximum(sung, 1)
+    yield "empty bars", 1 - sung / bars
+    yield "repeats", abs(repeats - scene.repeated_bars)
+    yield "stray rhythms", np.maximum(np.minimum(2 * scene.repeated_bars, MOST_OLD_RHYTHMS) - rhythms, 0)
+
+    following = vocabulary.strikes(passage.tokens[:, MELODY][phrase.stop : phrase.stop + 2 * grid.bar_steps[-1]])
+    landing = following[following > 0][:1].tolist() if phrase.stop == passage.stop else []
+    lines = [(old[old > 0].tolist(), row[row > 0].tolist()) for old, row in zip(strikes[:, :lead_in], new, strict=True)]
+    pitches, quotes, leaps = np.array([(len({*b}), quoted(a, b), hard_leaps(a, b, landing)) for a, b in lines]).T
+    yield "quotation", np.maximum(quotes - scene.repeated_bars, 0)
+    yield "joins", leaps
+
+    step, own = np.arange(new.shape[1]), prints[0, :, -bars:]
+    stuck = (step - np.maximum.accumulate(struck * step, axis=1)).max(axis=1) > LONGEST_NOTE_BARS * grid.bar_steps[-1]
+    looped = (bars > 2) & ((own == own.max(axis=1, keepdims=True)).sum(axis=1) == sung)
+    yield "broken", (2 * sung < bars) | (pitches < min(bars, 3)) | stuck | looped
 
 
 def clashes(vocabulary: Vocabulary, tokens: Ints) -> Floats:
@@ -52,35 +100,9 @@ def clashes(vocabulary: Vocabulary, tokens: Ints) -> Floats:
     return np.asarray((lasting & outside[:, :-PASSING_STEPS]).sum(axis=1) / tokens.shape[1], np.float32)
 
 
-def melody_costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Floats:
-    vocabulary, lead_in = passage.vocabulary, before.shape[1]
-    strikes = vocabulary.strikes(np.hstack([before, drawn]))
-    new, grid = strikes[:, lead_in:], passage.grid[phrase.start - lead_in : phrase.stop]
-    bars = max(int(np.count_nonzero(grid.in_bar[lead_in:] == 0)), 1)
-    prints = habits.bar_prints(strikes, grid)
-    sung = np.count_nonzero(prints[:, -bars:], axis=1)
-    repeats = habits.heard_before(prints)[:, -bars:].sum(axis=1) / np.maximum(sung, 1)
-
-    following = vocabulary.strikes(passage.tokens[:, MELODY][phrase.stop : phrase.stop + 2 * grid.bar_steps[-1]])
-    landing = following[following > 0][:1].tolist() if phrase.stop == passage.stop else []
-    lines = [(old[old > 0].tolist(), row[row > 0].tolist()) for old, row in zip(strikes[:, :lead_in], new, strict=True)]
-    pitches, quotes, leaps = np.array([(len({*b}), quoted(a, b), hard_leaps(a, b, landing)) for a, b in lines]).T
-
-    step = np.arange(new.shape[1])
-    waits = (step - np.maximum.accumulate((new > 0) * step, axis=1)).max(axis=1)
-    looped = (bars > 2) & ((prints[:, -bars:] == prints[:, -bars:].max(axis=1, keepdims=True)).sum(axis=1) == sung)
-    broken = (2 * sung < bars) | (pitches < min(bars, 3)) | (waits > LONGEST_NOTE_BARS * grid.bar_steps[-1]) | looped
-    return np.asarray(
-        BROKEN * broken
-        + W["pace"] * misses(habits.per_quarter(new > 0), scene.notes_per_quarter)
-        + W["gaps"] * (1 - sung / bars)
-        + W["repeats"] * abs(repeats - scene.repeated_bars)
-        + W["quotes"] * np.maximum(quotes - scene.repeated_bars, 0)
-        + W["foreign"] * ((new > 0) * passage.foreign[new % 12]).sum(axis=1) / np.maximum((new > 0).sum(axis=1), 1)
-        + W["leap"] * leaps
-        + W["odd"] * oddness(log_probs.sum(axis=1), np.count_nonzero(new, axis=1)),
-        np.float32,
-    )
+def span(strikes: Ints) -> Ints:
+    """From the lowest pitch to the highest, along the last axis."""
+    return np.asarray(strikes.max(axis=-1) - strikes.min(axis=-1, where=strikes > 0, initial=127))
 
 
 def misses(rates: Floats, wish: Floats | float) -> Floats:
@@ -116,4 +138,4 @@ def sound(passage: Passage, phrase: slice, tokens: Ints) -> Ints:
 def likeness_costs(candidates: Ints, others: Ints) -> Floats:
     """For each candidate's `sound`, the cost of being like the nearest of the `others`."""
     shared = (candidates[:, None] == others).mean(axis=2).max(axis=1, initial=0)
-    return np.asarray(W["alike"] * np.maximum(shared - ALIKE, 0) + (shared == 1) * BROKEN / 4, np.float32)
+    return np.asarray(WEIGHTS["likeness"] * np.maximum(shared - ALIKE, 0) + (shared == 1) * BROKEN / 4, np.float32)

@@ -11,11 +11,13 @@ from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue.theory import Key
 
 NEVER = -1e4  # added to a logit
-USUAL_NOTES_PER_QUARTER = {"auto": 1.35, "folk": 1.45, "pop": 1.5, "standards": 0.9}  # as in the training songs
+USUAL_NOTES_PER_QUARTER = {"auto": 1.35, "folk": 1.45, "pop": 1.45, "standards": 0.85}  # near the training songs'
+USUAL_ON_BEAT = {"auto": np.nan, "folk": 0.55, "pop": 0.44, "standards": 0.73}  # the share of notes, at that pace
+FEWEST_NOTES = 8  # that show a groove
 USUAL_CHANGES_PER_QUARTER = 0.3
 NOTES_PER_QUARTER_RANGE, CHANGES_PER_QUARTER_RANGE = (0.5, 3.6), (0.1, 1.0)  # of the habits that are followed
-USUAL_REPEATED_BARS = 0.25
-MELODY_TEMPERATURE, CHORD_TEMPERATURE = 0.95, 0.95
+USUAL_REPEATED_BARS = 0.3
+CHORD_TEMPERATURE = 0.95
 
 
 def steered(habit: float, control: float, usual: float, limits: tuple[float, float]) -> float:
@@ -41,7 +43,7 @@ def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.
     notes = steered(habit(struck, struck), controls.density, usual_notes, NOTES_PER_QUARTER_RANGE)
     chords = steered(changes_per_quarter, controls.chord_rate, USUAL_CHANGES_PER_QUARTER, CHANGES_PER_QUARTER_RANGE)
     repeats = float(np.interp(controls.echo, [-1, 0, 1], [0, USUAL_REPEATED_BARS, 0.9]))
-    sings, plays = passage.new.any(axis=0)
+    sings, plays = (passage.new[:, part].any() for part in (MELODY, HARMONY))
     return Scene(
         vocabulary,
         passage.grid,
@@ -56,10 +58,19 @@ def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.
     )
 
 
+def on_beat_share(passage: Passage) -> float:
+    """The share of notes wanted on the beat: the clip's, or the style's. NaN if a new density is bound to move it."""
+    if passage.controls.density:
+        return np.nan
+    struck = passage.vocabulary.strikes(passage.old[:, MELODY]) > 0
+    enough = struck.sum() >= FEWEST_NOTES
+    return float(passage.grid.on_beat[struck].mean()) if enough else USUAL_ON_BEAT[passage.controls.style]
+
+
 def temperatures(grid: Grid, controls: Controls) -> Floats:
     """[steps, 2]. Chords take no chances off the beat."""
     chords = CHORD_TEMPERATURE * controls.chord_temperature * grid.on_beat
-    return np.column_stack([np.full(len(grid), MELODY_TEMPERATURE * controls.temperature), chords]).astype(np.float32)
+    return np.column_stack([np.full(len(grid), controls.temperature), chords]).astype(np.float32)
 
 
 def forbidden(vocabulary: Vocabulary, key: Key, shift: int, controls: Controls) -> Bools:

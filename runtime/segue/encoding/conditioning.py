@@ -51,7 +51,7 @@ def window_means(values: Floats, edges: Ints) -> Floats:
     """[rows, windows, columns]: means of `values` between each row's edges. Beyond either end lie zeros."""
     sums = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
     widths = np.maximum(np.diff(edges), 1).astype(np.float32)
-    return np.asarray(np.diff(sums[np.clip(edges, 0, len(values))], axis=1) / widths[..., None])
+    return np.asarray(np.diff(sums.take(edges, axis=0, mode="clip"), axis=1) / widths[..., None])
 
 
 def metrical_position(grid: Grid) -> Floats:

@@ -1,6 +1,7 @@
 """The melody around a beat, from which the harmonizer guesses that beat's chord in any key."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segue.encoding.conditioning import (
     PHRASE_BARS,
@@ -38,10 +39,10 @@ def surroundings(scene: Scene, steps: Ints, *, hears_beat: bool = True) -> Float
 
     def at(values: np.ndarray, when: Ints) -> np.ndarray:
         audible = (when >= 0) & (when < horizon)
-        return np.asarray(values[np.clip(when, 0, count - 1)].T * audible.T).T
+        return np.asarray(values.take(when, axis=0, mode="clip").T * audible.T).T
 
     def over(values: Floats, edges: Ints) -> Floats:
-        return window_means(values, np.clip(edges, 0, horizon))
+        return window_means(values, np.minimum(edges, horizon))
 
     # What followed, one to sixteen bars ago, wherever the last four beats were most like these.
     lags, recent = np.outer(grid.bar_steps, ECHO_BARS), now - np.arange(16)
@@ -60,7 +61,7 @@ def surroundings(scene: Scene, steps: Ints, *, hears_beat: bool = True) -> Float
         3 * held_longest,
     ]
     rhythm = np.column_stack([struck[:, None] * one_hot(scene.grid.in_beat % 4, 4) * 4, known & (pitches == 0)])
-    facts = [
+    facts: list[ArrayLike] = [
         np.ones_like(now),
         metrical_position(grid)[:, 6:],
         *(one_hot(grid.bar % length, length) for length in (2, 4, PHRASE_BARS)),
