@@ -52,6 +52,13 @@ def loop_melody_notes(sheet: LeadSheet) -> tuple[int, int]:
     return melody_notes(replace(clip, tracks=(replace(clip.tracks[0], name="MELODY"), clip.tracks[1])))
 
 
+def heard_without_melody(sheet: LeadSheet) -> bool:
+    """The same accompaniment by itself."""
+    part = opening(sheet)
+    random = Random(len(sheet.melody))
+    return not hear(played(part, [any_backing(part, random)], random)).sheet.melody
+
+
 def opening(sheet: LeadSheet) -> LeadSheet:
     first = sheet.melody[0].start_pulse // sheet.bars[0].end_pulse
     return sheet.excerpt(first, first + 8)
@@ -85,6 +92,12 @@ def tune_rows() -> Iterator[tuple[str, ...]]:
         clips = list(map(opening, sheets))
         right, count = np.sum(list(map(loop_melody_notes, sheets)), axis=0)
         yield f"Melody notes, 8 bars of {name} on one track (F1)", "", "", f"{right / count:.0%}"
+        yield (
+            f"No melody heard in its backing alone, {name}",
+            "",
+            f"{np.mean([*map(heard_without_melody, sheets)]):.0%}",
+            "",
+        )
         keys = [[(find_key(c.melody * melody, c.chords * chords), c.key) for c in clips] for melody, chords in parts]
         yield f"Key signature, 8 bars of {name}", *(f"{np.mean([a.scale == b.scale for a, b in k]):.0%}" for k in keys)
         yield f"Key and mode, 8 bars of {name}", *(f"{np.mean([a == b for a, b in k]):.0%}" for k in keys)

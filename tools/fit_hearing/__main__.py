@@ -94,6 +94,15 @@ def fit_track(random: Random) -> None:
     fit("track", examples, choice_loss, width=16, outputs=1, steps=1000, batch=128, decay=0.3)
 
 
+def misjudged(chances: Array, random: Random) -> Array:
+    """The first listen is too sure of the songs it was fitted on. In others it errs by note, passage and song."""
+    normal, rows = np.random.default_rng(random.getrandbits(32)).normal, np.arange(len(chances))
+    passages = np.arange(0, len(chances) + 60, 60)
+    error = normal(0, 0.5, len(rows)) + np.interp(rows, passages, normal(0, 1.2, len(passages))) + normal(0, 0.5)
+    odds = ((chances + 1e-6) / (1 - chances + 1e-6)) ** random.uniform(0.6, 1.1) * np.exp(error)
+    return np.asarray(odds / (1 + odds))
+
+
 def fit_melody(random: Random) -> None:
     songs, tunes = list(map(notes_of, arrangements("melody", held_out=False))), pop_sheets("train")
 
@@ -129,7 +138,7 @@ def fit_melody(random: Random) -> None:
     for voices, sung in heard(2800):
         chances = chances_from("melody", voices.features)
         if (possible := chances > POSSIBLE).any():
-            examples += windows(voices.features_given(chances, possible), sung[possible], 192)
+            examples += windows(voices.features_given(misjudged(chances, random), possible), sung[possible], 192)
     fit_listen("melody_again", examples, steps=3000, reaches=(1, 2, 4, 8, 16, 32))
 
 

@@ -16,7 +16,7 @@ NEIGHBOURS = np.r_[-12:0, 1:13]
 NOTES_AT_ONCE = 4096  # more than most songs have; bounds memory
 REPEATS_TRIED, REPEATS_KEPT = 10, 3
 PASSAGE = 24  # notes
-LATER_LISTENS = 2
+LATER_LISTENS = 3
 POSSIBLE = 0.03  # the chance from which a note gets them
 LIKELY = 0.35  # the chance from which a note counts as melody
 
@@ -28,7 +28,7 @@ def melody_chances(part: Notes) -> Array:
         voices = Voices(part[section])
         heard = chances_from("melody", voices.features)
         possible = heard > POSSIBLE
-        for _ in range(LATER_LISTENS * possible.any()):
+        for _ in range(LATER_LISTENS if heard.max() > LIKELY else 0):  # or they would talk chords into a tune
             heard[possible] = chances_from("melody_again", voices.features_given(heard, possible))
         chances[section] = heard
     return chances * part.best_of_each_strike(chances)
