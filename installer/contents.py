@@ -13,7 +13,7 @@ UNUSED_MODULES = [
     *("requests", "rich", "setuptools", "pytest", "hypothesis", "yaml", "chardet", "charset_normalizer", "psutil"),
     *("numpy.f2py", "numpy.testing", "PySide6.QtNetwork", "PySide6.QtDBus"),
     *("tkinter", "ssl", "_ssl", "_hashlib", "sqlite3", "readline"),
-    *("curses", "unittest", "pydoc", "_uuid"),
+    *("curses", "unittest", "pydoc", "_uuid", "multiprocessing"),
 ]
 QT_LIBRARIES = "Core|Gui|Widgets|DBus|Svg|XcbQpa"
 QT_PLUGINS = "xcb|offscreen|windows|cocoa|svg|svgicon|xdgdesktopportal|macstyle|modernwindowsstyle"

@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 SPARES = Path(__file__).parent / "spare"  # on no search path, so that these never shadow the system's
@@ -34,11 +35,18 @@ def prefer_system_libraries() -> None:
     ctypes.util.find_library = find_portaudio
 
 
+def prepare_qt() -> None:
+    """Only where it is used: it is slow to load, and a plugin or a file manager may need a Qt of its own."""
+    import_module("pyi_rth_pyside6")
+    for name in "QT_PLUGIN_PATH", "QML2_IMPORT_PATH":  # the hook also tells Qt its folder in a way that stays here
+        del os.environ[name]
+    if os.environ.get("QT_QPA_PLATFORM", "").startswith("wayland"):  # the bundle draws through XWayland
+        os.environ["QT_QPA_PLATFORM"] = "xcb"
+
+
 if __name__ == "__main__":
     if sys.platform == "linux":
         prefer_system_libraries()
-        if os.environ.get("QT_QPA_PLATFORM", "").startswith("wayland"):  # the bundle draws through XWayland
-            os.environ["QT_QPA_PLATFORM"] = "xcb"
     if sys.argv[1:] == ["--plugin-child"]:
         from segue_host import child
 
@@ -46,4 +54,6 @@ if __name__ == "__main__":
     else:
         from segue_app import cli
 
+        if not sys.argv[1:] or sys.argv[1] not in cli.COMMANDS.keys() - {"doctor"}:
+            prepare_qt()
         sys.exit(cli.main())

@@ -21,12 +21,17 @@ found = Analysis(
     pathex=folders,
     binaries=collect_dynamic_libs("nvidia", search_patterns=["*.dll", "*.so.*"]) if cuda and find_spec("nvidia") else [],
     datas=contents.own_data(),
-    hiddenimports=[*contents.own_modules(), "pedalboard.midi_utils"],
+    hiddenimports=[*contents.own_modules(), "pedalboard.midi_utils", "secrets"],  # compiled modules import these two
     excludes=contents.UNUSED_MODULES,
 )
 files = contents.chosen(found.binaries + found.datas, cuda=cuda)
 code = [contents.Entry(name, source or "", kind) for name, source, kind in found.pure + found.scripts]
 notices.write_notices(files + code, Path(workpath, "licenses"))
+
+# PyInstaller would load Qt as every process starts. Its hook becomes a module, which launch.py imports for the window.
+(qt_hook,) = (script for script in found.scripts if script[0] == "pyi_rth_pyside6")
+found.scripts.remove(qt_hook)
+found.pure.append((*qt_hook[:2], "PYMODULE"))
 
 archive = PYZ(found.pure)
 # Windows programs either have a console or do not, so it gets one of each.

@@ -4,6 +4,7 @@ Building takes a minute or two. SEGUE_TEST_BUNDLE names an archive to test inste
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -90,9 +91,12 @@ def test_a_plugin_s_process_looks_for_libraries_where_the_user_does(bundle, tmp_
     with running(*command, env={"LD_LIBRARY_PATH": "/opt/mine", "HOME": str(tmp_path)}, cwd=tmp_path) as segue:
         child = wait_for(lambda: child_with("ProbeHangOnLoad", segue.pid), "the plugin's process")
         loaded = {Path(line.split(maxsplit=5)[-1]) for line in (child / "maps").read_text().splitlines()}
-        carried = [path.name for path in loaded if path.parent == bundle / "_internal" and path.name.startswith("lib")]
-        assert [name for name in carried if not name.startswith("libpython")] == []
-        assert b"LD_LIBRARY_PATH=/opt/mine" in (child / "environ").read_bytes().split(b"\0")
+        # A wheel's builder gives the libraries that it brings a hash in their names, so those shadow nothing.
+        carried = {path.name for path in loaded if path.is_relative_to(bundle) and path.name.startswith("lib")}
+        assert [name for name in carried if not re.search(r"^libpython|-[0-9a-f]{8}\b", name)] == []
+        environment = (child / "environ").read_text()
+        assert "LD_LIBRARY_PATH=/opt/mine" in environment.split("\0")
+        assert "PySide6" not in environment
 
 
 def test_a_key_on_a_midi_port_is_heard_from_the_sound_card(bundle, tmp_path):

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         if first not in numbers or last not in numbers:
             missing = last if first in numbers else first
             raise SegueError(f"{song.clip.name} has no bar {missing}. Its bars are {numbers[0]} to {numbers[-1]}.")
-        part = args.part or ("both" if sheet.melody and sheet.chords else "melody" if sheet.melody else "chords")
-        return redo(song, range(numbers.index(first), numbers.index(last) + 1), part, **how)
+        held: Part = "both" if sheet.melody and sheet.chords else "melody" if sheet.melody else "chords"
+        return redo(song, range(numbers.index(first), numbers.index(last) + 1), args.part or held, **how)
 
     return composing.run(args, composing.files(args), job)

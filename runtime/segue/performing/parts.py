@@ -35,7 +35,8 @@ def melody_strokes(notes: Sequence[MelodyNote]) -> Iterator[Stroke]:
     middle = sum(note.pitch for note in notes) / max(len(notes), 1)
     for note, following in zip_longest(notes, notes[1:]):
         weight = 1 + 0.007 * (note.pitch - middle) + 0.003 * (min(note.end_pulse - note.start_pulse, 24) - 9)
-        yield Stroke(*note, weight, detached=following is not None and following.pitch == note.pitch)
+        repeated = following is not None and following.pitch == note.pitch
+        yield Stroke(note.start_pulse, note.end_pulse, note.pitch, weight, detached=repeated)
 
 
 def _stretches(bars: Sequence[Bar], chords: Sequence[ChordSpan]) -> Iterator[Stretch]:
