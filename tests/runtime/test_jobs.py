@@ -11,7 +11,7 @@ import segue
 from segue import Controls, Hints, Key, Meter, SegueError
 from segue.clip import MELODY_TRACK
 from segue.controls import CHOICES, RANGES
-from segue.sheet import between
+from segue.sheet import MelodyNote, between
 from segue.symbols import parse_meter
 
 SONG = segue.hear(segue.demo_clip())
@@ -147,3 +147,10 @@ def test_a_transposed_clip_is_continued_in_its_own_key():
 def test_a_bad_request_names_its_cause(job, cause):
     with pytest.raises(SegueError, match=cause):
         job()
+
+
+def test_one_chord_does_not_drone_under_a_whole_melody():
+    arpeggio = (MelodyNote(12 * beat, 12 * beat + 12, (60, 64, 67, 64)[beat % 4]) for beat in range(32))
+    song = segue.song_from_sheet(replace(TUNE.sheet, melody=tuple(arpeggio)), 100, Controls(), "bugle")
+    (sheet,) = sheets(segue.harmonize(song, seed=0))
+    assert len({span.chord.root for span in sheet.chords}) > 1

@@ -37,7 +37,7 @@ class PitchConvolution(nn.Module):
 
     def forward(self, signal: Tensor) -> Tensor:
         def through(matrix: Tensor, values: Tensor) -> Tensor:
-            return (matrix @ values.flatten(1)).unflatten(1, values.shape[1:])
+            return (matrix @ values.flatten(1)).view(-1, *values.shape[1:])
 
         return through(self.synthesis, through(self.analysis, signal) @ through(self.analysis, self.weight)) + self.bias
 

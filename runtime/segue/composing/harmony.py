@@ -1,5 +1,6 @@
 """Chords for a known melody: the harmonizer's hints, and the progression that most hearings agree on."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commones
 CHANGE_COST = 0.06  # in beats of certainty, for each nat by which a change is unexpected
 RATE_COSTS = (1.2, 0, -0.3)  # added to that at a chord rate of -1, 0 and 1
 HALF_BAR_STEPS = 8  # only there may a change be rewarded
+DRONE_BARS, DRONE_ROUNDS = 7, 4  # a chord that crosses this many bar lines is broken up, up to this many times
 TINY = 1e-6
 
 
@@ -77,13 +79,30 @@ def consensus(drawing: Drawing, hints: ChordHints, controls: Controls) -> Ints:
     gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
     costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(hints.changes[new] + TINY)
     costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
-    triads = best_path(np.where(gains > 0, gains, -np.inf), costs)
+    triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
 
     tokens, steps = drawing.tokens.copy(), [*beats, passage.stop]
-    for first, stop in pairwise([*np.flatnonzero(np.diff(triads, prepend=-1)), len(beats)]):
+    for first, stop in runs(triads):
         chord = (chances[first:stop].sum(axis=0) * members[:, triads[first]]).argmax()
         tokens[steps[first] : steps[stop], HARMONY] = chord
     return tokens
+
+
+def runs(path: Ints) -> Iterable[tuple[int, int]]:
+    return pairwise([*np.flatnonzero(np.diff(path, prepend=-1)), len(path)])
+
+
+def lively_path(gains: Floats, change_costs: Floats, bars: Ints, drone_bars: float) -> Ints:
+    """The best path, once each chord that would drone on has given up the bar that suits it least."""
+    for _ in range(DRONE_ROUNDS):
+        path = best_path(gains, change_costs)
+        drones = [(first, stop) for first, stop in runs(path) if bars[stop - 1] - bars[first] >= drone_bars]
+        if not drones:
+            break
+        for first, stop in drones:
+            chord, bar = gains[first:stop, path[first]], bars[first:stop] - bars[first]
+            chord[bar == 1 + np.bincount(bar, chord)[1:-1].argmin()] = -1
+    return path
 
 
 def best_path(gains: Floats, change_costs: Floats) -> Ints:

@@ -33,7 +33,7 @@ WEIGHTS = {
     "quotation": 2.0,
     "clashes": 6.0,
     "foreign": 3.0,
-    "joins": 0.15,  # semitones
+    "joins": 0.3,  # semitones
     "span": 0.08,
     "oddness": 1.0,  # nats an event
     "likeness": 6.0,
