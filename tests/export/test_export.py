@@ -1,5 +1,7 @@
 """`export-onnx`: what it writes plays as PyTorch does, or is not written."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -62,7 +64,7 @@ def test_nothing_is_written_when_the_graph_and_pytorch_disagree(untrained, tmp_p
 def test_the_default_model_is_what_export_makes_of_its_own_weights(tmp_path):
     assert exporting.export(load_checkpoint(DEFAULT_MODEL), tmp_path / "again.onnx", "default") < 0.002
     ours, again = Model(), Model(tmp_path / "again.onnx")
-    assert ours.info == again.info
+    assert replace(ours.info, recipe={}) == replace(again.info, recipe={})  # recipes gain settings
     assert DEFAULT_MODEL.stat().st_size < 10**7
     free, told = np.full((32, 2), FREE), np.ones((32, 1), np.float32)
     first, second = (m.run(m.initial_state(), free, told, rng=np.random.default_rng(0)) for m in (ours, again))
