@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from music21 import corpus
+from music21 import bar, corpus
 
 SONGS = 30
 
@@ -17,6 +17,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder, output = Path(scratch), Path(scratch) / "chorales.pt"
         for number, chorale in enumerate(corpus.chorales.Iterator(1, SONGS), 1):
+            chorale.remove(list(chorale[bar.Repeat]), recurse=True)  # music21 cannot play some of them out
             chorale.write("midi", folder / f"chorale {number}.mid")
         start, cpu_start = time.monotonic(), os.times().children_user
         subprocess.run(

@@ -48,7 +48,8 @@ def train(
     checkpoint.modules.to(machine.device)
     counts = {split: len(corpus.split(split)) for split in SPLITS}
     held_out, metrics = [split for split in SPLITS[1:] if counts[split]], checkpoint.metrics
-    say(machine, f"Training {recipe.name} on {counts['train']} pieces, on the {machine.device.type.upper()}.")
+    doing = "Fine-tuning" if start else "Training"
+    say(machine, f"{doing} {recipe.name} on {counts['train']} pieces, on the {machine.device.type.upper()}.")
     progress, data = progress_paths(path), msgspec.json.encode([corpus.pieces, start and start.description()])
 
     def run(without: str) -> str:
@@ -63,6 +64,7 @@ def train(
     history = fit(sequence, machine, progress[0], run(without="harmonizer"), recipe.seed, force=force)
     metrics.update({split: marks(sequence, split) for split in held_out})
     if checkpoint.harmonizer and recipe.harmonizer:
+        say(machine, f"{doing} its harmonizer.")
         harmony = HarmonyCourse(checkpoint.harmonizer, recipe.harmonizer, corpus, machine, recipe.seed)
         fit(harmony, machine, progress[1], run(without="training"), recipe.seed, force=force)
         metrics["harmonizer"] = {split: marks(harmony, split) for split in held_out}
