@@ -87,6 +87,7 @@ def plain_onnx_loop(checkpoint: Checkpoint, model: Model, takes: int) -> Callabl
     graph = with_weights()
     body = step_graph(graph, network, list(carried), list(scanned), int8=False)
     graph.nodes, names = list(body.node), [value.name for value in body.input]
+    graph.constants |= {tensor.name: tensor for tensor in body.initializer}
     start, steps = prepare()
     one_step = session(graph, dict(zip(names, (*start, *steps[0]), strict=True)), [v.name for v in body.output])
 

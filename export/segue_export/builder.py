@@ -16,13 +16,13 @@ Value = str | ArrayLike  # a tensor's name, or a constant
 class Builder:
     """Collects nodes: `graph.Add(x, 1.0)` adds one and returns its output's name.
 
-    A subgraph's constants go to the outermost graph, where every subgraph can see them.
+    A subgraph keeps its own constants, because ONNX Runtime prepacks no weights from two graphs out.
     """
 
     def __init__(self, parent: "Builder | None" = None) -> None:
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: dict[str, onnx.TensorProto] = parent.constants if parent else {}
-        self._names: dict[bytes, str] = parent._names if parent else {}
+        self.constants: dict[str, onnx.TensorProto] = {}
+        self._names: dict[bytes, str] = {}
         self._numbers: count[int] = parent._numbers if parent else count()
 
     def __getattr__(self, operator: str) -> Callable[..., str]:
@@ -54,4 +54,4 @@ class Builder:
     def subgraph(self, name: str, inputs: Sequence[str], outputs: Sequence[str]) -> onnx.GraphProto:
         """Types and shapes are left for ONNX to infer."""
         ins, outs = ([helper.make_empty_tensor_value_info(name) for name in names] for names in (inputs, outputs))
-        return helper.make_graph(self.nodes, name, ins, outs)
+        return helper.make_graph(self.nodes, name, ins, outs, list(self.constants.values()))

@@ -137,7 +137,7 @@ def recall(graph: Builder, recall: Recall, given: dict[str, str]) -> tuple[str, 
     followers = given["followers"] if recall.by_bar else recall.stride_steps * np.arange(1, recall.reach + 1) - 1
     earlier = graph.Gather(older, followers, axis=1)
     matches = graph.MatMul(graph.Cast(graph.Equal(earlier, previous), to=TensorProto.FLOAT), weights)
-    scores = graph.Add(graph.Mul(given["scores"], decay), matches)
+    scores = graph.Add(graph.Mul(given["scores"], decay.repeat(recall.reach, 0)), matches)
     best = graph.ArgMax(graph.Add(scores, prior), axis=1)
     places = graph.Reshape(best, [-1, recall.heads, 1])
     found = (
