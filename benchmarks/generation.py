@@ -58,8 +58,11 @@ def session(graph: Builder, inputs: dict[str, np.ndarray], outputs: list[str]) -
     return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
-def plain_onnx_loop(checkpoint: Checkpoint, model: Model, takes: int) -> Callable[[], None]:
-    """A float32 graph of one step, called from Python. As in Segue, noise and conditioning are prepared in bulk."""
+def onnx_loops(checkpoint: Checkpoint, model: Model, takes: int) -> tuple[Callable[[], None], ...]:
+    """A float32 graph of one step, called from Python: plainly, sampling in NumPy, and with Segue's sampling inside.
+
+    As in Segue, noise and conditioning are prepared in bulk.
+    """
 
     def with_weights() -> Builder:
         graph = Builder()
@@ -84,19 +87,36 @@ def plain_onnx_loop(checkpoint: Checkpoint, model: Model, takes: int) -> Callabl
         arrays = preparing.run(None, given | {"noise": noise()})
         return arrays[: len(carried)], list(zip(*arrays[len(carried) :], strict=True))
 
-    graph = with_weights()
+    graph, (start, steps) = with_weights(), prepare()
     body = step_graph(graph, network, list(carried), list(scanned), int8=False)
-    graph.nodes, names = list(body.node), [value.name for value in body.input]
     graph.constants |= {tensor.name: tensor for tensor in body.initializer}
-    start, steps = prepare()
-    one_step = session(graph, dict(zip(names, (*start, *steps[0]), strict=True)), [v.name for v in body.output])
+    graph.nodes, names, outputs = list(body.node), [v.name for v in body.input], [v.name for v in body.output]
+    shapes = dict(zip(names, (*start, *steps[0]), strict=True))
+    with_sampling = session(graph, shapes, outputs)
 
-    def loop() -> None:
+    def sampling_inside() -> None:
         state, steps = prepare()
         for step in steps:
-            state = one_step.run(None, dict(zip(names, (*state, *step), strict=True)))[: len(start)]
+            state = with_sampling.run(None, dict(zip(names, (*state, *step), strict=True)))[: len(start)]
 
-    return loop
+    # The same graph cut off at the chord's logits, and at the way into the layer that hears the chord.
+    last = {node.op_type: index for index, node in enumerate(graph.nodes)}
+    ends = [graph.nodes[last["ScatterElements"]].output[0], graph.nodes[last["Split"]].output[-1]]
+    graph.nodes, tokens_at = graph.nodes[: last["ScatterElements"] + 1], list(carried).index("tokens")
+    logits_only = session(graph, shapes, [*outputs[:tokens_at], *outputs[tokens_at + 1 : len(start)], *ends])
+    chord_table, to_melody = network.chord_table.numpy(force=True), network.melody_output.weight.numpy(force=True).T
+
+    def plain() -> None:
+        state, steps = prepare()
+        for step in steps:
+            *state, logits, heard = logits_only.run(None, dict(zip(names, (*state, *step), strict=True)))
+            noise = dict(zip(scanned, step, strict=True))
+            chord = (logits + noise["offsets"]).argmax(2)
+            change = np.maximum(heard + chord_table[chord], 0) @ to_melody
+            melody = ((logits + noise["melody_offsets"])[..., : network.sizes[0]] + change).argmax(2)
+            state.insert(tokens_at, np.concatenate([melody, chord]))
+
+    return plain, sampling_inside
 
 
 def one_product_loop(weights: int, steps: int, takes: int) -> Callable[[], object]:
@@ -121,21 +141,24 @@ def main() -> None:
     model, checkpoint = Model(device="cpu"), load_checkpoint(DEFAULT_MODEL)
     told, network = torch.from_numpy(free_bars(model)[1]), checkpoint.network
     weights = sum(w.numel() for w in (*network.shared.parameters(), network.output.weight) if w.dim() == 2)
-    print(f"| Takes | Segue, µs a step | PyTorch | Goal | Plain ONNX Runtime | Goal | {weights:,} weights alone |")
-    print("|--:|--:|--:|---|--:|---|--:|")
+    print(
+        "| Takes | Segue, µs a step | PyTorch | Goal | Plain ONNX Runtime | Goal | With sampling inside | The limit |"
+    )
+    print("|--:|--:|--:|---|--:|---|--:|--:|")
     for takes, goal in PYTORCH_GOALS.items():
         loops = [
             segue_loop(model, takes),
             partial(pytorch_loop, checkpoint, told, takes),
-            plain_onnx_loop(checkpoint, model, takes),
+            *onnx_loops(checkpoint, model, takes),
             one_product_loop(weights, len(told), takes),
         ]
         seconds = [[timeit.timeit(loop, number=1) for loop in loops] for _ in range(ROUNDS)]
         ours, *others = np.min(seconds, axis=0) * 1e6 / len(told)
-        pytorch, plain, limit = (f"{other:.0f} ({other / ours:.{1 + (other < ours)}f}x)" for other in others)
-        print(f"| {takes} | {ours:.0f} | {pytorch} | {goal} | {plain} | {goal and '≥ 2x'} | {limit} |")
+        pytorch, plain, inside, limit = (f"{other:.0f} ({other / ours:.{1 + (other < ours)}f}x)" for other in others)
+        print(f"| {takes} | {ours:.0f} | {pytorch} | {goal} | {plain} | {goal and '≥ 2x'} | {inside} | {limit} |")
     floats, int8 = test_losses(checkpoint, model)
-    print(f"\nTest loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}; the goal is under 1%).")
+    print(f"\nThe limit is one int8 product of {weights:,} weights.")
+    print(f"Test loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}; the goal is under 1%).")
 
 
 if __name__ == "__main__":
