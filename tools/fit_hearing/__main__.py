@@ -23,7 +23,7 @@ from segue.hearing.voices import POSSIBLE, Voices, chances_from, reading_order
 from segue.sheet import LeadSheet
 from segue.theory import Chord, Meter
 from tools.fit_hearing import arranging
-from tools.fit_hearing.arranging import PATTERNS, any_backing, any_excerpt, bass_line, played
+from tools.fit_hearing.arranging import PATTERNS, Stroke, any_backing, any_excerpt, bass_line, played
 from tools.fit_hearing.fitting import Example, fit
 from tools.fit_hearing.material import arrangements, folk_sheets, labelled_beats, pop_sheets
 from tools.fit_hearing.remixing import MELODY, differently_played, remix
@@ -168,7 +168,8 @@ def fit_chords(random: Random) -> None:
             moved = [(pulse, chord.transposed(shift)) for pulse, chord in labels]
             examples += examples_of(replace(notes, pitch=notes.pitch + shift), sheet, moved)
     for sheet in loops(random, 1500):
-        parts = [list(sheet.melody) * (random.random() < 0.5), any_backing(sheet, random), bass_line(sheet, random)]
+        melody: list[Stroke] = [*sheet.melody] * (random.random() < 0.5)
+        parts = [melody, any_backing(sheet, random), bass_line(sheet, random)]
         if random.random() < 0.25:  # a bass line implies only plain triads
             del parts[1]
             plain = {"maj7": "", "7": "", "6": "", "sus2": "", "sus4": "", "7sus4": "", "m7": "m", "m6": "m"}
@@ -193,15 +194,16 @@ def fit_downbeat(random: Random) -> None:
         bars = random.choice([2, 4, 4, 8, 8, 16, 32])
         part = sheet.excerpt(first := random.randrange(max(len(sheet.bars) - bars, 1)), first + bars)
         if len(part.melody) > 3 and part.chords:
-            melody, backing = list(part.melody), random.choice([any_backing, any_backing, bass_line])(part, random)
+            melody: list[Stroke] = [*part.melody]
+            backing = random.choice([any_backing, any_backing, bass_line])(part, random)
             notes = notes_of(played(part, random.choice(2 * [[melody], [melody, backing]] + [[[], backing]]), random))
             examples.append(example(notes[notes.track == 0], notes[notes.track == 1], part.bars[0].meter))
     for notes, meter, _ in labelled_piano():
         for _ in range(8 * (meter in COMMON_METERS)):
             start = random.choice(notes.start.tolist())
-            part = notes[abs(notes.start - start) < random.choice([8, 16, 64, 999]) * QUARTER]
-            tune = (part.velocity > np.percentile(part.velocity, 75)) & (random.random() < 0.8)
-            examples.append(example(part[tune], part[~tune], meter))
+            near = notes[abs(notes.start - start) < random.choice([8, 16, 64, 999]) * QUARTER]
+            tune = (near.velocity > np.percentile(near.velocity, 75)) & (random.random() < 0.8)
+            examples.append(example(near[tune], near[~tune], meter))
     fit("downbeat", examples, choice_loss, width=32, outputs=1, steps=1500, batch=64)
 
 

@@ -1,6 +1,6 @@
 """Lead sheets played in the ways that people's loops are, so that the right answer is known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, pairwise
 from random import Random
@@ -68,12 +68,12 @@ def backing(sheet: LeadSheet, random: Random, pattern: str, lowest: int) -> list
         low = hand[0] - 5 - (hand[0] - 5 - chord.root) % 12
         if left_hand:
             strokes.append((steps[0][0], steps[0][1] if pattern == "oom-pah" else last, low))
-        for (start, end), place in zip(steps[pattern == "oom-pah" and len(steps) > 1 :], cycle(figure)):
-            end = start + (end - start) * (gate if pattern != "held" else 1)
+        for (start, stop), place in zip(steps[pattern == "oom-pah" and len(steps) > 1 :], cycle(figure)):
+            release = start + (stop - start) * (gate if pattern != "held" else 1)
             if pattern == "arpeggio" and len(steps) > 2:
-                strokes.append((start, min(last, start + 3 * (end - start)) if rings else end, hand[place]))
+                strokes.append((start, min(last, start + 3 * (release - start)) if rings else release, hand[place]))
             else:
-                strokes += [(start, end, pitch) for pitch in hand]
+                strokes += [(start, release, pitch) for pitch in hand]
     return strokes
 
 
@@ -113,7 +113,7 @@ def _chord_tones_under(sheet: LeadSheet, semitones: int) -> list[Stroke]:
     ]
 
 
-def played(sheet: LeadSheet, parts: list[list[Stroke]], random: Random) -> Clip:
+def played(sheet: LeadSheet, parts: Sequence[Sequence[Stroke]], random: Random) -> Clip:
     """A track for each part, entered or played by hand. The first part may be the louder."""
     loose, spread, louder = random.choice([(0, 0, 0), (0, 0, 0), (0, 6, 10), (0.3, 8, 0), (0.4, 8, 15)])
     level, tracks = random.randint(65, 105), []

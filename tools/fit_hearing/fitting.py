@@ -1,6 +1,7 @@
 """The PyTorch twin of `segue.hearing.network`, and its training loop."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,7 +25,8 @@ class Network(nn.Module):
         for layer, reach in zip(self.context, self.reaches, strict=True):
             padded = pad(hidden, (0, 0) * (hidden.dim() - 1) + (reach, reach))
             hidden = hidden + layer(torch.cat([padded[: -2 * reach], hidden, padded[2 * reach :]], -1)).relu()
-        return self.last(dropout(hidden, 0.1, self.training))
+        scores: Tensor = self.last(dropout(hidden, 0.1, self.training))
+        return scores
 
 
 def fit(
@@ -59,7 +61,7 @@ def fit(
         optimizer.step()
         schedule.step()
         losses.append(error.item())
-    layers = {"first": network.first, "last": network.last}
+    layers: dict[str, Any] = {"first": network.first, "last": network.last}
     layers |= {f"context{index}": layer for index, layer in enumerate(network.context)}
     weights = {key: torch.vstack([x.weight.T, x.bias]).detach().half().numpy() for key, x in layers.items()}
     weights |= {"version": np.array(VERSION), "reaches": np.array(reaches, int)}

@@ -113,7 +113,7 @@ def arrangements(kind: str, held_out: bool) -> list[Clip]:
     return [parse_midi(songs.read(name), name) for index, name in enumerate(names) if (index % 3 == 2) == held_out]
 
 
-def labelled_beats(clip: Clip) -> tuple[Clip, list[tuple[float, Chord]]]:
+def labelled_beats(clip: Clip) -> tuple[Clip, list[tuple[int, Chord]]]:
     """A song of the `chords` kind as its piano alone, and the middle tick and chord of each labelled beat."""
     piano, labels = (track for track in clip.tracks if track.notes)
     beat = clip.ticks_per_quarter

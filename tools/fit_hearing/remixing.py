@@ -69,7 +69,7 @@ def _sung_instead(melody: Notes, tune: LeadSheet, random: Random) -> Notes:
     bar = 4 * QUARTER
     move = (melody.start[0] // bar - start[0] // bar) * bar + _lateness(melody)
     start, end = start + move, end + move
-    place = np.clip(np.searchsorted(melody.start, start), 1, len(melody) - 1)
+    place = np.asarray(np.searchsorted(melody.start, start)).clip(1, len(melody) - 1)
     sung = np.minimum(abs(melody.start[place] - start), abs(melody.start[place - 1] - start)) <= 1.5 * QUARTER
     if sung.sum() < 0.6 * len(melody):
         return melody

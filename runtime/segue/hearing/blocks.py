@@ -47,7 +47,8 @@ def block_chords(backing: Notes, bars: Sequence[Bar], swing: float) -> list[Chor
     else:
         end = np.where(following - bar_end < bars[0].meter.bar_pulses, following, bar_end)
     end = np.minimum(np.maximum(end, start + SIXTEENTH), following)
-    return joined(ChordSpan(*span) for span in zip(start.tolist(), end.tolist(), chords, strict=True) if span[2])
+    spans = zip(start.tolist(), end.tolist(), chords, strict=True)
+    return joined(ChordSpan(first, last, chord) for first, last, chord in spans if chord)
 
 
 def snap_chord_times(pulses: Array) -> Array:

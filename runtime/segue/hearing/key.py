@@ -47,4 +47,4 @@ def key_features(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan]) -> A
             dominant[chord.root] += share * (chord.quality == "7")
         first_chord[chords[0].chord.root] = last_chord[chords[-1].chord.root] = 1
     amounts = np.log1p(np.minimum([len(melody), len(chords)], 200)) / 4
-    return np.c_[from_each_root(np.sqrt(profiles)), np.tile(amounts, (12, 1))]
+    return np.hstack([from_each_root(np.sqrt(profiles)), np.tile(amounts, (12, 1))])

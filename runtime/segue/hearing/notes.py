@@ -119,4 +119,4 @@ def chroma(start: Array, end: Array, pitch: Array, edges: Array, weight: Array |
         cell = frame.astype(int) * 12 + pitch % 12
         changes += np.bincount(cell, signed * (1 - part), len(changes))
         changes += np.bincount(cell + 12, signed * part, len(changes))
-    return np.maximum(changes.reshape(-1, 12).cumsum(axis=0)[:-2], 0)
+    return np.asarray(np.maximum(changes.reshape(-1, 12).cumsum(axis=0)[:-2], 0))

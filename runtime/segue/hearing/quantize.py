@@ -15,7 +15,7 @@ STRAIGHT = 0.5
 EXACT = 0.15  # pulses: this close to the grid, a time was entered, not played
 
 
-def off_grid(pulses: Array, unit: float) -> Array:
+def off_grid(pulses: Array, unit: Array | float) -> Array:
     """How late each time is for its nearest grid line; negative when early."""
     return (pulses + unit / 2) % unit - unit / 2
 
