@@ -1,0 +1,76 @@
+"""Files as DAWs and notation programs really save them, through `segue continue`."""
+
+import csv
+import shutil
+from collections import Counter
+from contextlib import redirect_stderr, redirect_stdout
+from fractions import Fraction
+from io import StringIO
+
+from segue.clip import CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK
+from segue.midi import read_midi
+from segue_app.cli import main
+
+
+def segue(*words):
+    """The exit status and the complaints."""
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()) as complaints:
+        return main([str(word) for word in words]), complaints.getvalue().splitlines()
+
+
+def in_quarters(clip, tracks):
+    """The notes and other events of some tracks, whatever the resolution."""
+
+    def at(tick):
+        return Fraction(tick, clip.ticks_per_quarter)
+
+    notes = [[(at(start), at(end), *rest) for start, end, *rest in track.notes] for track in tracks]
+    return notes, [[(at(tick), data) for tick, data in track.events] for track in tracks]
+
+
+def test_every_quirk_gives_the_takes_of_the_clean_file(reference_midi, tmp_path):
+    quirks = sorted((reference_midi / "quirks").iterdir())
+    assert segue("continue", *quirks, "--takes", 2, "--seed", 7, "-o", tmp_path) == (0, [])
+
+    def written(stem, take):
+        """Times and pitches. How hard they are struck follows each file's own playing."""
+        clip = read_midi(tmp_path / f"{stem}-{take}.mid")
+        notes, _ = in_quarters(clip, [track for track in clip.tracks if track.name in (MELODY_TRACK, CHORDS_TRACK)])
+        return [[(round(48 * start), round(48 * end), pitch) for start, end, pitch, *_ in part] for part in notes]
+
+    assert len(quirks) == 18
+    for take in 1, 2:
+        melody, chords = clean = written("clean", take)
+        assert melody and chords
+        assert [path.name for path in quirks if written(path.stem, take) != clean] == []
+
+
+def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_reason(reference_midi, tmp_path):
+    shutil.unpack_archive(reference_midi / "public.zip", tmp_path)
+    with (tmp_path / "MANIFEST.tsv").open(encoding="utf-8") as manifest:
+        rows = list(csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE))
+    paths = [(tmp_path / row["file"]).rename(tmp_path / f"clip{index:03}.mid") for index, row in enumerate(rows)]
+    status, complaints = segue(
+        "continue", *paths, "--bars", 2, "--candidates", 2, "--seed", 1, "-o", f"{tmp_path}/out/"
+    )
+
+    outcomes = Counter()
+    for row, path in zip(rows, paths, strict=True):
+        if refusal := "".join(line for line in complaints if path.name in line):
+            if row["peculiarity"] == "not an SMF":
+                assert "is not a MIDI file" in refusal
+            elif row["note_ons"] == "0":
+                assert "has no notes" in refusal
+            else:
+                assert "only drums" in refusal, row["file"]
+                assert {note.channel for track in read_midi(path).tracks for note in track.notes} == {DRUM_CHANNEL}
+            outcomes["refused"] += 1
+            continue
+        result = tmp_path / "out" / f"{path.stem}-1.mid"
+        before, after = read_midi(path), read_midi(result)
+        theirs, ours = after.tracks[: len(before.tracks)], after.tracks[len(before.tracks) :]
+        assert in_quarters(after, theirs) == in_quarters(before, before.tracks), row["file"]
+        assert sum(len(track.notes) for track in theirs) == int(row["note_ons"]), row["file"]
+        assert [track.name for track in ours if track.notes] == [MELODY_TRACK, CHORDS_TRACK], row["file"]
+        outcomes["continued"] += 1
+    assert (status, outcomes, len(complaints)) == (1, {"continued": 177, "refused": 19}, 19)
