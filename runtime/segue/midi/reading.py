@@ -1,8 +1,10 @@
 """A MIDI file as a Clip, however it was saved."""
 
+import gc
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -30,6 +32,19 @@ def read_midi(path: Path | str) -> Clip:
     return parse_midi(data, path.name)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Notes hold no cycles, yet Python's collector would search them again and again as they pile up."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_uncollected()
 def parse_midi(data: bytes, name: str) -> Clip:
     """`name` is the file's, and appears in every message about it."""
     header = data.find(b"MThd", 0, 4096)  # a RIFF or MacBinary wrapper comes first
