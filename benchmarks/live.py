@@ -163,9 +163,10 @@ def main() -> None:
     with jack_server():
         wall, processor = 1000 * np.percentile(chord_delays(), [50, 99], axis=0).T
         for title, (median, worst) in ("Note in to chord out", wall), ("The same in processor time", processor):
-            print(f"| {title} | median {median:.2f} ms, p99 {worst:.2f} ms | p99 ≤ 2 ms |")
+            print(f"| {title} | median {median:.2f} ms, p99 {worst:.2f} ms | p99 ≤ 2 ms: {worst / 2:.2f} of it |")
         median, worst = np.percentile(key_delays(plugin), [50, 99]) * SAMPLE_RATE / BLOCK_FRAMES
-        print(f"| Key to sound through a plugin | median {median:.2f} blocks, p99 {worst:.2f} blocks | ≤ 2 blocks |")
+        blocks = f"median {median:.2f} blocks, p99 {worst:.2f} blocks"
+        print(f"| Key to sound through a plugin | {blocks} | ≤ 2 blocks: {worst / 2:.2f} of it |")
         sys.modules["sounddevice"]._terminate()  # while its server is still there
     for mode in ("accompany", "solo"):
         print(f"| Ten minutes of {mode} | {long_jam(mode)} | no drift, no growth |", flush=True)
