@@ -133,11 +133,12 @@ def test_an_output_that_comes_back_is_told_to_be_quiet():
 
 def test_a_key_sounds_through_a_plugin(tmp_path):
     options = ("--no-click", "--instrument", plugin_path("Probe"), "--audio-device", "default", "-o", tmp_path)
+    (tmp_path / "jam-1.mid").write_text("an earlier jam")
     with null_sink() as sink, segue_live(*options, env=sink.environment), closing(Daw(routed=True)) as daw:
         daw.send(*note(0, 69, 100))
         wait_for(lambda: abs(sink.heard()).max() > 0.05, "the note")
         wait_for(lambda: round(loudest_pitch(sink.heard())) == 69, "its pitch")
-    [track] = (track for track in read_midi(tmp_path / "jam-1.mid").tracks if track.notes)  # saved on SIGTERM too
+    [track] = (track for track in read_midi(tmp_path / "jam-2.mid").tracks if track.notes)  # saved on SIGTERM too
     assert track.notes[0].pitch == 69
 
 

@@ -25,7 +25,7 @@ class Destination:
 
     def __init__(self, output: str | None, file_format: str | None, *, force: bool, inputs: Iterable[Path]) -> None:
         self._path = Path(os.path.expanduser(output or "."))  # noqa: PTH111 (leaves an unknown ~name alone)
-        self._free_names = not output
+        self.free_names = not output  # whether a numbered name that is taken is passed over
         self._force = force
         self._inputs = {_identity(path) for path in inputs} - {None}
         self._claimed: set[str] = set()
@@ -50,7 +50,7 @@ class Destination:
             paths = (self._path.with_stem(f"{self._path.stem}-{take}") for take in count(1))
         else:
             paths = [self._path]
-        if self._free_names:
+        if self.free_names:
             paths = (path for path in paths if not os.path.lexists(path))
         chosen = list(islice(paths, takes))
         for path in chosen:

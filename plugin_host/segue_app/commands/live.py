@@ -75,6 +75,7 @@ def run(args: argparse.Namespace) -> int:
     destination = Destination(args.output, None, force=args.force, inputs=[])
     if destination.is_audio:
         raise SegueError("A jam is saved as MIDI. `segue render` then turns it into audio.")
+    destination.free_names = destination.is_folder
     [path] = destination.claim("jam", 1)
     engine = Engine(settings, options.model_from(args), args.seed)
     with ExitStack() as stack:
