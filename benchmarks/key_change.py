@@ -51,7 +51,10 @@ def main() -> None:
         for title, jump in ("as written", 0), ("up a tritone", TRITONE):
             sung, fitting, keys = np.stack([follow(tune, jump) for tune in tunes], axis=1)
             shares = " | ".join(f"{fitting[:, span].sum() / sung[:, span].sum():.3f}" for span in spans)
-            print(f"| {name} ({len(tunes)}), {title} | {shares} | {(keys[:, JUMP_BAR + 3] == jump).mean():.0%} |", flush=True)
+            print(
+                f"| {name} ({len(tunes)}), {title} | {shares} | {(keys[:, JUMP_BAR + 3] == jump).mean():.0%} |",
+                flush=True,
+            )
     print("\nGoal: by bar 4 after the jump, within 0.05 of the level before it.")
 
 
