@@ -21,6 +21,7 @@ def until(condition, seconds=60):
         loop = QEventLoop()
         QTimer.singleShot(2, loop.quit)
         loop.exec()
+        del loop  # a traceback can keep this frame, and the collector would then free the loop on a worker's thread
         if found := condition():
             return found
         assert time.monotonic() < deadline, "gave up waiting"

@@ -29,7 +29,8 @@ def wander(window, paths, seed, steps, tmp_path):
             press(window, "Return")
 
     moves = {
-        lambda: press(window, rng.choice(KEYS.split())): 14,
+        # On the start page, Space could press Open and wait for its dialog.
+        lambda: press(window, rng.choice(KEYS.split() if window.document.work.kept else ["Ctrl+Y"])): 14,
         lambda: drop(window, rng.choice(paths)): 1,
         lambda: rng.choice(list(panel.job.buttons.values())).click(): 2,
         lambda: panel.heard.downbeat.isVisible() and panel.heard.downbeat.setValue(rng.choice([-1, 0, 0.5, 3])): 1,

@@ -97,6 +97,8 @@ def test_quitting_or_opening_another_clip_loses_nothing(working, launch, tmp_pat
 
 def test_damaged_sessions_are_refused_or_shown(working, tmp_path):
     path = tmp_path / "song.segue"
+    working.composer.set_task(seed=1)
+    press(working, "G")
     save_session(replace(working.document.work, takes=working.document.work.takes[:1]), path)
     packed = path.read_bytes()
     data = gzip.decompress(packed)
