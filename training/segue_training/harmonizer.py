@@ -42,12 +42,12 @@ class PitchConvolution(nn.Module):
         return through(self.synthesis, through(self.analysis, signal) @ through(self.analysis, self.weight)) + self.bias
 
 
-class Harmonizer(nn.Module):
-    """For a vocabulary of no chord, then every quality on each root in turn."""
+class Member(nn.Module):
+    """One network, for a vocabulary of no chord, then every quality on each root in turn."""
 
     def __init__(self, settings: Settings, chords: int) -> None:
         super().__init__()
-        self.dropout, widths = settings.dropout, (PITCH_CHANNELS, *settings.units)
+        self.settings, widths = settings, (PITCH_CHANNELS, *settings.units)
         self.layers = nn.ModuleList(map(PitchConvolution, widths, settings.units))
         self.facts = nn.ModuleList(nn.Linear(FACTS, units, bias=False) for units in settings.units)
         self.qualities = nn.Linear(widths[-1], chords // 12)
@@ -57,9 +57,26 @@ class Harmonizer(nn.Module):
         """A logit for each harmony token, then one for the chord being new on this beat."""
         facts = surroundings[:, :FACTS]
         signal = surroundings[:, FACTS:].unflatten(1, (PITCH_CHANNELS, 12)).permute(2, 0, 1).contiguous()
+        signal = self.dropout(signal, self.settings.input_dropout)
         for index, (layer, fact_layer) in enumerate(zip(self.layers, self.facts, strict=True)):
-            change = (layer(signal) + fact_layer(facts)).relu()
-            change = change * functional.dropout(torch.ones_like(change[0]), self.dropout, self.training)
+            change = self.dropout((layer(signal) + fact_layer(facts)).relu(), self.settings.dropout)
             signal = signal + change if index and signal.shape == change.shape else change
         no_chord, new = self.whole(signal.mean(0)).split(1, 1)
         return torch.cat([no_chord, self.qualities(signal).transpose(0, 1).flatten(1), new], 1).float()
+
+    def dropout(self, signal: Tensor, share: float) -> Tensor:
+        """Of whole channels, on every root at once."""
+        return signal * functional.dropout(torch.ones_like(signal[0]), share, self.training)
+
+
+class Harmonizer(nn.Module):
+    """Networks that learn apart and answer together, which beats one large network on so few songs."""
+
+    def __init__(self, settings: Settings, chords: int) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(Member(settings, chords) for _ in range(settings.members))
+
+    def forward(self, surroundings: Tensor) -> Tensor:
+        """In training, each member's logits, [members, rows, logits]; otherwise their mean."""
+        logits = torch.stack([member(surroundings) for member in self.members])
+        return logits if self.training else logits.mean(0)

@@ -74,7 +74,8 @@ class HarmonyCourse:
         def loss(batch: Tensor) -> tuple[Tensor, Tensor]:
             ours = batch[machine.rank :: machine.processes]
             with machine.mixed_precision():
-                return self.loss(module(rows[ours]), targets[ours]), rows.new_tensor(len(ours))
+                each = [self.loss(logits, targets[ours]) for logits in module(rows[ours])]
+            return torch.stack(each).mean(), rows.new_tensor(len(ours))
 
         return len(batches), map(loss, batches)
 

@@ -73,7 +73,9 @@ class Sequence(Fitting):
 
 
 class Harmonizer(Fitting):
+    members: PositiveInt = 1  # networks whose logits are averaged
     units: tuple[PositiveInt, ...] = Field(min_length=1)
+    input_dropout: Dropout = 0
     dropout: Dropout = 0
 
 

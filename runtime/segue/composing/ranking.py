@@ -26,6 +26,7 @@ WEIGHTS = {
     "broken": BROKEN,
     "note pace": 3.5,  # the log ratio to the wish
     "chord pace": 2.0,
+    "last-beat change": 0.5,  # which sounds like a slip where a take stops
     "groove": 8.0,  # the difference from the wish in the share of notes on the beat
     "empty bars": 2.0,  # a share, as are the next five
     "repeats": 1.0,
@@ -51,9 +52,10 @@ def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: In
     return np.asarray(sum(WEIGHTS[name] * amounts for name, amounts in faults), np.float32)
 
 
-def chord_faults(passage: Passage, scene: Scene, _: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Faults:
+def chord_faults(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Faults:
     changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])])
     yield "chord pace", misses(habits.per_quarter(changes), scene.changes_per_quarter)
+    yield "last-beat change", changes[:, -passage.grid.beat_steps[phrase.stop - 1] :].any(axis=1)
     yield "foreign", (passage.vocabulary.chord_tones @ passage.foreign > 0)[drawn].mean(axis=1)
     yield "oddness", oddness(log_probs.sum(axis=1), changes.sum(axis=1))
 
