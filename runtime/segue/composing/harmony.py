@@ -18,7 +18,7 @@ from segue.model import Model, gumbel
 
 GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
 HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
-EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
+EVENNESS, RARE = 0.4, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat by which a change is unexpected
 RATE_COSTS = (1.2, 0, -0.3)  # added to that at a chord rate of -1, 0 and 1
 HALF_BAR_STEPS = 8  # only there may a change be rewarded
@@ -77,7 +77,7 @@ def consensus(drawing: Drawing, hints: ChordHints, controls: Controls) -> Ints:
     members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
     gains = chances @ members
     gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
-    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(hints.changes[new] + TINY)
+    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(hints.changes[new] / (1 - hints.changes[new] + TINY) + TINY)
     costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
     triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
 
