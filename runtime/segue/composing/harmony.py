@@ -10,6 +10,7 @@ from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
 from segue.composing.steering import NEVER
 from segue.controls import Controls
+from segue.encoding import habits
 from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.surroundings import surroundings
@@ -18,6 +19,7 @@ from segue.model import Model, gumbel
 
 GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
 HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
+CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
 EVENNESS, RARE = 0.4, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat by which a change is unexpected
 RATE_COSTS = (1.2, 0, -0.3)  # added to that at a chord rate of -1, 0 and 1
@@ -65,12 +67,24 @@ def votes(drawing: Drawing, columns: int) -> Floats:
     return chances
 
 
+def over_repeats(chances: Floats, passage: Passage, beats: Ints) -> Floats:
+    """Each beat's row as the mean over that beat of every bar with the same melody. Silent bars stand alone."""
+    grid, melody = passage.grid, passage.vocabulary.sounding(passage.tokens[:, MELODY])
+    prints = habits.bar_prints(melody, grid)[grid.bar[beats] - grid.bar[0]]
+    kinds = np.column_stack([np.where(prints, prints, -beats), grid.in_bar[beats]])
+    _, kind, counts = np.unique(kinds, axis=0, return_inverse=True, return_counts=True)
+    totals = np.zeros_like(chances)
+    np.add.at(totals, kind, chances)
+    return np.asarray(totals[kind] / counts[kind, None], np.float32)
+
+
 def consensus(drawing: Drawing, hints: ChordHints, controls: Controls) -> Ints:
     """[steps, 2] tokens whose chords are right on the most beats. Triads are chosen first, then each one's colour."""
     passage, columns = drawing.passage, hints.chances.shape[1]
     new = passage.new[hints.beats, HARMONY]
     beats, grid = hints.beats[new], passage.grid[hints.beats[new]]
     chances = (1 - VOTE) * hints.chances[new] + VOTE * votes(drawing, columns)[beats]
+    chances += CONSISTENCY * (over_repeats(chances, passage, beats) - chances)
     daring = 2 * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
     chances = (softmax(np.log(chances + TINY) + daring) + TINY) * (drawing.bias[beats, -columns:] > NEVER / 2)
 
