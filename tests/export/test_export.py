@@ -51,7 +51,9 @@ def test_an_existing_file_is_kept_without_force(untrained, tmp_path, capsys):
     assert Model(tmp_path / "model.onnx").info.jobs == ("continue", "melody", "new")
 
 
-@pytest.mark.parametrize("weight", ["network.shared.0.weight_hh_l0", "network.output.bias", "harmonizer.members.0.whole.bias"])
+@pytest.mark.parametrize(
+    "weight", ["network.shared.0.weight_hh_l0", "network.output.bias", "harmonizer.members.0.whole.bias"]
+)
 def test_nothing_is_written_when_the_graph_and_pytorch_disagree(untrained, tmp_path, monkeypatch, weight):
     other = untrained("studio")
     other.modules.state_dict()[weight].add_(0.1)

@@ -30,7 +30,6 @@ def _versions() -> Iterator[Finding]:
 
 def _model() -> Iterator[Finding]:
     from segue.jobs import new_song
-
     from segue.model import Model, onnxruntime
 
     yield Finding("ok", f"ONNX Runtime {onnxruntime.__version__}: {', '.join(onnxruntime.get_available_providers())}")

@@ -20,8 +20,8 @@ from segue.model import Model, gumbel
 GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
 HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
 CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
-EVENNESS, RARE = 0.4, 0.15  # how far rare chords are favoured, or the commonest would win every close call
-CHANGE_COST = 0.06  # in beats of certainty, for each nat by which a change is unexpected
+EVENNESS, RARE = 0.45, 0.15  # how far rare chords are favoured, or the commonest would win every close call
+CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
 RATE_COSTS = (1.2, 0, -0.3)  # added to that at a chord rate of -1, 0 and 1
 HALF_BAR_STEPS = 8  # only there may a change be rewarded
 DRONE_BARS, DRONE_ROUNDS = 7, 4  # a chord that crosses this many bar lines is broken up, up to this many times
@@ -91,7 +91,8 @@ def consensus(drawing: Drawing, hints: ChordHints, controls: Controls) -> Ints:
     members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
     gains = chances @ members
     gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
-    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(hints.changes[new] / (1 - hints.changes[new] + TINY) + TINY)
+    change_odds = (hints.changes[new] + TINY) / (1 - hints.changes[new] + TINY)
+    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(change_odds)
     costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
     triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
 
