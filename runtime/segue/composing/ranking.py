@@ -55,7 +55,7 @@ def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: In
 def chord_faults(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Faults:
     changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])])
     yield "chord pace", misses(habits.per_quarter(changes), scene.changes_per_quarter)
-    yield "last-beat change", changes[:, -passage.grid.beat_steps[phrase.stop - 1] :].any(axis=1)
+    yield "last-beat change", changes[:, -passage.grid.beat_steps[phrase.stop - 1] :].max(axis=1)
     yield "foreign", (passage.vocabulary.chord_tones @ passage.foreign > 0)[drawn].mean(axis=1)
     yield "oddness", oddness(log_probs.sum(axis=1), changes.sum(axis=1))
 
