@@ -143,3 +143,10 @@ def test_a_song_with_a_break_is_held_out_whole(tmp_path):
     pieces = own.pieces([tmp_path], pytest.fail)
     assert len(pieces) == 16 and len({(piece.name, piece.split) for piece in pieces}) == 8
     assert {piece.split for piece in pieces} == {"train", "valid", "test"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="asks GNU OpenMP")
+def test_threads_do_not_spin_while_they_wait(tmp_path):
+    command = [sys.executable, "-m", "segue_training.cli", "--recipe", "absent"]
+    done = subprocess.run(command, env={"OMP_DISPLAY_ENV": "VERBOSE"}, cwd=tmp_path, capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '0'" in done.stderr
