@@ -19,10 +19,21 @@ NEAR_BEATS = np.arange(-8, 8)
 WINDOW_BEATS = np.array([-64, -32, -16, *NEAR_BEATS, 8, 16, 32, 64])
 ECHO_BARS = np.array([1, 2, 4, 8, 16])
 ECHO_BEATS = np.array([0, 1, 2, 4])
-PITCH_CHANNELS = len(NEAR_BEATS) + len(WINDOW_BEATS) - 1 + len(ECHO_BEATS) - 1 + 2
+CONTOUR_BEATS, CONTOUR_KINDS = np.array([-4, -2, -1, 0, 1, 2, 4]), 4
+CONTOUR_CHANNELS = CONTOUR_KINDS * (len(CONTOUR_BEATS) - 1)
+PITCH_CHANNELS = len(NEAR_BEATS) + len(WINDOW_BEATS) - 1 + len(ECHO_BEATS) - 1 + 2 + CONTOUR_CHANNELS
 FACTS = 65
 SURROUNDINGS_SIZE = FACTS + 12 * PITCH_CHANNELS
 REACH_BARS = 34  # nothing further from a beat than this changes its row
+
+
+def contour(strikes: Ints, home_pitch: int) -> Floats:
+    """[steps, kinds]: a note struck; reached by a leap, and left by one, as chord tones are; and its height."""
+    kinds, steps = np.zeros((len(strikes), CONTOUR_KINDS), np.float32), np.flatnonzero(strikes)
+    kinds[steps, 0] = 1
+    kinds[steps[1:], 1] = kinds[steps[:-1], 2] = abs(np.diff(strikes[steps])) > 2
+    kinds[steps, 3] = (strikes[steps] - home_pitch) / 8
+    return kinds
 
 
 def surroundings(scene: Scene, steps: Ints, *, hears_beat: bool = True) -> Floats:
@@ -53,7 +64,13 @@ def surroundings(scene: Scene, steps: Ints, *, hears_beat: bool = True) -> Float
 
     last_heard = np.maximum.accumulate(np.arange(count) * (pitches > 0))
     held_longest = over(classes * ~struck[:, None], now + beat * np.array([-32, 32]))
+    if scene.live:  # where a note's contour is not yet known
+        shape = np.zeros((len(steps), CONTOUR_CHANNELS * 12), np.float32)
+    else:
+        kinds = contour(pitches * struck, scene.vocabulary.home_pitch)
+        shape = over((kinds[..., None] * classes[:, None]).reshape(count, -1), now + beat * CONTOUR_BEATS)
     channels = [
+        (shape.T * grid.beat_steps).T,
         at(classes, now + beat * NEAR_BEATS),
         over(classes, now + beat * WINDOW_BEATS) * np.minimum(np.diff(WINDOW_BEATS), 3)[:, None],
         echo * strength[..., None],
