@@ -1,6 +1,6 @@
 """Live play: how soon a chord and a key sound, and whether a long jam drifts or grows. Needs jackd.
 
-    SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python benchmarks/live.py [--full]
+    SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python -m benchmarks.live [--full]
 
 Everything runs on a private JACK server with a dummy sound card. The ten-minute jam is 1,200 beats at 120 bpm, on a
 clock that is wound on instead of waited for. --full adds ten minutes in real time, in and out through the ports.
@@ -15,8 +15,6 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from segue.arrays import Array
 from segue.jobs import default_model

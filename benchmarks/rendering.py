@@ -1,6 +1,6 @@
 """Rendering speed, against calling pedalboard directly.
 
-    SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python benchmarks/rendering.py
+    SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python -m benchmarks.rendering
 
 Contenders take turns, and each keeps its best time. Segue's times run from the Clip to the finished stereo mix;
 pedalboard gets its messages ready-made and returns the plugin's raw output. Segue mixes in one process while the
