@@ -14,7 +14,7 @@ TUNE = segue.song_from_sheet(replace(SONG.sheet, chords=()), 100, Controls(), "t
 
 
 def continued(**controls):
-    takes = segue.continue_song(SONG, 8, controls=Controls(**{"candidates": 4, **controls}), takes=16, seed=0)
+    takes = segue.continue_song(SONG, 8, controls=Controls(**controls), takes=16, seed=0)
     return [take.draft.sheet for take in takes]
 
 
@@ -38,7 +38,7 @@ def bars_heard_before(sheet):
 @pytest.mark.parametrize(
     ("control", "values", "measure"),
     [
-        ("temperature", (0.5, 1.6), mean_interval),
+        ("temperature", (0.7, 2), mean_interval),
         ("chord_temperature", (0.4, 1.8), lambda sheet: len({span.chord for span in sheet.chords})),
         ("density", (-1, 0, 1), lambda sheet: len(sheet.melody)),
         ("chord_rate", (-1, 0, 1), lambda sheet: len(sheet.chords)),

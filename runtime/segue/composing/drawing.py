@@ -10,10 +10,9 @@ from segue.controls import Controls
 from segue.encoding.conditioning import Scene, conditioning
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.habits import RECALLED_BARS
-from segue.encoding.vocabulary import MELODY
 from segue.model import Model, Played
 
-ATTEMPTS = 12  # at a phrase whose candidates are all broken
+ATTEMPTS = 12  # at a phrase whose candidates are all broken, or copies
 INSISTENCE = 0.5  # added at each attempt to the logit of every pitch, and a fifth of it to the temperature
 
 
@@ -32,7 +31,7 @@ class Drawing:
     def play(self, state: Floats, steps: slice, attempt: int = 0) -> Played:
         bias, temperature = self.bias[steps].copy(), self.temperatures[steps].copy()
         bias[:, np.flatnonzero(self.model.vocabulary.pitches)] += INSISTENCE * attempt
-        temperature[:, MELODY] += INSISTENCE / 5 * attempt
+        temperature += (temperature > 0) * np.float32(INSISTENCE / 5 * attempt)
         forced = self.passage.forced[steps]
         return self.model.run(state, forced, self.told[steps], temperature=temperature, bias=bias, rng=self.rng)
 
@@ -54,8 +53,9 @@ class Drawing:
                 sounds = ranking.sound(self.passage, phrase, drawn)
                 for take in waiting.copy():
                     own = np.flatnonzero(rows == take)
-                    best = own[(costs[own] + ranking.likeness_costs(sounds[own], others)).argmin()]
-                    if costs[best] < ranking.BROKEN or attempt == ATTEMPTS - 1:
+                    totals = costs[own] + ranking.likeness_costs(sounds[own], others)
+                    best = own[totals.argmin()]
+                    if totals.min() < ranking.COPY or attempt == ATTEMPTS - 1:
                         tokens[take, phrase], states[take] = drawn[best], played.state[best]
                         others = np.vstack([others, sounds[best]])
                         waiting.remove(take)

@@ -12,7 +12,7 @@ from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 
-BROKEN = 100.0  # the cost of silence or a stuck note; other faults cost about 1
+BROKEN, COPY = 100.0, 50.0  # the costs of silence or a stuck note, and of nothing new; other faults cost about 1
 LONGEST_NOTE_BARS = 2
 EASY_LEAP = 5  # semitones, into or out of the phrase
 QUOTED_NOTES = 6  # this many pitches in a row, heard before, are a quotation
@@ -54,7 +54,8 @@ def costs(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: In
 
 def chord_faults(passage: Passage, scene: Scene, phrase: slice, before: Ints, drawn: Ints, log_probs: Floats) -> Faults:
     changes = habits.changes(passage.vocabulary.triads[np.hstack([before[:, -1:], drawn])])
-    yield "chord pace", misses(habits.per_quarter(changes), scene.changes_per_quarter)
+    asked = 1 + 3 * abs(passage.controls.chord_rate)  # recall pulls hard towards the clip's own rate
+    yield "chord pace", asked * misses(habits.per_quarter(changes), scene.changes_per_quarter)
     yield "last-beat change", changes[:, -passage.grid.beat_steps[phrase.stop - 1] :].max(axis=1)
     yield "foreign", (passage.vocabulary.chord_tones @ passage.foreign > 0)[drawn].mean(axis=1)
     yield "oddness", oddness(log_probs.sum(axis=1), changes.sum(axis=1))
@@ -140,4 +141,4 @@ def sound(passage: Passage, phrase: slice, tokens: Ints) -> Ints:
 def likeness_costs(candidates: Ints, others: Ints) -> Floats:
     """For each candidate's `sound`, the cost of being like the nearest of the `others`."""
     shared = (candidates[:, None] == others).mean(axis=2).max(axis=1, initial=0)
-    return np.asarray(WEIGHTS["likeness"] * np.maximum(shared - ALIKE, 0) + (shared == 1) * BROKEN / 4, np.float32)
+    return np.asarray(WEIGHTS["likeness"] * np.maximum(shared - ALIKE, 0) + (shared == 1) * COPY, np.float32)
