@@ -150,3 +150,9 @@ def test_threads_do_not_spin_while_they_wait(tmp_path):
     command = [sys.executable, "-m", "segue_training.cli", "--recipe", "absent"]
     done = subprocess.run(command, env={"OMP_DISPLAY_ENV": "VERBOSE"}, cwd=tmp_path, capture_output=True, text=True)
     assert "GOMP_SPINCOUNT = '0'" in done.stderr
+
+
+def test_a_run_leaves_the_programs_arithmetic_as_it_found_it():
+    with open_machine("cpu"):
+        pass
+    assert sys.float_info.min / 2 > 0

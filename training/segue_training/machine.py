@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -48,12 +48,12 @@ def open_machine(device: str = "auto") -> Iterator[Machine]:
         bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         where, bfloat16 = torch.device("cpu"), bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        torch.set_flush_denormal(True)  # late in a run, they would slow every step several times over
-    if not distributed.is_torchelastic_launched():
-        yield Machine(where, bfloat16)
-        return
-    distributed.init_process_group("nccl" if where.type == "cuda" else "gloo")
-    try:
-        yield Machine(where, bfloat16, distributed.get_rank(), distributed.get_world_size())
-    finally:
-        distributed.destroy_process_group()
+    with ExitStack() as closing:
+        torch.set_flush_denormal(True)  # late in a run, they would slow a CPU's every step several times over
+        closing.callback(torch.set_flush_denormal, False)
+        rank, processes = 0, 1
+        if distributed.is_torchelastic_launched():
+            distributed.init_process_group("nccl" if where.type == "cuda" else "gloo")
+            closing.callback(distributed.destroy_process_group)
+            rank, processes = distributed.get_rank(), distributed.get_world_size()
+        yield Machine(where, bfloat16, rank, processes)
