@@ -12,13 +12,11 @@ import onnx
 import onnxruntime
 import torch
 
-from segue.encoding.conditioning import Scene, conditioning
-from segue.encoding.grid import Floats, Grid
-from segue.encoding.vocabulary import FREE
+from segue.encoding.conditioning import conditioning, empty_scene
+from segue.encoding.grid import Floats
 from segue.model import DEFAULT_MODEL, Model, gumbel
-from segue.sheet import LeadSheet
 from segue_export.builder import Builder
-from segue_export.graph import each_step, unpack_state, whole_model
+from segue_export.graph import each_step, unpack_state, whole_model, with_weights
 from segue_export.layers import int8_linear
 from segue_export.step import step_graph
 from segue_training.checkpoint import Checkpoint, load_checkpoint
@@ -30,9 +28,8 @@ PYTORCH_GOALS = {1: "≥ 15x", 8: "≥ 8x", 64: ""}
 
 
 def free_bars(model: Model) -> tuple[np.ndarray, Floats]:
-    grid = Grid.of(LeadSheet().with_more_bars(BARS))
-    free = np.full((len(grid), 2), FREE)
-    return free, conditioning(Scene(model.vocabulary, grid, free, free != FREE), model.info.conditioning)
+    scene = empty_scene(model.vocabulary, BARS)
+    return scene.tokens, conditioning(scene, model.info.conditioning)
 
 
 def segue_loop(model: Model, takes: int) -> Callable[[], object]:
@@ -63,14 +60,7 @@ def onnx_loops(checkpoint: Checkpoint, model: Model, takes: int) -> tuple[Callab
 
     As in Segue, noise and conditioning are prepared in bulk.
     """
-
-    def with_weights() -> Builder:
-        graph = Builder()
-        for name, weight in checkpoint.modules.state_dict().items():
-            graph.constant(weight.numpy(), name)
-        return graph
-
-    graph, network, (free, told) = with_weights(), checkpoint.network, free_bars(model)
+    graph, network, (free, told) = with_weights(checkpoint), checkpoint.network, free_bars(model)
     carried, scanned = unpack_state(graph, network, model.info), each_step(graph, network)
     noise = partial(gumbel, np.random.default_rng(0), (len(free), takes, network.columns))
     given = {
@@ -87,7 +77,7 @@ def onnx_loops(checkpoint: Checkpoint, model: Model, takes: int) -> tuple[Callab
         arrays = preparing.run(None, given | {"noise": noise()})
         return arrays[: len(carried)], list(zip(*arrays[len(carried) :], strict=True))
 
-    graph, (start, steps) = with_weights(), prepare()
+    graph, (start, steps) = with_weights(checkpoint), prepare()
     body = step_graph(graph, network, list(carried), list(scanned), int8=False)
     graph.constants |= {tensor.name: tensor for tensor in body.initializer}
     graph.nodes, names, outputs = list(body.node), [v.name for v in body.input], [v.name for v in body.output]

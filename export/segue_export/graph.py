@@ -41,10 +41,16 @@ def describe(checkpoint: Checkpoint, name: str) -> ModelInfo:
     )
 
 
+def with_weights(checkpoint: Checkpoint) -> Builder:
+    """A new graph that holds the weights under PyTorch's names, for fine-tuning."""
+    graph = Builder()
+    for name, tensor in checkpoint.modules.state_dict().items():
+        graph.constant(tensor.numpy(force=True), name)
+    return graph
+
+
 def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
-    graph, network, info = Builder(), checkpoint.network, describe(checkpoint, name)
-    for weight, tensor in checkpoint.modules.state_dict().items():  # under PyTorch's names, for fine-tuning
-        graph.constant(tensor.numpy(force=True), weight)
+    graph, network, info = with_weights(checkpoint), checkpoint.network, describe(checkpoint, name)
     graph.constant(True, "int8")
     carried, scanned = unpack_state(graph, network, info), each_step(graph, network)
 

@@ -5,13 +5,12 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from segue.encoding.conditioning import Scene, conditioning
-from segue.encoding.grid import Floats, Grid
+from segue.encoding.conditioning import Scene, conditioning, empty_scene
+from segue.encoding.grid import Floats
 from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import FREE
 from segue.errors import SegueError
 from segue.model import Model
-from segue.sheet import LeadSheet
 from segue_training.checkpoint import Checkpoint
 
 BARS, BATCH, SINGLE_STEPS = 12, 4, 40
@@ -27,9 +26,8 @@ def agree(what: str, ours: Floats, theirs: torch.Tensor) -> None:
 
 def verify(model: Model, checkpoint: Checkpoint) -> float:
     """Let the file draw music, then have PyTorch score it. Returns what int8 costs, in nats a token."""
-    network, grid = checkpoint.network, Grid.of(LeadSheet().with_more_bars(BARS))
-    free = np.full((len(grid), 2), FREE)
-    told = conditioning(Scene(model.vocabulary, grid, free, free != FREE), model.info.conditioning)
+    network, empty = checkpoint.network, empty_scene(model.vocabulary, BARS)
+    grid, free, told = empty.grid, empty.tokens, conditioning(empty, model.info.conditioning)
     start = model.initial_state(BATCH)
     whole = model.run(start, free, told, rng=np.random.default_rng(0), int8=False)
 

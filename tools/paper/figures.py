@@ -5,11 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator, PercentFormatter
 
-from segue.encoding.conditioning import Scene, conditioning
-from segue.encoding.grid import STEP_PULSES, Grid, Ints
-from segue.encoding.vocabulary import FREE, HARMONY, MELODY, Vocabulary
+from segue.encoding.conditioning import conditioning, empty_scene
+from segue.encoding.grid import STEP_PULSES, Ints
+from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 from segue.model import Model
-from segue.sheet import LeadSheet
 from segue_export.export import export
 from segue_training.checkpoint import load_checkpoint
 from segue_training.report import plot_curves
@@ -46,10 +45,8 @@ def curves(runs: Runs) -> Figure:
 
 def continued(model: Model, primer: Ints, seed: int) -> Ints:
     """One plain draw at temperature 1."""
-    forced = np.full((SAMPLE_STEPS, 2), FREE)
-    forced[: len(primer)] = primer
-    grid = Grid.of(LeadSheet().with_more_bars(SAMPLE_STEPS // 16))
-    told = conditioning(Scene(model.vocabulary, grid, forced, forced != FREE), model.info.conditioning)
+    scene = empty_scene(model.vocabulary, SAMPLE_STEPS // 16)
+    forced, told = np.vstack([primer, scene.tokens[len(primer) :]]), conditioning(scene, model.info.conditioning)
     return model.run(model.initial_state(), forced, told, rng=np.random.default_rng(seed)).tokens[:, 0]
 
 

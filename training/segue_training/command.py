@@ -1,7 +1,6 @@
 """How `train-mlm` and `export-onnx` start and fail. This module imports nothing that the train extra brings."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -26,8 +25,6 @@ def run_command(
     parser: argparse.ArgumentParser, run: Callable[[argparse.Namespace], None], argv: list[str] | None, stopped: str
 ) -> int:
     args = parser.parse_args(argv)
-    # Read when PyTorch loads. Threads that spin while they wait are 20 times slower beside any other busy program.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         if not all(map(find_spec, TRAIN_EXTRA)):
             raise SegueError('This needs the training tools. In Segue\'s folder, run: pip install ".[train]"')

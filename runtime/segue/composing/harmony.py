@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.arrays import best_path
 from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
 from segue.composing.steering import NEVER
@@ -110,7 +111,7 @@ def runs(path: Ints) -> Iterable[tuple[int, int]]:
 def lively_path(gains: Floats, change_costs: Floats, bars: Ints, drone_bars: float) -> Ints:
     """The best path, once each chord that would drone on has given up the bar that suits it least."""
     for _ in range(DRONE_ROUNDS):
-        path = best_path(gains, change_costs)
+        path = best_path(gains, change_costs, 1 - np.eye(gains.shape[1]))
         drones = [(first, stop) for first, stop in runs(path) if bars[stop - 1] - bars[first] >= drone_bars]
         if not drones:
             break
@@ -118,17 +119,3 @@ def lively_path(gains: Floats, change_costs: Floats, bars: Ints, drone_bars: flo
             chord, bar = gains[first:stop, path[first]], bars[first:stop] - bars[first]
             chord[bar == 1 + np.bincount(bar, chord)[1:-1].argmin()] = -1
     return path
-
-
-def best_path(gains: Floats, change_costs: Floats) -> Ints:
-    """A column for each row of `gains`, with the greatest sum less the costs of changing column (Viterbi)."""
-    columns = np.arange(gains.shape[1])
-    changing = columns[:, None] != columns
-    totals, sources = gains[0], np.zeros(gains.shape, np.int64)
-    for row in range(1, len(gains)):
-        ways = totals - change_costs[row] * changing
-        sources[row], totals = ways.argmax(axis=1), ways.max(axis=1) + gains[row]
-    path = [int(totals.argmax())]
-    for source in sources[:0:-1]:
-        path.append(source[path[-1]])
-    return np.array(path[::-1])

@@ -46,6 +46,7 @@ class Passage:
         self.grid = Grid.of(heard)
         self.bar_starts = np.flatnonzero(self.grid.in_bar == 0)
         self.old = vocabulary.encode(heard, self.shift)  # with whatever the stretches held before
+        self.old_strikes = vocabulary.strikes(self.old[:, MELODY])
         self.tokens = vocabulary.encode(self.filled().excerpt(*bars), self.shift)
         classes = np.bincount(vocabulary.sounding(self.old[:, MELODY]), minlength=132)[12:].reshape(-1, 12).sum(axis=0)
         classes = classes + vocabulary.chord_tones[self.old[:, HARMONY]].sum(axis=0)

@@ -72,7 +72,7 @@ def melody_faults(
     yield "note pace", misses(habits.per_quarter(struck), scene.notes_per_quarter)
     yield "groove", np.nan_to_num(abs((struck & grid.on_beat[lead_in:]).sum(axis=1) / notes - on_beat_share(passage)))
     yield "foreign", (struck & passage.foreign[new % 12]).sum(axis=1) / notes
-    yield "span", np.maximum(span(new) - span(vocabulary.strikes(passage.old[:, MELODY])).clip(WIDEST_SPAN), 0)
+    yield "span", np.maximum(span(new) - span(passage.old_strikes).clip(WIDEST_SPAN), 0)
     yield "oddness", oddness(log_probs.sum(axis=1), notes)
 
     prints = habits.bar_prints(np.stack([strikes, strikes > 0]), grid)

@@ -34,7 +34,7 @@ def scene(passage: Passage, controls: Controls, changes_per_quarter: float = np.
         heard &= heard.cumsum() > heard[: grid.bar[passage.start] + 1].sum() - PHRASE_BARS
         return float(habits.per_quarter(events[heard[grid.bar + 1]])) if heard.any() else np.nan
 
-    struck, played = vocabulary.strikes(old[:, MELODY]) > 0, old[:, HARMONY] != REST
+    struck, played = passage.old_strikes[: passage.stop] > 0, old[:, HARMONY] != REST
     if np.isnan(changes_per_quarter):
         changes = habits.changes(vocabulary.triads[old[:, HARMONY]])
         changes[0] = True  # a loop changes chord as it comes round
@@ -62,7 +62,7 @@ def on_beat_share(passage: Passage) -> float:
     """The share of notes wanted on the beat: the clip's, or the style's. NaN if a new density is bound to move it."""
     if passage.controls.density:
         return np.nan
-    struck = passage.vocabulary.strikes(passage.old[:, MELODY]) > 0
+    struck = passage.old_strikes > 0
     enough = struck.sum() >= FEWEST_NOTES
     return float(passage.grid.on_beat[struck].mean()) if enough else USUAL_ON_BEAT[passage.controls.style]
 

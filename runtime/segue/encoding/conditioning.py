@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.encoding.grid import Bools, Floats, Grid, Ints
-from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
+from segue.encoding.vocabulary import FREE, HARMONY, MELODY, Vocabulary
 from segue.sheet import LeadSheet
 
 STYLES = ("folk", "pop", "standards")
@@ -129,7 +129,12 @@ def conditioning(scene: Scene, blocks: Sequence[str]) -> Floats:
     return np.hstack([np.zeros((len(scene.grid), 0), np.float32), *(BLOCKS[name](scene) for name in blocks)])
 
 
+def empty_scene(vocabulary: Vocabulary, bars: int) -> Scene:
+    """Bars of 4/4 in which every token is free and nothing is wished."""
+    grid = Grid.of(LeadSheet().with_more_bars(bars))
+    free = np.full((len(grid), 2), FREE)
+    return Scene(vocabulary, grid, free, free != FREE)
+
+
 def conditioning_size(vocabulary: Vocabulary, blocks: Sequence[str]) -> int:
-    sheet = LeadSheet().with_more_bars(1)
-    tokens = vocabulary.encode(sheet)
-    return int(conditioning(Scene(vocabulary, Grid.of(sheet), tokens, tokens > 0), blocks).shape[1])
+    return int(conditioning(empty_scene(vocabulary, 1), blocks).shape[1])

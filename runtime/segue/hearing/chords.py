@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from segue.arrays import Array
+from segue.arrays import Array, best_path
 from segue.hearing.network import from_each_root, run_network
 from segue.hearing.notes import TOGETHER, Notes, chroma
 from segue.hearing.quantize import beat_edges
@@ -65,19 +65,11 @@ def _as_spelled(chord: Chord, backing: Array, everyone: Array) -> Chord:
 
 
 def _steadiest(chances: Array, bar_of: Array) -> Array:
-    """The likeliest triad for each beat, given that changes cost something, though less at a bar line (Viterbi)."""
+    """The likeliest triad for each beat, given that changes cost something, though less at a bar line."""
     triads = np.arange(chances.shape[1])
     roots = triads // len(TRIADS)
     costs = np.where(roots[:, None] == roots, SAME_ROOT_COST, CHANGE_COST) * (triads[:, None] != triads)
-    best, came_from = np.zeros(len(triads)), np.zeros(chances.shape, np.uint8)
-    for beat, new_bar in enumerate(np.diff(bar_of, prepend=-1)):
-        ways = best - (costs / 4 if new_bar else costs)
-        came_from[beat] = ways.argmax(axis=1)
-        best = ways[triads, came_from[beat]] + np.log(chances[beat] + 1e-9)
-    path = [best.argmax()]
-    for choices in came_from[:0:-1]:
-        path.append(choices[path[-1]])
-    return np.array(path[::-1])
+    return best_path(np.log(chances + 1e-9), np.where(np.diff(bar_of, prepend=-1), 0.25, 1), costs)
 
 
 def joined(spans: Iterable[ChordSpan]) -> list[ChordSpan]:
