@@ -1,0 +1,52 @@
+"""A program that follows a released manual keeps working."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import segue
+from segue_app import cli
+
+COMMANDS = [
+    "continue -o demo.wav",
+    "harmonize tune.mid --takes 4 --voicing arpeggio --bass",
+    "harmonize tune.mid --live",
+    'melody --chords "Am F C G" --instrument pluck -o line.wav',
+    'melody --chords "Dm7 G7 | Cmaj7 | A7" --style standards --swing 0.64 -o line.mid',
+    'melody --chords "Am F C G" --bars 16',
+    "continue loops/ --bars 4 --ending loop -o longer/",
+    "redo tune.mid --bars 5-6 --part melody",
+    "new --bars 16 --key Am --meter 6/8",
+    "render tune.mid -o song.flac",
+    "continue tune.mid --model model.onnx -o more.mid",
+]
+
+
+@pytest.fixture
+def folder(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "loops").mkdir()
+    for name in ("clip.mid", "tune.mid", "loops/loop.mid"):
+        segue.write_midi(segue.demo_clip(), tmp_path / name)
+    shutil.copy(saved / "model.onnx", tmp_path)
+    return tmp_path
+
+
+def test_the_python_examples_run(saved, folder):
+    pages = (saved / "examples.md").read_text("utf-8").split("\n## ")[1:]
+    assert len(pages) == 5
+    for page in pages:
+        program = "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+        done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_commands_write_their_files(command, folder):
+    before = set(folder.rglob("*.*"))
+    assert cli.main(shlex.split(command)) == 0
+    assert set(folder.rglob("*.*")) > before

@@ -1,0 +1,32 @@
+"""Released racks open whole."""
+
+from dataclasses import replace
+
+from segue_host import Rack, Studio
+from tests.plugins import plugin_path
+
+
+def test_every_strip_is_there(saved):
+    rack = Rack.load(saved / "band.seguerack")
+    assert (rack.clip.instrument, rack.clip.level_db, rack.drums.mute) == ("pluck", -3, True)
+    assert (rack.melody.instrument.label, rack.melody.level_db) == ("Kars", -1.5)
+    assert (rack.chords.instrument, rack.bass.instrument, rack.bass.level_db) == ("pad", "bass", 2)
+    assert [effect.path for effect in rack.effects] == ["/plugins/DragonflyRoomReverb.vst3"]
+
+
+def test_its_plugins_take_their_state_back(saved):
+    rack = Rack.load(saved / "band.seguerack")
+    with Studio() as studio:
+        kars, room = (
+            {knob.name: knob.text for knob in studio.parameters(replace(plugin, path=plugin_path(name)))}
+            for plugin, name in ((rack.melody.instrument, "Kars"), (rack.effects[0], "DragonflyRoomReverb"))
+        )
+    assert kars["Volume"] == "40 %"
+    assert float(room["Decay"].split()[0]) == 2
+
+
+def test_it_survives_being_saved_again(saved, saved_elsewhere, tmp_path):
+    for folder in (saved, saved_elsewhere):
+        rack = Rack.load(folder / "band.seguerack")
+        rack.save(tmp_path / "again.seguerack")
+        assert Rack.load(tmp_path / "again.seguerack") == rack != Rack()

@@ -1,0 +1,54 @@
+"""Released sessions open whole."""
+
+import json
+
+from segue.symbols import chord_name, key_name
+from segue_app.window.session import load_session, save_session
+from segue_host import Rack
+
+
+def described(version):
+    """As in song.json."""
+    song, sheet = version.song, version.song.sheet
+    tracks = [
+        {
+            "name": track.name,
+            "notes": [note[:5] for note in track.notes],
+            "events": [(tick, data.hex()) for tick, data in track.events],
+        }
+        for track in song.clip.tracks
+    ]
+    facts = {
+        "seed": version.seed,
+        "new_bars": version.new_bars,
+        "key": key_name(sheet.key),
+        "swing": song.swing,
+        "bars": len(sheet.bars),
+        "melody": sheet.melody,
+        "chords": [(start, end, chord_name(chord, sheet.key)) for start, end, chord in sheet.chords],
+        "tracks": tracks,
+    }
+    return json.loads(json.dumps(facts))
+
+
+def test_every_note_chord_and_take_is_there(saved):
+    work = load_session(saved / "song.segue")
+    assert [described(version) for version in (work.kept, *work.takes)] == json.loads((saved / "song.json").read_text())
+
+
+def test_its_settings_are_there(saved):
+    work = load_session(saved / "song.segue")
+    assert (work.chosen, work.selection) == (1, (2, 4))
+    assert (work.task.job, work.task.bars, work.task.takes, work.task.seed) == ("continue", 4, 2, 4)
+    assert (work.controls.voicing, work.controls.bass, work.controls.density) == ("arpeggio", True, 0.25)
+    assert (key_name(work.hints.key), work.hints.swing) == ("A minor", 0.6)
+    assert work.rack == Rack.load(saved / "band.seguerack")
+
+
+def test_it_survives_being_saved_again(saved, saved_elsewhere, tmp_path):
+    for folder in (saved, saved_elsewhere):
+        work = load_session(folder / "song.segue")
+        save_session(work, tmp_path / "again.segue")
+        again = load_session(tmp_path / "again.segue")
+        assert work.takes
+        assert (again.kept, again.takes, again.rack) == (work.kept, work.takes, work.rack)
