@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.app.screen import running, x_server
+from tests.support.screen import running, x_server
 
 ROUNDS = 7
 

@@ -24,7 +24,7 @@ from pathlib import Path
 from threading import Event
 
 import segue
-from segue.clip import Clip
+from segue.music.clip import Clip
 
 ROOT = Path(__file__).resolve().parents[1]
 SONGS = {"a": "cc0-midis/maybe.mid", "b": "cc0-midis/arena-rock.mid"}  # training needs a second, to hold out
@@ -82,11 +82,11 @@ def through_api(job: str, folder: Path, bars: int) -> None:
 def open_window() -> Callable[[str, Path, int], None]:
     from PySide6.QtWidgets import QApplication
 
-    from segue_app.window import theme
+    from segue.project.work import Bars
     from segue_app.window.main_window import MainWindow
     from segue_app.window.shell import Shell
-    from segue_app.window.work import Bars
-    from tests.app.window.hands import errors, settle, until
+    from segue_app.window.widgets import theme
+    from tests.support.hands import errors, settle, until
 
     theme.apply(QApplication([*theme.ARGUMENTS, "-platform", "offscreen"]))
     window = MainWindow(Shell())

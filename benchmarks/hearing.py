@@ -7,11 +7,11 @@ from random import Random
 
 import numpy as np
 
-from segue.clip import Clip, Track
 from segue.hearing import hear
 from segue.hearing.key import find_key
-from segue.sheet import LeadSheet
-from segue.theory import PULSES_PER_QUARTER, QUALITIES
+from segue.music.clip import Clip, Track
+from segue.music.sheet import LeadSheet
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES
 from tools.fit_hearing.arranging import any_backing, played
 from tools.fit_hearing.material import (
     arrangements,

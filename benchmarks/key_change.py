@@ -10,8 +10,8 @@ import numpy as np
 
 from segue.arrays import Array
 from segue.live.engine import LISTENING_BARS
-from segue.sheet import LeadSheet
-from tests.live.band import new_engine, play
+from segue.music.sheet import LeadSheet
+from tests.support.jamming import new_engine, play
 from tools.fit_hearing.material import folk_sheets, pop_sheets
 
 BARS, JUMP_BAR, TRITONE = 16, 8, 6

@@ -21,16 +21,16 @@ from segue.jobs import default_model
 from segue.live import Engine, Settings
 from segue.live.messages import CHORDS, CLICK, PLAYER, channel_of, is_strike, note
 from segue.live.settings import Mode
-from segue.theory import Meter
+from segue.music.theory import Meter
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
 from segue_host.audio import Audio
-from segue_host.devices import output_devices
 from segue_host.live.clocks import Clock, OwnClock
 from segue_host.live.jam import HIGH_CLICK, POLL_SECONDS, Jam
 from segue_host.live.ports import Ports
 from segue_host.live.speakers import BLOCK_FRAMES, Speakers
-from tests.live.band import BAR, BEAT, held_chords, keys, tune
-from tests.live.jack import Daw, jack_server
+from segue_host.playback.devices import output_devices
+from tests.support.jack import Daw, jack_server
+from tests.support.jamming import BAR, BEAT, held_chords, keys, tune
 
 CHORD_BEATS, CHORD_BPM, KEY_STRIKES, JAM_BARS = 200, 300, 200, 300
 rng = np.random.default_rng(0)

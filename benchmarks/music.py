@@ -13,8 +13,8 @@ import numpy as np
 import segue
 from segue.encoding.grid import STEP_PULSES
 from segue.midi import midi_bytes, parse_midi
-from segue.sheet import LeadSheet, between
-from segue.song import Song
+from segue.music.sheet import LeadSheet, between
+from segue.music.song import Song
 from segue_training.corpora.corpus import STUDIO_VOCABULARY as VOCABULARY
 from segue_training.corpora.corpus import public_corpus
 from segue_training.corpora.piece import Piece

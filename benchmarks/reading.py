@@ -11,10 +11,10 @@ from io import BytesIO
 import mido
 
 from benchmarks.hearing import print_table
-from segue.clip import Clip, Event, Note, Track
 from segue.errors import SegueError
 from segue.hearing import hear
 from segue.midi import midi_bytes, parse_midi
+from segue.music.clip import Clip, Event, Note, Track
 from tools.fit_hearing.material import archive
 
 

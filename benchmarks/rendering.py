@@ -21,9 +21,9 @@ from pathlib import Path
 
 import numpy as np
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note, Track
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note, Track
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
-from segue_host.hosted import open_plugin
+from segue_host.plugins.hosted import open_plugin
 from segue_host.sounds import drums, tones
 
 BAR = 1920  # ticks; two seconds

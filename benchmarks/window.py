@@ -17,16 +17,16 @@ import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-from segue.clip import Clip
+from segue.arranging import demo_clip
 from segue.midi import write_midi
-from segue.performing import demo_clip
-from segue_app.window import theme
+from segue.music.clip import Clip
 from segue_app.window.main_window import MainWindow
 from segue_app.window.shell import Shell
-from tests.app.screen import carry, find_window, running, wait_for, x_server, xdotool
-from tests.app.window.hands import clip_file, settle, until
-from tests.app.window.outside import SECOND_TAKE, other_app, point, segue
-from tests.null_sink import null_sink
+from segue_app.window.widgets import theme
+from tests.support.hands import clip_file, settle, until
+from tests.support.null_sink import null_sink
+from tests.support.outside import SECOND_TAKE, other_app, point, segue
+from tests.support.screen import carry, find_window, running, wait_for, x_server, xdotool
 
 STARTS, DROPS, NOTES = 9, 5, 20_000
 WIDTH, HEIGHT = 1920, 1080

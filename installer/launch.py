@@ -48,7 +48,7 @@ if __name__ == "__main__":
     if sys.platform == "linux":
         prefer_system_libraries()
     if sys.argv[1:] == ["--plugin-child"]:
-        from segue_host import child
+        from segue_host.plugins import child
 
         child.main()
     else:

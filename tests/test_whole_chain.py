@@ -6,10 +6,10 @@ import zipfile
 from itertools import pairwise
 from pathlib import Path
 
-from segue.clip import MELODY_TRACK
 from segue.midi import read_midi
-from tests.host.listening import between, level_at, read_audio
-from tests.plugins import plugin_path
+from segue.music.clip import MELODY_TRACK
+from tests.support.listening import between, level_at, read_audio
+from tests.support.plugins import plugin_path
 
 SECONDS_PER_QUARTER = 1.5
 

@@ -10,11 +10,11 @@ from segue.encoding.surroundings import SURROUNDINGS_SIZE
 from segue.errors import SegueError
 from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum
 from segue_export.builder import Builder
-from segue_export.hints import chord_hints
+from segue_export.harmonizer import chord_hints
 from segue_export.layers import MICROSOFT, linear
 from segue_export.step import step_graph
 from segue_training.checkpoint import Checkpoint
-from segue_training.network import Network
+from segue_training.networks.network import Network
 
 OPSET, IR_VERSION = 18, 9
 FORCED_OFFSET = 1e30

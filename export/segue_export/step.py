@@ -13,9 +13,9 @@ from torch import nn
 from segue.encoding.grid import Ints
 from segue_export.builder import Builder
 from segue_export.layers import int8_linear, linear, lstm_step
-from segue_training.degrees import Degrees
-from segue_training.network import Network
-from segue_training.recall import Recall
+from segue_training.networks.degrees import Degrees
+from segue_training.networks.network import Network
+from segue_training.networks.recall import Recall
 
 
 def step_graph(

@@ -10,52 +10,53 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from segue.errors import Cancelled as Cancelled
+    from segue.rack import AUDIO_SUFFIXES as AUDIO_SUFFIXES
+    from segue.rack import BUILT_IN as BUILT_IN
+    from segue.rack import PART_LABELS as PART_LABELS
+    from segue.rack import PARTS as PARTS
+    from segue.rack import PLUGIN_SUFFIXES as PLUGIN_SUFFIXES
+    from segue.rack import RACK_SUFFIX as RACK_SUFFIX
+    from segue.rack import Plugin as Plugin
+    from segue.rack import Rack as Rack
+    from segue.rack import Strip as Strip
     from segue_host.audio import SAMPLE_RATE as SAMPLE_RATE
     from segue_host.audio import Audio as Audio
-    from segue_host.catalog import Catalog as Catalog
-    from segue_host.catalog import PluginInfo as PluginInfo
-    from segue_host.catalog import find_plugin as find_plugin
-    from segue_host.catalog import scan_file as scan_file
-    from segue_host.catalog import scan_plugins as scan_plugins
-    from segue_host.devices import output_devices as output_devices
-    from segue_host.errors import Cancelled as Cancelled
     from segue_host.errors import PluginError as PluginError
-    from segue_host.folders import add_folder as add_folder
-    from segue_host.folders import added_folders as added_folders
-    from segue_host.folders import plugin_folders as plugin_folders
-    from segue_host.folders import remove_folder as remove_folder
-    from segue_host.mixer import Mixer as Mixer
-    from segue_host.player import Player as Player
-    from segue_host.rack import AUDIO_SUFFIXES as AUDIO_SUFFIXES
-    from segue_host.rack import BUILT_IN as BUILT_IN
-    from segue_host.rack import PART_LABELS as PART_LABELS
-    from segue_host.rack import PARTS as PARTS
-    from segue_host.rack import PLUGIN_SUFFIXES as PLUGIN_SUFFIXES
-    from segue_host.rack import RACK_SUFFIX as RACK_SUFFIX
-    from segue_host.rack import Plugin as Plugin
-    from segue_host.rack import Rack as Rack
-    from segue_host.rack import Strip as Strip
-    from segue_host.remote import Parameter as Parameter
-    from segue_host.score import sounding_parts as sounding_parts
+    from segue_host.playback.devices import output_devices as output_devices
+    from segue_host.playback.mixer import Mixer as Mixer
+    from segue_host.playback.player import Player as Player
+    from segue_host.playback.score import sounding_parts as sounding_parts
+    from segue_host.plugins.catalog import Catalog as Catalog
+    from segue_host.plugins.catalog import PluginInfo as PluginInfo
+    from segue_host.plugins.catalog import find_plugin as find_plugin
+    from segue_host.plugins.catalog import scan_file as scan_file
+    from segue_host.plugins.catalog import scan_plugins as scan_plugins
+    from segue_host.plugins.folders import add_folder as add_folder
+    from segue_host.plugins.folders import added_folders as added_folders
+    from segue_host.plugins.folders import plugin_folders as plugin_folders
+    from segue_host.plugins.folders import remove_folder as remove_folder
+    from segue_host.plugins.remote import Parameter as Parameter
     from segue_host.studio import Studio as Studio
 
 _NAMES = {
-    "audio": "SAMPLE_RATE Audio",
-    "catalog": "Catalog PluginInfo find_plugin scan_file scan_plugins",
-    "devices": "output_devices",
-    "errors": "Cancelled PluginError",
-    "folders": "add_folder added_folders plugin_folders remove_folder",
-    "mixer": "Mixer",
-    "player": "Player",
-    "rack": "AUDIO_SUFFIXES BUILT_IN PART_LABELS PARTS PLUGIN_SUFFIXES RACK_SUFFIX Plugin Rack Strip",
-    "remote": "Parameter",
-    "score": "sounding_parts",
-    "studio": "Studio",
+    "segue_host.audio": "SAMPLE_RATE Audio",
+    "segue_host.plugins.catalog": "Catalog PluginInfo find_plugin scan_file scan_plugins",
+    "segue_host.playback.devices": "output_devices",
+    "segue.errors": "Cancelled",
+    "segue_host.errors": "PluginError",
+    "segue_host.plugins.folders": "add_folder added_folders plugin_folders remove_folder",
+    "segue_host.playback.mixer": "Mixer",
+    "segue_host.playback.player": "Player",
+    "segue.rack": "AUDIO_SUFFIXES BUILT_IN PART_LABELS PARTS PLUGIN_SUFFIXES RACK_SUFFIX Plugin Rack Strip",
+    "segue_host.plugins.remote": "Parameter",
+    "segue_host.playback.score": "sounding_parts",
+    "segue_host.studio": "Studio",
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _NAMES.items():
         if name in names.split():
-            return getattr(import_module(f"{__name__}.{module}"), name)
+            return getattr(import_module(module), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

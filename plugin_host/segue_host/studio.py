@@ -11,16 +11,16 @@ from typing import Self
 
 import numpy as np
 
-from segue.clip import Clip
 from segue.errors import SegueError
 from segue.files import replacing
+from segue.music.clip import Clip
+from segue.rack import AUDIO_SUFFIXES, Plugin, Rack
 from segue_host.audio import Audio
-from segue_host.mixer import Mixer
-from segue_host.pool import Pool
-from segue_host.rack import AUDIO_SUFFIXES, Plugin, Rack
-from segue_host.remote import Parameter
-from segue_host.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
-from segue_host.score import Score, sounding_parts
+from segue_host.playback.mixer import Mixer
+from segue_host.playback.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
+from segue_host.playback.score import Score, sounding_parts
+from segue_host.plugins.pool import Pool
+from segue_host.plugins.remote import Parameter
 
 MAX_MINUTES_IN_MEMORY = 60
 MAX_MINUTES_ON_DISK = 240  # a WAV file holds 4 GB

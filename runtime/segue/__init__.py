@@ -12,9 +12,10 @@ _NAMES = {
     "jobs": ["Take", "continue_song", "harmonize", "new_song", "redo", "write_melody"],
     "midi": ["read_midi", "write_midi"],
     "model": ["Model"],
-    "performing": ["demo_clip", "song_from_sheet"],
-    "symbols": ["parse_key", "parse_progression"],
-    "theory": ["Chord", "Key", "Meter"],
+    "arranging": ["demo_clip", "song_from_sheet"],
+    "hearing.charts": ["parse_progression"],
+    "music.symbols": ["parse_key"],
+    "music.theory": ["Chord", "Key", "Meter"],
 }
 __all__ = [name for names in _NAMES.values() for name in names]
 

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from segue.errors import SegueError
 
-Part = Literal["melody", "chords", "both"]
+Layer = Literal["melody", "chords", "both"]
 Style = Literal["auto", "folk", "pop", "standards"]
 Ending = Literal["open", "final", "loop"]
 Voicing = Literal["smooth", "block", "pulse", "arpeggio", "waltz"]

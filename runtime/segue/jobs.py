@@ -9,16 +9,15 @@ from typing import TypedDict, Unpack, get_args
 import msgspec
 import numpy as np
 
+from segue.arranging import perform, song_from_sheet
 from segue.composing.composer import compose
-from segue.controls import Controls, Part
+from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing.hints import Hints
 from segue.model import Model
-from segue.performing import perform, song_from_sheet
-from segue.sheet import Draft, LeadSheet, Span
-from segue.song import Song
-from segue.symbols import MOST_BARS
-from segue.theory import Key, Meter
+from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span
+from segue.music.song import Song
+from segue.music.theory import Key, Meter
 
 MOST_DRAWS = 2048  # takes times candidates
 
@@ -67,10 +66,10 @@ def write_melody(song: Song, **options: Unpack[Options]) -> list[Take]:
     return _takes("melody", song, draft, **options)
 
 
-def redo(song: Song, bars: range, part: Part = "both", **options: Unpack[Options]) -> list[Take]:
+def redo(song: Song, bars: range, part: Layer = "both", **options: Unpack[Options]) -> list[Take]:
     """Those of `song.sheet.bars` written again, so that they lead into what follows. A note held into them stays."""
     sheet = song.sheet
-    if part not in get_args(Part):
+    if part not in get_args(Layer):
         raise SegueError(f"The part must be melody, chords or both, not {part}.")
     if not (bars.step == 1 and 0 <= bars.start < bars.stop <= len(sheet.bars)):
         raise SegueError(f"The bars to redo must be a run within {song.clip.name}'s {len(sheet.bars)}.")

@@ -12,12 +12,12 @@ import mido
 import pytest
 
 from installer.smoke import check_music
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK
+from segue.arranging import demo_clip
 from segue.controls import Controls
 from segue.hearing import Hints, hear
 from segue.midi import read_midi, write_midi
-from segue.performing import demo_clip
-from segue.theory import Key, Meter
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK
+from segue.music.theory import Key, Meter
 from segue_app import cli
 from segue_app.commands import doctor, libraries, options
 

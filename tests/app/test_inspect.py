@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from segue.clip import Clip, MeterChange, Note, Track
 from segue.midi import write_midi
-from segue.theory import Meter
+from segue.music.clip import Clip, MeterChange, Note, Track
+from segue.music.theory import Meter
 from segue_app.cli import main
 
 

@@ -7,8 +7,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from fractions import Fraction
 from io import StringIO
 
-from segue.clip import CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK
 from segue.midi import read_midi
+from segue.music.clip import CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK
 from segue_app.cli import main
 
 

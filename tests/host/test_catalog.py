@@ -8,9 +8,10 @@ from threading import Event
 import pytest
 
 from segue.errors import SegueError
-from segue_host import Cancelled, PluginError, catalog, folders, hosted, process
-from segue_host.folders import _standard_folders
-from tests.plugins import plugin_path
+from segue_host import Cancelled, PluginError
+from segue_host.plugins import catalog, folders, hosted, process
+from segue_host.plugins.folders import _standard_folders
+from tests.support.plugins import plugin_path
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from segue.clip import CHORDS_TRACK
 from segue.midi import write_midi
+from segue.music.clip import CHORDS_TRACK
 from segue_app import cli
-from segue_host import Rack, Strip, folders
-from tests.host.listening import between, clip, level_at, plugin, read_audio, sounding, track
-from tests.plugins import CRASH, plugin_path
+from segue_host import Rack, Strip
+from segue_host.plugins import folders
+from tests.support.listening import between, clip, level_at, plugin, read_audio, sounding, track
+from tests.support.plugins import CRASH, plugin_path
 
 PROBE_LEVEL = 100 / 127 / 5
 

@@ -7,8 +7,8 @@ from threading import Event
 import pytest
 
 from segue.errors import SegueError
-from tests.app.screen import find_window, screen, wait_for, xdotool  # noqa: F401
-from tests.host.listening import clip, on_melody, plugin, track
+from tests.support.listening import clip, on_melody, plugin, track
+from tests.support.screen import find_window, screen, wait_for, xdotool  # noqa: F401
 
 CUTOFF_KNOB = (210, 68)
 pytestmark = pytest.mark.usefixtures("screen")

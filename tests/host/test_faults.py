@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 
 from segue.errors import SegueError
-from segue_host import Cancelled, Plugin, PluginError, Rack, Studio, process
-from segue_host.hosted import Hosted
-from tests.app.screen import wait_for
-from tests.host.listening import between, clip, level_at, on_melody, plugin, plugin_processes, running, track
-from tests.plugins import CRASH, HANG, NAN, PRINT
+from segue_host import Cancelled, Plugin, PluginError, Rack, Studio
+from segue_host.plugins import process
+from segue_host.plugins.hosted import Hosted
+from tests.support.listening import between, clip, level_at, on_melody, plugin, plugin_processes, running, track
+from tests.support.plugins import CRASH, HANG, NAN, PRINT
+from tests.support.screen import wait_for
 
 FAULTS = {CRASH: "crashed", HANG: "hung", NAN: "made invalid sound"}
 
@@ -116,7 +117,7 @@ def test_no_child_outlives_its_parent(name, ending):
     code = f"""
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from segue.clip import *
+from segue.music.clip import *
 from segue_host import Plugin, Rack, Strip, Studio
 song = Clip("", 1, 9, (Track("", (Note(8, 9, {HANG}, 99),)),))
 with Studio() as studio:
@@ -140,7 +141,7 @@ def test_a_frozen_segue_starts_itself_without_its_own_libraries(studio, monkeypa
     """A script stands in for the bundle's executable. tests/installer runs the real one."""
     bundle = tmp_path / "segue"
     bundle.write_text(
-        f'#!/bin/sh\necho "$1 $LD_LIBRARY_PATH" >{tmp_path}/seen\nexec {sys.executable} -m segue_host.child\n'
+        f'#!/bin/sh\necho "$1 $LD_LIBRARY_PATH" >{tmp_path}/seen\nexec {sys.executable} -m segue_host.plugins.child\n'
     )
     bundle.chmod(0o755)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
@@ -153,8 +154,8 @@ def test_a_frozen_segue_starts_itself_without_its_own_libraries(studio, monkeypa
 
 def test_no_helper_of_a_child_outlives_segue():
     code = """
-from segue_host.tether import tethered
-with tethered(["sh", "-c", "sleep 100 & echo $!; wait"]) as child:
+from segue_host.plugins.lifetime import dependent_process
+with dependent_process(["sh", "-c", "sleep 100 & echo $!; wait"]) as child:
     child.wait()
 """
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:

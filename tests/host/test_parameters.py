@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from segue.errors import SegueError
-from segue_host.parameters import raw_value
+from segue_host.plugins.parameters import raw_value
 
 
 def knob(text, label=""):

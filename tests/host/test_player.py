@@ -10,14 +10,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from segue.clip import Tempo
+from segue.music.clip import Tempo
 from segue_host import SAMPLE_RATE, Player, Rack, Strip, Studio
-from segue_host import player as playing
 from segue_host.audio import Limiter
-from tests.app.screen import running, wait_for
-from tests.host.listening import between, clip, level_at, loudest_pitch, on_melody, plugin, sounding, track
-from tests.null_sink import null_sink
-from tests.plugins import CRASH
+from segue_host.playback import player as playing
+from tests.support.listening import between, clip, level_at, loudest_pitch, on_melody, plugin, sounding, track
+from tests.support.null_sink import null_sink
+from tests.support.plugins import CRASH
+from tests.support.screen import running, wait_for
 
 # 110 whole cycles of the Probe's cosine, so that a perfect loop of it is one unbroken tone. It ends in mid-block.
 TURN = clip(track((0, 0.25, 69)))
@@ -90,7 +90,7 @@ def test_a_recording_of_real_playback_has_no_gap_at_the_loop_point():
     """A gap in the loop would come every quarter second. One from a busy machine only makes the test wait."""
     code = f"""
 import sys
-from segue.clip import *
+from segue.music.clip import *
 from segue_host import Player, Plugin, Rack, Strip, Studio
 with Studio() as studio, Player(studio) as player:
     player.set_clip({TURN!r})
@@ -189,7 +189,7 @@ def test_with_no_sound_card_playing_says_so_and_rendering_works(tmp_path, monkey
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/nothing")
     monkeypatch.setenv("JACK_DEFAULT_SERVER", tmp_path.name)
     code = f"""
-from segue.clip import *
+from segue.music.clip import *
 from segue.errors import SegueError
 from segue_host import Player, Rack, Studio, output_devices
 with Studio() as studio, Player(studio) as player:

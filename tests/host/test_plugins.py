@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, Tempo
 from segue.errors import SegueError
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Tempo
 from segue_host import SAMPLE_RATE, PluginError, Rack, Strip, Studio
 from segue_host.messages import BEND, CONTROL, PEDAL
-from tests.host.listening import (
+from tests.support.listening import (
     between,
     clip,
     level_at,
@@ -40,7 +40,9 @@ def probed():
 
 def directly(instrument, code):
     """Run `code` on pedalboard's own object. Not in this process: some plugins change how it does arithmetic."""
-    load = f"import os, segue_host.hosted as h; plugin = h.open_plugin({instrument.path!r}, {instrument.name!r})"
+    load = (
+        f"import os, segue_host.plugins.hosted as h; plugin = h.open_plugin({instrument.path!r}, {instrument.name!r})"
+    )
     subprocess.run([sys.executable, "-c", f"{load}\n{code}\nos._exit(0)"], check=True)
 
 

@@ -8,11 +8,11 @@ from threading import Event
 import numpy as np
 import pytest
 
-from segue.clip import BASS_TRACK, Clip, Tempo
 from segue.errors import SegueError
+from segue.music.clip import BASS_TRACK, Clip, Tempo
 from segue_host import SAMPLE_RATE, Cancelled, Rack, Strip
 from segue_host.messages import CONTROL, PEDAL
-from tests.host.listening import between, clip, level_at, on_melody, read_audio, rms, track
+from tests.support.listening import between, clip, level_at, on_melody, read_audio, rms, track
 
 DUET = clip(track((0, 1, 73)), track((0.5, 1, 41), name=BASS_TRACK))
 
@@ -112,7 +112,7 @@ def test_a_disk_that_fills_up_leaves_no_file(tmp_path, suffix):
     code = f"""
 import resource, sys
 from pathlib import Path
-from segue.clip import *
+from segue.music.clip import *
 from segue.errors import SegueError
 from segue_host import Rack, Studio
 song = Clip("", 1, 20, (Track("", (Note(0, 20, 60, 99),)),))

@@ -3,12 +3,12 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK
 from segue_host import SAMPLE_RATE, Rack, Strip, sounding_parts
-from segue_host.keyboard import Keyboard
 from segue_host.messages import BEND, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM, Message
-from segue_host.score import Cursor, Score
-from tests.host.listening import clip, track
+from segue_host.playback.score import Cursor, Score
+from segue_host.plugins.keyboard import Keyboard
+from tests.support.listening import clip, track
 
 NOTE, PEDAL_DOWN = (0, 1, 60), (0, CONTROL, PEDAL, 127)
 

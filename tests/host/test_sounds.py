@@ -10,7 +10,7 @@ from segue_host.audio import CEILING, Limiter
 from segue_host.messages import BEND, BEND_RANGE, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM, Message
 from segue_host.sounds.synth import Synth, sound_of_program
 from segue_host.sounds.tones import TIMBRES
-from tests.host.listening import between, clip, hertz, loudest_pitch, on_melody, rms, spectrum, track
+from tests.support.listening import between, clip, hertz, loudest_pitch, on_melody, rms, spectrum, track
 
 
 def dry(sound, pitch, velocity=100, held=0.5, seconds=1.25, before=()):

@@ -17,12 +17,12 @@ import pytest
 
 from installer.smoke import check_music
 from segue.live.messages import note
-from tests.app.screen import find_window, running, screen, wait_for, xdotool  # noqa: F401
 from tests.conftest import need
-from tests.host.listening import loudest_pitch
-from tests.live.jack import Daw, jack_server
-from tests.null_sink import null_sink
-from tests.plugins import plugin_path
+from tests.support.jack import Daw, jack_server
+from tests.support.listening import loudest_pitch
+from tests.support.null_sink import null_sink
+from tests.support.plugins import plugin_path
+from tests.support.screen import find_window, running, screen, wait_for, xdotool  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 pytestmark = [

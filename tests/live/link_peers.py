@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from tests.app.screen import running, wait_for
+from tests.support.screen import running, wait_for
 
 DAW_BPM = 333.0
 
@@ -29,10 +29,10 @@ def daw():
 
 
 def jam():
-    from segue.theory import Meter
+    from segue.music.theory import Meter
     from segue_host.live.clocks import make_clock
     from segue_host.live.jam import Jam
-    from tests.live.band import BAR, BEAT, left_down, new_engine, note
+    from tests.support.jamming import BAR, BEAT, left_down, new_engine, note
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with running(sys.executable, "-m", __spec__.name, "daw", **pipes) as peer:

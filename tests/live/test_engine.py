@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, Clip, MeterChange, Note, Track
 from segue.controls import CHOICES, Controls
 from segue.errors import SegueError
 from segue.hearing import Hints, hear
@@ -18,8 +17,9 @@ from segue.live.engine import wait_pulses
 from segue.live.messages import BASS, CHORDS, MELODY, PLAYER, is_strike, note
 from segue.live.settings import MODES
 from segue.midi import read_midi, write_midi
-from segue.theory import Chord, Key, Meter
-from tests.live.band import BAR, BEAT, PROGRESSION, held_chords, left_down, new_engine, part, play, tune
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip, MeterChange, Note, Track
+from segue.music.theory import Chord, Key, Meter
+from tests.support.jamming import BAR, BEAT, PROGRESSION, held_chords, left_down, new_engine, part, play, tune
 
 
 def fit(notes, statuses):

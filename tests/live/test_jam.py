@@ -4,9 +4,9 @@ import pytest
 
 from segue.live.messages import CLICK, PLAYER, channel_of, is_strike, note
 from segue_host.live.clocks import CONTINUE, SONG_POSITION, START, STOP, TICK, MidiClock, OwnClock
+from segue_host.live.inputs import Inputs
 from segue_host.live.jam import HIGH_CLICK, LOW_CLICK, Jam
-from segue_host.live.player import Player
-from tests.live.band import BAR, BEAT, keys, left_down, new_engine, tune
+from tests.support.jamming import BAR, BEAT, keys, left_down, new_engine, tune
 
 TICK_SECONDS = 60 / 90 / 24
 
@@ -80,7 +80,7 @@ def test_after_the_computer_slept_nothing_stale_is_played():
 
 
 def test_the_player_is_whoever_plays_on_any_input_but_drums_and_echoes():
-    player = Player()
+    player = Inputs()
     assert player.play("keys", note(5, 60, 80)) == [note(PLAYER, 60, 80)]
     for ignored in (
         note(5, 60, 80),

@@ -8,21 +8,21 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK
 from segue.hearing import hear
 from segue.live.capture import PLAYER_TRACK
 from segue.live.messages import BASS, CHORDS, MELODY, channel_of, note
 from segue.midi import read_midi
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK
 from segue_app.cli import main
 from segue_host.live.clocks import START, STOP, MidiClock, OwnClock
 from segue_host.live.jam import Jam
 from segue_host.live.ports import Ports
-from tests.app.screen import running, wait_for
-from tests.host.listening import loudest_pitch
-from tests.live.band import BAR, BEAT, left_down, new_engine, play, tune
-from tests.live.jack import Daw, jack_server, private_jack
-from tests.null_sink import null_sink
-from tests.plugins import plugin_path
+from tests.support.jack import Daw, jack_server, private_jack
+from tests.support.jamming import BAR, BEAT, left_down, new_engine, play, tune
+from tests.support.listening import loudest_pitch
+from tests.support.null_sink import null_sink
+from tests.support.plugins import plugin_path
+from tests.support.screen import running, wait_for
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -8,17 +8,17 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from segue.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.live.capture import PLAYER_TRACK
 from segue.midi import read_midi
-from segue_app.window.racking import set_strip
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
+from segue_app.window.controllers.rack import set_strip
 from segue_host.live.clocks import START
-from segue_host.live.keeping import jams_folder
+from segue_host.live.saving import jams_folder
 from tests.app.window.conftest import app, launch, own_home, speakers, window  # noqa: F401
-from tests.app.window.hands import errors, pick, press, settle, until
-from tests.host.listening import loudest_pitch, plugin
-from tests.live.band import BAR, left_down, tune
-from tests.live.jack import Daw, jack_server, private_jack
+from tests.support.hands import errors, pick, press, settle, until
+from tests.support.jack import Daw, jack_server, private_jack
+from tests.support.jamming import BAR, left_down, tune
+from tests.support.listening import loudest_pitch, plugin
 
 
 @pytest.fixture

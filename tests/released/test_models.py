@@ -7,7 +7,7 @@ import segue
 from segue.encoding.conditioning import Scene, conditioning
 from segue.encoding.grid import Grid
 from segue.encoding.surroundings import surroundings
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
 from segue_export import cli
 
 

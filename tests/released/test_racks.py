@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from segue_host import Rack, Studio
-from tests.plugins import plugin_path
+from tests.support.plugins import plugin_path
 
 
 def test_every_strip_is_there(saved):

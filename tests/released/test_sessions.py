@@ -2,8 +2,8 @@
 
 import json
 
-from segue.symbols import chord_name, key_name
-from segue_app.window.session import load_session, save_session
+from segue.music.symbols import chord_name, key_name
+from segue.project.session import load_session, save_session
 from segue_host import Rack
 
 

@@ -12,8 +12,8 @@ from segue.encoding.conditioning import Scene, conditioning
 from segue.encoding.grid import Grid
 from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
-from segue.theory import Chord, Key, Meter
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.theory import Chord, Key, Meter
 from segue_training.corpora.corpus import STUDIO_QUALITIES
 from segue_training.corpora.corpus import STUDIO_VOCABULARY as VOCABULARY
 

@@ -9,17 +9,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.clip import Clip, Event, MeterChange, Note, Tempo, Track
+from segue.arranging import perform
 from segue.controls import CHOICES, Controls
 from segue.errors import SegueError
 from segue.hearing import Hints, hear
+from segue.hearing.charts import parse_progression
 from segue.hearing.key import find_key
 from segue.hearing.quantize import quantize_melody
 from segue.midi import midi_bytes, parse_midi, read_midi
-from segue.performing import perform
-from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
-from segue.symbols import chord_name, parse_pitch, parse_progression
-from segue.theory import QUALITIES, Chord, Key, Meter
+from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
+from segue.music.symbols import chord_name, parse_pitch
+from segue.music.theory import QUALITIES, Chord, Key, Meter
 
 BEAT = 480
 TUNE = "E5:1 D5:.5 C5:.5 G4:1 G4:1 A4:1.5 B4:.5 C5:2 A4:1 C5:1 D5:.5 C5:.5 A4:1 B4:1 A4:.5 B4:.5 G4:2"

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import segue
 from segue import Controls, Hints, Key, Meter, SegueError
-from segue.clip import MELODY_TRACK
 from segue.controls import CHOICES, RANGES
-from segue.sheet import MelodyNote, between
-from segue.symbols import parse_meter
+from segue.music.clip import MELODY_TRACK
+from segue.music.sheet import MelodyNote, between
+from segue.music.symbols import parse_meter
 
 SONG = segue.hear(segue.demo_clip())
 BAR = SONG.sheet.bars[0].end_pulse

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.errors import SegueError
 from segue.midi import midi_bytes, parse_midi, read_midi, write_midi
 from segue.midi.limits import LIMITS
-from segue.theory import Meter
+from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.theory import Meter
 
 END = "00 ff2f00"
 C_THEN_E = "00 903c50 60 803c00 00 904050 60 804000"

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, Note, Track
+from segue.arranging import demo_clip, perform, song_from_sheet
 from segue.controls import CHOICES, Controls
 from segue.midi import midi_bytes, parse_midi
-from segue.performing import demo_clip, perform, song_from_sheet
-from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
-from segue.song import Song
-from segue.theory import QUALITIES, Chord, Meter
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, Note, Track
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span
+from segue.music.song import Song
+from segue.music.theory import QUALITIES, Chord, Meter
 
 BAR = 48
 PROGRESSION = [Chord(0), Chord(9, "m"), Chord(5), Chord(7, "7")]

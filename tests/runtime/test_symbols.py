@@ -5,17 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import SegueError
-from segue.symbols import (
-    chord_name,
-    key_name,
-    parse_chord,
-    parse_key,
-    parse_meter,
-    parse_pitch,
-    parse_progression,
-    pitch_name,
-)
-from segue.theory import QUALITIES, Chord, Key, Meter
+from segue.hearing.charts import parse_progression
+from segue.music.symbols import chord_name, key_name, parse_chord, parse_key, parse_meter, parse_pitch, pitch_name
+from segue.music.theory import QUALITIES, Chord, Key, Meter
 
 SPELLINGS = {
     "Am7": ["A-7", "amin7", "Ami7", "AMIN7", "A−7", "A:min7", "A minor 7", "Am⁷", "Am9", "Am11", "Ａｍ７", " “Am7” "],

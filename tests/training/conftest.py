@@ -2,7 +2,7 @@ import pytest
 
 from segue_training.corpora.corpus import public_corpus
 from segue_training.recipe import load_recipe
-from tests.training.tunes import sheets, write_song
+from tests.support.tunes import sheets, write_song
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from segue_training.checkpoint import load_checkpoint
 from segue_training.cli import main
 from segue_training.recipe import RECIPES, load_recipe
 from segue_training.train import first_weights
-from tests.training.tunes import small_corpus, write_recipe
+from tests.support.tunes import small_corpus, write_recipe
 
 
 @pytest.fixture

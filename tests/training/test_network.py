@@ -7,22 +7,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.encoding.grid import STEP_PULSES
-from segue.sheet import between
-from segue.theory import Chord
+from segue.music.sheet import between
+from segue.music.theory import Chord
 from segue_training.batches import batch_count, batches, deal
 from segue_training.corpora.nottingham import with_pickup
-from segue_training.degrees import Degrees
 from segue_training.examples import Example, example
 from segue_training.fitting import marks
 from segue_training.machine import Machine
-from segue_training.moves import CHORD_HELD, FROM_REST, HELD, ROOT_MOVES, TO_REST, move_table
 from segue_training.muon import Muon
-from segue_training.network import Network
-from segue_training.recall import Recall
+from segue_training.networks.degrees import Degrees
+from segue_training.networks.moves import CHORD_HELD, FROM_REST, HELD, ROOT_MOVES, TO_REST, move_table
+from segue_training.networks.network import Network
+from segue_training.networks.recall import Recall
 from segue_training.recipe import load_recipe
 from segue_training.sequence import SequenceCourse
 from segue_training.train import first_weights
-from tests.training.tunes import small_corpus
+from tests.support.tunes import small_corpus
 from tools.paper.piano_keys import KeyNetwork
 from tools.paper.runs import ABLATIONS
 

@@ -19,7 +19,7 @@ from segue_training.corpora import own
 from segue_training.machine import Machine, open_machine
 from segue_training.recipe import load_recipe
 from segue_training.train import train
-from tests.training.tunes import sheets, small_corpus, write_recipe, write_song
+from tests.support.tunes import sheets, small_corpus, write_recipe, write_song
 
 KILLED_AFTER_EPOCH_2 = """
 import os, sys

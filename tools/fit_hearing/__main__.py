@@ -12,7 +12,6 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from segue.arrays import Array
-from segue.clip import Clip
 from segue.hearing.chords import NAMES, beat_profiles, chord_features
 from segue.hearing.downbeat import COMMON_METERS, downbeat_features
 from segue.hearing.key import key_features
@@ -20,8 +19,9 @@ from segue.hearing.melody import track_features
 from segue.hearing.notes import Notes, clip_notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH, beat_edges
 from segue.hearing.voices import POSSIBLE, Voices, chances_from, reading_order
-from segue.sheet import LeadSheet
-from segue.theory import Chord, Meter
+from segue.music.clip import Clip
+from segue.music.sheet import LeadSheet
+from segue.music.theory import Chord, Meter
 from tools.fit_hearing import arranging
 from tools.fit_hearing.arranging import PATTERNS, Stroke, any_backing, any_excerpt, bass_line, played
 from tools.fit_hearing.fitting import Example, fit

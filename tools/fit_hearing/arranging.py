@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import cycle, pairwise
 from random import Random
 
-from segue.clip import Clip, MeterChange, Note, Track
-from segue.sheet import Bar, LeadSheet
-from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord
+from segue.music.clip import Clip, MeterChange, Note, Track
+from segue.music.sheet import Bar, LeadSheet
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord
 
 TICKS_PER_PULSE = 40
 Stroke = tuple[float, float, int]  # start and end in pulses, and pitch

@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from segue.clip import Clip, Track
 from segue.midi import parse_midi
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
-from segue.symbols import parse_chord, parse_key
-from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Key, Meter
+from segue.music.clip import Clip, Track
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.symbols import parse_chord, parse_key
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Key, Meter
 
 SIXTEENTH = PULSES_PER_QUARTER // 4
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from segue.hearing.notes import Notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH
-from segue.sheet import LeadSheet
+from segue.music.sheet import LeadSheet
 
 MELODY, BRIDGE, PIANO = 1, 2, 3
 

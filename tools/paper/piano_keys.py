@@ -14,7 +14,7 @@ from segue_training.corpora import nottingham
 from segue_training.corpora.piece import Piece, Split
 from segue_training.examples import Example
 from segue_training.fitting import fit, marks
-from segue_training.network import Network, State
+from segue_training.networks.network import Network, State
 from segue_training.report import write_report
 from segue_training.sequence import SequenceCourse
 from tools.paper.runs import Report, Runs

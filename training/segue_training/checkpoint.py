@@ -11,8 +11,8 @@ from segue.encoding.conditioning import conditioning_size
 from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
 from segue_training.examples import part_sizes
-from segue_training.harmonizer import Harmonizer
-from segue_training.network import Network
+from segue_training.networks.harmonizer import Harmonizer
+from segue_training.networks.network import Network
 from segue_training.recipe import Recipe, checked
 from segue_training.storage import load_tensors, save_tensors
 

@@ -10,7 +10,7 @@ from segue.encoding import habits
 from segue.encoding.conditioning import PHRASE_BARS, Scene, conditioning
 from segue.encoding.grid import Bools, Floats, Grid, Ints
 from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
-from segue.sheet import LeadSheet
+from segue.music.sheet import LeadSheet
 from segue_training.corpora.piece import Piece
 from segue_training.recipe import Data
 

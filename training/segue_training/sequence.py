@@ -14,7 +14,7 @@ from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Piece, Split
 from segue_training.examples import Example, example
 from segue_training.machine import Machine
-from segue_training.network import Network
+from segue_training.networks.network import Network
 from segue_training.recipe import Recipe
 
 OPENING_STEPS = 128  # before most tunes repeat themselves

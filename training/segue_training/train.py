@@ -11,7 +11,7 @@ from segue_training.checkpoint import Checkpoint
 from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Split
 from segue_training.fitting import fit, marks, say
-from segue_training.harmony import HarmonyCourse
+from segue_training.harmonizer_course import HarmonyCourse
 from segue_training.machine import Machine
 from segue_training.recipe import Recipe
 from segue_training.report import write_report

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from segue.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.errors import SegueError
-from segue.song import Song
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.music.song import Song
 from segue_app.commands import inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
@@ -50,8 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _heard(args: argparse.Namespace, path: Path | None) -> Song:
+    from segue.arranging import demo_clip
     from segue.hearing import hear
-    from segue.performing import demo_clip
 
     clip = inputs.read(path) if path else demo_clip()
     return hear(clip, options.hints_from(args, clip))

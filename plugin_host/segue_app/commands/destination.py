@@ -6,7 +6,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from segue.errors import SegueError
-from segue_host.rack import AUDIO_SUFFIXES
+from segue.rack import AUDIO_SUFFIXES
 
 MIDI_SUFFIXES = (".mid", ".midi")
 

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import SegueError
-from segue.song import Song
+from segue.music.song import Song
 from segue_app.commands import composing, options
 
 if TYPE_CHECKING:

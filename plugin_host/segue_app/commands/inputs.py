@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from segue.clip import CLIP_SUFFIXES, Clip
 from segue.errors import SegueError
+from segue.music.clip import CLIP_SUFFIXES, Clip
 
 
 def _clips_in(path: Path) -> list[Path]:

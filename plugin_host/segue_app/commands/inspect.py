@@ -8,13 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from segue.clip import DEFAULT_BPM
 from segue.hearing import hear
 from segue.midi import read_midi
-from segue.song import Song
-from segue.symbols import NO_CHORD, chord_name, key_name, pitch_name
-from segue.theory import PULSES_PER_QUARTER
-from segue.timing import TempoMap
+from segue.music.clip import DEFAULT_BPM
+from segue.music.song import Song
+from segue.music.symbols import NO_CHORD, chord_name, key_name, pitch_name
+from segue.music.theory import PULSES_PER_QUARTER
+from segue.music.timing import TempoMap
 from segue_app.commands.console import say
 from segue_app.commands.options import add_hints, hints_from
 

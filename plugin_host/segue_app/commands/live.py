@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.errors import SegueError
-from segue.theory import Meter
+from segue.music.theory import Meter
 from segue_app.commands import options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
@@ -62,8 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.list:
         return _list()
-    from segue.clip import DEFAULT_BPM
     from segue.live import Engine, Settings
+    from segue.music.clip import DEFAULT_BPM
     from segue_host.live.clocks import FASTEST_BPM, SLOWEST_BPM, make_clock
     from segue_host.live.jam import Jam
     from segue_host.live.ports import Ports
@@ -102,8 +102,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list() -> int:
-    from segue_host.devices import output_devices
     from segue_host.live.ports import port_names
+    from segue_host.playback.devices import output_devices
 
     inputs, outputs = port_names()
     for title, names in {"MIDI inputs": inputs, "MIDI outputs": outputs, "Audio devices": output_devices()}.items():
@@ -141,8 +141,8 @@ def _speakers(args: argparse.Namespace, stack: ExitStack) -> "Speakers | None":
 
 def _watch(jam: "Jam", speakers: "Speakers | None", path: Path, ended: list[int]) -> None:
     """Print a line whenever something changes, and keep the file up to date."""
-    from segue.symbols import chord_name, key_name
-    from segue_host.live.keeping import AUTOSAVE_SECONDS, save
+    from segue.music.symbols import chord_name, key_name
+    from segue_host.live.saving import AUTOSAVE_SECONDS, save
 
     said: dict[str, str] = {}
     save_at = time.monotonic() + AUTOSAVE_SECONDS
@@ -176,7 +176,7 @@ def _watch(jam: "Jam", speakers: "Speakers | None", path: Path, ended: list[int]
 
 def _save_somewhere(jam: "Jam", path: Path) -> Path | None:
     """A jam cannot be played again, so one that does not fit where it was meant to go is kept with the app's."""
-    from segue_host.live.keeping import new_jam_path, save
+    from segue_host.live.saving import new_jam_path, save
 
     try:
         return save(jam.engine.capture, path)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from segue.clip import DEFAULT_BPM
 from segue.errors import SegueError
-from segue.sheet import LeadSheet, between
-from segue.song import Song
-from segue.symbols import parse_progression
-from segue.theory import Meter
+from segue.hearing.charts import parse_progression
+from segue.music.clip import DEFAULT_BPM
+from segue.music.sheet import LeadSheet, between
+from segue.music.song import Song
+from segue.music.theory import Meter
 from segue_app.commands import composing, options
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _typed(args: argparse.Namespace) -> Song:
-    from segue.performing import song_from_sheet
+    from segue.arranging import song_from_sheet
 
     sheet = parse_progression(args.chords, args.meter or Meter())
     if args.bars:
@@ -40,8 +40,8 @@ def _typed(args: argparse.Namespace) -> Song:
 
 
 def _built_in_chords(args: argparse.Namespace) -> Song:
+    from segue.arranging import demo_clip
     from segue.hearing import hear
-    from segue.performing import demo_clip
 
     clip = demo_clip()
     clip = replace(clip, tracks=clip.tracks[1:])

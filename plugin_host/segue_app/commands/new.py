@@ -3,8 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from segue.clip import DEFAULT_BPM
-from segue.theory import Key, Meter
+from segue.music.clip import DEFAULT_BPM
+from segue.music.theory import Key, Meter
 from segue_app.commands import composing, options
 
 if TYPE_CHECKING:

@@ -8,10 +8,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from segue.clip import Clip
 from segue.controls import CHOICES, RANGES, Controls
 from segue.errors import SegueError
-from segue.symbols import MOST_BARS, parse_key, parse_meter, parse_pitch
+from segue.music.clip import Clip
+from segue.music.sheet import MOST_BARS
+from segue.music.symbols import parse_key, parse_meter, parse_pitch
 
 if TYPE_CHECKING:
     from segue.hearing import Hints

@@ -4,9 +4,9 @@ import argparse
 import re
 from typing import TYPE_CHECKING, Any, get_args
 
-from segue.controls import Part
+from segue.controls import Layer
 from segue.errors import SegueError
-from segue.song import Song
+from segue.music.song import Song
 from segue_app.commands import composing, options
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bars", type=_bar_numbers, required=True, metavar="FIRST-LAST", help="counted from 1; a pickup is bar 0"
     )
-    parser.add_argument("--part", type=str.lower, choices=get_args(Part), help="(whichever the clip has)")
+    parser.add_argument("--part", type=str.lower, choices=get_args(Layer), help="(whichever the clip has)")
     options.add_hints(parser)
     composing.add_arguments(parser)
 
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         if first not in numbers or last not in numbers:
             missing = last if first in numbers else first
             raise SegueError(f"{song.clip.name} has no bar {missing}. Its bars are {numbers[0]} to {numbers[-1]}.")
-        held: Part = "both" if sheet.melody and sheet.chords else "melody" if sheet.melody else "chords"
+        held: Layer = "both" if sheet.melody and sheet.chords else "melody" if sheet.melody else "chords"
         return redo(song, range(numbers.index(first), numbers.index(last) + 1), args.part or held, **how)
 
     return composing.run(args, composing.files(args), job)

@@ -4,13 +4,13 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from segue.clip import Tempo
 from segue.errors import SegueError
+from segue.music.clip import Tempo
+from segue.rack import AUDIO_SUFFIXES
 from segue_app.commands import inputs, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
 from segue_app.commands.options import TEMPOS_BPM, number
-from segue_host.rack import AUDIO_SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

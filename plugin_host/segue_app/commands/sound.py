@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segue.clip import Clip
 from segue.errors import SegueError
+from segue.music.clip import Clip
 from segue_app.commands.console import complain
 
 if TYPE_CHECKING:

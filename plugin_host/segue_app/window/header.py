@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy
 
-from segue_app.window import theme
-from segue_app.window.widgets import Button, ElidedLabel, Segmented, column, describe, frame, label, row
+from segue_app.window.widgets import theme
+from segue_app.window.widgets.controls import Button, ElidedLabel, Segmented, column, describe, frame, label, row
 
 PATIENCE_MS = 200  # work that is over sooner is not announced
 

@@ -10,8 +10,9 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from segue.errors import SegueError
-from segue_app.window import folders, theme
+from segue_app.window import folders
 from segue_app.window.shell import Shell
+from segue_app.window.widgets import theme
 
 LOG_BYTES = 1_000_000
 
@@ -45,8 +46,8 @@ def _start_log() -> None:
 def _wake(app: Application, shell: Shell) -> None:
     import signal
 
+    from segue_app.window.controllers.workers import explain
     from segue_app.window.main_window import MainWindow
-    from segue_app.window.workers import explain
 
     gc.enable()
     _start_log()

@@ -7,29 +7,31 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QObject, QPoint
 from PySide6.QtGui import QCloseEvent, QGradient
 
-from segue.clip import Clip
 from segue.errors import SegueError
-from segue_app.window import autosave, dialogs, folders, theme
-from segue_app.window.autosave import Autosave, Autosaved
-from segue_app.window.composer import Composer
-from segue_app.window.document import Document
-from segue_app.window.exporting import Exports
+from segue.music.clip import Clip
+from segue.project.work import Work, bar_and_beat
+from segue.rack import PLUGIN_SUFFIXES
+from segue_app.window import folders
+from segue_app.window.controllers import autosave
+from segue_app.window.controllers.autosave import Autosave, Autosaved
+from segue_app.window.controllers.composer import Composer
+from segue_app.window.controllers.document import Document
+from segue_app.window.controllers.exporting import Exports
+from segue_app.window.controllers.opening import PROMISES, Files
+from segue_app.window.controllers.rack import last_rack
+from segue_app.window.controllers.sound import Sound
+from segue_app.window.controllers.workers import explain, log
 from segue_app.window.header import bind
 from segue_app.window.menus import Menus
-from segue_app.window.notices import Notices
-from segue_app.window.opening import PROMISES, Files
-from segue_app.window.racking import last_rack
 from segue_app.window.shell import Shell
-from segue_app.window.sound import Sound
 from segue_app.window.start_page import RECENT_SHOWN, DropVeil
-from segue_app.window.work import Work, bar_and_beat
-from segue_app.window.workers import explain, log
-from segue_host.rack import PLUGIN_SUFFIXES
+from segue_app.window.widgets import dialogs, theme
+from segue_app.window.widgets.notices import Notices
 
 if TYPE_CHECKING:
-    from segue_app.live_view import LiveView
-    from segue_app.window.rack_panel import RackPanel
-    from segue_app.window.workspace import Workspace
+    from segue_app.window.live import LiveView
+    from segue_app.window.rack.panel import RackPanel
+    from segue_app.window.write.page import Workspace
 
 LIVE_KEYS = 90  # the height of the Live page's keyboard, which notices leave clear
 
@@ -92,14 +94,14 @@ class MainWindow(QObject):
 
     @cached_property
     def workspace(self) -> "Workspace":
-        from segue_app.window.workspace import Workspace
+        from segue_app.window.write.page import Workspace
 
         self.shell.pages.addWidget(made := Workspace(self.composer, self.sound, self.exports, self.menus.actions))
         return made
 
     @cached_property
     def rack(self) -> "RackPanel":
-        from segue_app.window.rack_panel import RackPanel
+        from segue_app.window.rack.panel import RackPanel
 
         self.shell.beside_pages.addWidget(made := RackPanel(self.document, self.sound))
         for strip in made.strips.values():
@@ -108,7 +110,7 @@ class MainWindow(QObject):
 
     @cached_property
     def live(self) -> "LiveView":
-        from segue_app.live_view import LiveView
+        from segue_app.window.live import LiveView
 
         self.shell.pages.addWidget(made := LiveView(self.document, self.sound))
         made.failed.connect(self.complain)

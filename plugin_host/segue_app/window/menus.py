@@ -9,11 +9,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from segue_app.window import autosave, dialogs, folders
-from segue_app.window.excerpts import PIECES, has_piece
+from segue.project.excerpts import PIECES, has_piece
+from segue.project.work import MOST_TAKES, Bars
+from segue_app.window import folders
+from segue_app.window.controllers import autosave
 from segue_app.window.start_page import when
-from segue_app.window.widgets import label, literal
-from segue_app.window.work import MOST_TAKES, Bars
+from segue_app.window.widgets import dialogs
+from segue_app.window.widgets.controls import label, literal
 
 if TYPE_CHECKING:
     from segue.model import Model

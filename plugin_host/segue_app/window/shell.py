@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from segue_app.window import folders
 from segue_app.window.header import Header
 from segue_app.window.start_page import StartPage
-from segue_app.window.widgets import column, frame, row
+from segue_app.window.widgets.controls import column, frame, row
 
 MENUS = ("&File", "&Edit", "&Takes", "&Play", "E&xport", "&Sound", "&Model", "&View", "&Help")
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from segue_app.window import theme
-from segue_app.window.widgets import Button, ElidedLabel, button, column, frame, label, row
+from segue_app.window.widgets import theme
+from segue_app.window.widgets.controls import Button, ElidedLabel, button, column, frame, label, row
 
 if TYPE_CHECKING:
-    from segue_app.window.autosave import Autosaved
+    from segue_app.window.controllers.autosave import Autosaved
 
 RECENT_SHOWN = 3
 

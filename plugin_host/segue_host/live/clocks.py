@@ -8,7 +8,7 @@ from math import inf
 from typing import Literal
 
 from segue.errors import SegueError
-from segue.theory import PULSES_PER_QUARTER, Meter
+from segue.music.theory import PULSES_PER_QUARTER, Meter
 
 SONG_POSITION, TICK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
 TICKS_PER_QUARTER = 24

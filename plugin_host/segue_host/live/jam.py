@@ -21,7 +21,7 @@ from segue.live.messages import (
     on_channel,
 )
 from segue_host.live.clocks import Clock, OwnClock
-from segue_host.live.player import Player
+from segue_host.live.inputs import Inputs
 from segue_host.live.ports import Ports
 
 COMPUTER = "computer keyboard"
@@ -57,7 +57,7 @@ class Jam:
         channels: Channels | None = None,
     ) -> None:
         self.engine, self.clock, self.ports, self.sound, self.click = engine, clock, ports, sound, click
-        self.player = Player()
+        self.player = Inputs()
         self.pulse = 0.0
         self.rolling = False  # whether the clock runs
         self.fault: Exception | None = None  # what ended the thread, if anything did

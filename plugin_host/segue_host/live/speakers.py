@@ -3,9 +3,9 @@
 from contextlib import ExitStack, closing
 
 from segue.live.messages import BASS, CHORDS, CLICK, MELODY, PLAYER, channel_of
+from segue.rack import Rack
 from segue_host.audio import Audio
-from segue_host.devices import open_output
-from segue_host.rack import Rack
+from segue_host.playback.devices import open_output
 from segue_host.studio import Studio
 
 BLOCK_FRAMES = 256

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from segue.composing import endings, steering
+from segue.composing.consensus import ChordGuide, consensus
 from segue.composing.drawing import Drawing
-from segue.composing.harmony import ChordHints, consensus
 from segue.composing.passage import Passage
 from segue.controls import Controls
 from segue.model import Model
-from segue.sheet import Draft, LeadSheet, Span, between
+from segue.music.sheet import Draft, LeadSheet, Span, between
 
 TURNAROUND_BARS = 2
 
@@ -50,7 +50,7 @@ def fill(
     if not (draft.new_melody or draft.new_chords):
         return [draft.sheet] * takes
     passage = Passage(draft, model.vocabulary, controls)
-    bias, hints = steering.biases(passage, controls), ChordHints.of(passage, model, controls)
+    bias, hints = steering.biases(passage, controls), ChordGuide.of(passage, model, controls)
     if hints:
         hints.guide(bias)
     pace = hints.changes_per_quarter(passage) if hints and agreed else np.nan

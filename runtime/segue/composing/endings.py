@@ -8,8 +8,8 @@ from segue.composing.passage import FOLLOWING_BARS, into_range, local_key
 from segue.controls import Controls
 from segue.encoding.conditioning import PHRASE_BARS
 from segue.encoding.vocabulary import UNSUNG_CENTRE
-from segue.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span, between
-from segue.theory import Chord
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span, between
+from segue.music.theory import Chord
 
 
 def looped(sheet: LeadSheet) -> LeadSheet:

@@ -11,8 +11,8 @@ from segue.encoding.grid import STEP_PULSES, Bools, Grid, Ints, pulse_to_step
 from segue.encoding.habits import RECALLED_BARS
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST, UNSUNG_CENTRE, Vocabulary
 from segue.hearing.key import find_key
-from segue.sheet import Draft, LeadSheet, MelodyNote, Span, between
-from segue.theory import Key
+from segue.music.sheet import Draft, LeadSheet, MelodyNote, Span, between
+from segue.music.theory import Key
 
 FOLLOWING_BARS = 2  # as far as the model looks ahead
 CHANGE_OF_KEY = 0.1  # how much more of the music another key must hold

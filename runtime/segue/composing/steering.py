@@ -8,7 +8,7 @@ from segue.encoding import habits
 from segue.encoding.conditioning import PHRASE_BARS, Scene
 from segue.encoding.grid import Bools, Floats, Grid
 from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
-from segue.theory import Key
+from segue.music.theory import Key
 
 NEVER = -1e4  # added to a logit
 USUAL_NOTES_PER_QUARTER = {"auto": 1.35, "folk": 1.45, "pop": 1.45, "standards": 0.85}  # near the training songs'

@@ -7,7 +7,7 @@ import numpy as np
 
 from segue.encoding.grid import Bools, Floats, Grid, Ints
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, Vocabulary
-from segue.sheet import LeadSheet
+from segue.music.sheet import LeadSheet
 
 STYLES = ("folk", "pop", "standards")
 PHRASE_BARS = 8

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.sheet import LeadSheet
-from segue.theory import PULSES_PER_QUARTER
+from segue.music.sheet import LeadSheet
+from segue.music.theory import PULSES_PER_QUARTER
 
 STEP_PULSES = PULSES_PER_QUARTER // 4
 

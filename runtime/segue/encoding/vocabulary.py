@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from segue.encoding.grid import STEP_PULSES, Bools, Floats, Ints, pulse_to_step
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
-from segue.theory import Chord
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.theory import Chord
 
 MELODY, HARMONY = 0, 1  # columns of a token array
 REST = 0  # the first token of each part

@@ -5,13 +5,13 @@ from math import ceil, gcd
 
 import numpy as np
 
-from segue.clip import Clip, MeterChange
 from segue.hearing.downbeat import COMMON_METERS, LOOSE, find_lag, weigh_downbeats
 from segue.hearing.hints import Hints
 from segue.hearing.notes import SEGUE_TRACKS, Notes
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
-from segue.sheet import Bar, LeadSheet
-from segue.theory import Meter
+from segue.music.clip import Clip, MeterChange
+from segue.music.sheet import Bar, LeadSheet
+from segue.music.theory import Meter
 
 # How much likelier, in log-odds, another reading must be before the file's own is given up.
 TO_MOVE_BAR_LINE = 3.0  # in a file that starts on its first note
@@ -22,7 +22,7 @@ TRUSTED_LENGTH = 24 * QUARTER  # the odds from a shorter clip count for less
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class BarLines:
     """In pulses from the file's start."""
 
     meters: tuple[tuple[int, Meter], ...]  # as the file has them; the first holds from the downbeat
@@ -52,16 +52,16 @@ def _sixteenth(pulse: float) -> int:
     return round(pulse / SIXTEENTH) * SIXTEENTH
 
 
-def find_grid(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: Notes, has_drums: bool) -> Grid:
+def find_bar_lines(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: Notes, has_drums: bool) -> BarLines:
     grid = _stated_grid(clip)
     unnamed = not clip.meters or all(meter.numerator == 1 and meter.denominator >= 4 for _, meter in grid.meters)
     if hints.meter or unnamed:
-        grid = Grid(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
+        grid = BarLines(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
     lag = find_lag(notes)
     if hints.first_downbeat_quarters is not None:
         downbeat = hints.first_downbeat_quarters * QUARTER
         lag = find_lag(notes.earlier(downbeat))
-        return Grid(grid.meters, downbeat, lag * (abs(lag) <= LOOSE), grid.stated and downbeat == grid.downbeat)
+        return BarLines(grid.meters, downbeat, lag * (abs(lag) <= LOOSE), grid.stated and downbeat == grid.downbeat)
     ours = any(track.name in SEGUE_TRACKS for track in clip.tracks)
     on_grid = abs(lag) <= LOOSE
     grid = replace(grid, lag=lag * on_grid)
@@ -86,11 +86,11 @@ def find_grid(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: No
 
     meter, pulse = max(odds, key=belief)
     if on_grid:
-        return Grid(((0, meter),), pulse, lag, grid.stated and not pulse)
-    return Grid(((0, meter),), pulse + lag, 0, False)
+        return BarLines(((0, meter),), pulse, lag, grid.stated and not pulse)
+    return BarLines(((0, meter),), pulse + lag, 0, False)
 
 
-def _stated_grid(clip: Clip) -> Grid:
+def _stated_grid(clip: Clip) -> BarLines:
     """Notation programs write a pickup as one short bar in a meter of its own."""
     scale = QUARTER / clip.ticks_per_quarter
     meters = list(({0: Meter()} | {_sixteenth(tick * scale): meter for tick, meter in clip.meters}).items())
@@ -103,11 +103,11 @@ def _stated_grid(clip: Clip) -> Grid:
         (_, first), (pulse, second) = changes[:2]
         returns = any(meter == first != second for _, meter in changes[2:3])
         if pulse <= first.bar_pulses and pulse < second.bar_pulses and (not returns or first.numerator == 1):
-            return Grid(tuple(changes[1:]), pulse)
-    return Grid(tuple(changes))
+            return BarLines(tuple(changes[1:]), pulse)
+    return BarLines(tuple(changes))
 
 
-def stated_meters(clip: Clip, grid: Grid) -> tuple[MeterChange, ...]:
+def stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
     """Time signatures that put a DAW's bar lines where Segue hears them, as near as sixteenths allow."""
     if grid.stated:
         return clip.meters
@@ -121,7 +121,7 @@ def stated_meters(clip: Clip, grid: Grid) -> tuple[MeterChange, ...]:
     return tuple(MeterChange(round(pulse * clip.ticks_per_quarter / QUARTER), meter) for pulse, meter in changes)
 
 
-def empty_sheet(grid: Grid, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
+def empty_sheet(grid: BarLines, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
     """The bars of the music. All times but `origin` are in the sheet's pulses."""
     # The tail of a note that hangs just over the last bar line opens no new bar.
     music_end = float(np.max(np.maximum(played.start + SIXTEENTH / 2, played.end - EIGHTH + 0.5)))

@@ -9,8 +9,8 @@ from segue.arrays import Array, median
 from segue.hearing.chords import joined
 from segue.hearing.notes import Notes
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH, beat_edges, off_grid, unswing
-from segue.sheet import Bar, ChordSpan
-from segue.theory import QUALITIES, Chord
+from segue.music.sheet import Bar, ChordSpan
+from segue.music.theory import QUALITIES, Chord
 
 TENSIONS = (2, 9, 5, 1, 3, 6, 8)  # what players add to a chord, the commonest first
 

@@ -8,8 +8,8 @@ from segue.arrays import Array, best_path
 from segue.hearing.network import from_each_root, run_network
 from segue.hearing.notes import TOGETHER, Notes, chroma
 from segue.hearing.quantize import beat_edges
-from segue.sheet import Bar, ChordSpan
-from segue.theory import QUALITIES, Chord
+from segue.music.sheet import Bar, ChordSpan
+from segue.music.theory import QUALITIES, Chord
 
 NAMES = list(QUALITIES)
 TRIADS = sorted({intervals[:3] for intervals in QUALITIES.values()})

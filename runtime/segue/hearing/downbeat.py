@@ -9,7 +9,7 @@ from segue.arrays import Array, distinct, median
 from segue.hearing.network import run_network
 from segue.hearing.notes import Notes, chroma
 from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
-from segue.theory import Meter
+from segue.music.theory import Meter
 
 COMMON_METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8))
 LOOSE = 0.75  # pulses: playing this far behind the file's grid is still on it

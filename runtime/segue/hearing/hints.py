@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from segue.errors import SegueError
 from segue.midi.limits import LIMITS
-from segue.song import Contents
-from segue.theory import Key, Meter
+from segue.music.song import Contents
+from segue.music.theory import Key, Meter
 
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from segue.arrays import Array
 from segue.hearing.network import from_each_root, run_network
-from segue.sheet import ChordSpan, MelodyNote
-from segue.theory import PULSES_PER_QUARTER, QUALITIES, Key
+from segue.music.sheet import ChordSpan, MelodyNote
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Key
 
 STATED_ODDS = 4.0  # as a logarithm
 LONGEST_NOTE = 2 * PULSES_PER_QUARTER  # a note held longer says no more about the key

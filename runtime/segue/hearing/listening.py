@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from segue.arrays import Array, distinct
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Tempo
 from segue.errors import SegueError
-from segue.hearing.bars import empty_sheet, find_grid, stated_meters
-from segue.hearing.harmony import overlaid, played_chords, written_chords
+from segue.hearing.bars import empty_sheet, find_bar_lines, stated_meters
 from segue.hearing.hints import Hints
 from segue.hearing.key import find_key
 from segue.hearing.melody import find_melody, is_bass, is_line, top_line
 from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
+from segue.hearing.progression import overlaid, played_chords, written_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
 from segue.midi.reading import KEY
-from segue.sheet import ChordSpan, MelodyNote, between
-from segue.song import Contents, Song
-from segue.theory import Meter
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Tempo
+from segue.music.sheet import ChordSpan, MelodyNote, between
+from segue.music.song import Contents, Song
+from segue.music.theory import Meter
 
 
 def hear(clip: Clip, hints: Hints = Hints()) -> Song:
@@ -35,7 +35,7 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
     sung = _users_melody(clip, notes, hints)
     tune = sung | _on(clip, notes, MELODY_TRACK)
 
-    grid = find_grid(clip, hints, notes, notes[tune], notes[~tune], bool(drums))
+    grid = find_bar_lines(clip, hints, notes, notes[tune], notes[~tune], bool(drums))
     origin = grid.origin(played.start[0])
     played, notes = played.earlier(origin + grid.lag), notes.earlier(origin + grid.lag)
     last_release = max(note.end_tick for track in clip.tracks for note in track.notes)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from segue.arrays import Array, distinct, median
-from segue.clip import Track
 from segue.hearing.network import run_network
 from segue.hearing.notes import TOGETHER, Notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH
 from segue.hearing.voices import LIKELY, melody_chances
+from segue.music.clip import Track
 
 HIGHEST_BASS = 50  # a line that centres on D3 or below is a bass line
 ONE_HAND = 16  # semitones

@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 
 from segue.arrays import Array, median
-from segue.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Track
-from segue.theory import PULSES_PER_QUARTER
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Track
+from segue.music.theory import PULSES_PER_QUARTER
 
 SEGUE_TRACKS = (MELODY_TRACK, CHORDS_TRACK, BASS_TRACK)
 TOGETHER = 1.25  # pulses: notes that start this close are one chord

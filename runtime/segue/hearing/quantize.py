@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segue.arrays import Array, distinct, median
-from segue.sheet import Bar, MelodyNote
-from segue.theory import PULSES_PER_QUARTER
+from segue.music.sheet import Bar, MelodyNote
+from segue.music.theory import PULSES_PER_QUARTER
 
 QUARTER = PULSES_PER_QUARTER
 EIGHTH, TRIPLET, SIXTEENTH = QUARTER // 2, QUARTER // 3, QUARTER // 4

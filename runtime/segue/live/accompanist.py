@@ -10,7 +10,7 @@ from segue.encoding.surroundings import FACTS, surroundings
 from segue.encoding.vocabulary import MELODY
 from segue.live.history import ALL, History
 from segue.model import Model, gumbel
-from segue.theory import Chord, Key
+from segue.music.theory import Chord, Key
 
 # Each is added to a log probability. They were chosen on the validation split.
 LOYALTY = 0.7  # to the chord that is playing

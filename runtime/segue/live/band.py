@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
 from math import inf
 
+from segue.arranging.feel import RELEASE_PULSES, Stroke, accent
+from segue.arranging.patterns import INNER, PATTERNS, Stretch, bass_strokes, left_hand
+from segue.arranging.voicings import nearest_inversion, root_position
 from segue.controls import Controls
 from segue.live.messages import BASS, CHORDS, note
-from segue.performing.feel import RELEASE_PULSES, Stroke, accent
-from segue.performing.parts import INNER, PATTERNS, Stretch, bass_strokes, left_hand
-from segue.performing.voicings import nearest_inversion, root_position
-from segue.sheet import Bar, ChordSpan, LeadSheet
-from segue.theory import Chord
+from segue.music.sheet import Bar, ChordSpan, LeadSheet
+from segue.music.theory import Chord
 
 GAINS = {CHORDS: 0.82, BASS: 0.92}  # against the player's velocity
 

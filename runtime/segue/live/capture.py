@@ -3,11 +3,11 @@
 from array import array
 from bisect import bisect_left
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, MeterChange, Note, Tempo, Track
+from segue.arranging.channels import FINGERED_BASS
+from segue.arranging.performance import TICKS_PER_QUARTER, chord_marker
 from segue.live.messages import BASS, CHORDS, MELODY, PLAYER, PROGRAM, channel_of, is_note, is_strike
-from segue.performing.channels import FINGERED_BASS
-from segue.performing.performance import TICKS_PER_QUARTER, chord_marker
-from segue.theory import PULSES_PER_QUARTER, Chord, Key, Meter
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Key, Meter
 
 PLAYER_TRACK = "Played live"
 TRACKS = {PLAYER: PLAYER_TRACK, MELODY: MELODY_TRACK, CHORDS: CHORDS_TRACK, BASS: BASS_TRACK}

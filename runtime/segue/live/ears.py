@@ -7,8 +7,8 @@ from segue.encoding.vocabulary import MELODY, REST
 from segue.hearing.blocks import name_chord
 from segue.hearing.key import find_key
 from segue.live.history import ALL, HOLD, History
-from segue.sheet import ChordSpan, MelodyNote
-from segue.theory import PULSES_PER_QUARTER, Chord, Key
+from segue.music.sheet import ChordSpan, MelodyNote
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
 
 OTHER_HAND = 12  # a note further than this below a held one is not the tune
 CLUSTER_PULSES = STEP_PULSES  # keys struck this close together are one chord

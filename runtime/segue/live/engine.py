@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from segue.arranging.feel import DEFAULT_VELOCITY, accent, middle_pulse
+from segue.arranging.voicings import HIGH_MELODY
 from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.errors import SegueError
@@ -21,10 +23,8 @@ from segue.live.keys import Keys
 from segue.live.settings import Settings
 from segue.live.soloist import Soloist
 from segue.model import Model
-from segue.performing.feel import DEFAULT_VELOCITY, accent, middle_pulse
-from segue.performing.voicings import HIGH_MELODY
-from segue.sheet import Bar
-from segue.theory import PULSES_PER_QUARTER, Chord, Key
+from segue.music.sheet import Bar
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
 
 WAIT_SECONDS = 0.03  # past a beat, for the note struck on it
 INSTANT_PULSES = 1e-6

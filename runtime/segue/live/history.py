@@ -9,8 +9,8 @@ import numpy as np
 from segue.encoding.grid import STEP_PULSES, Grid, Ints
 from segue.encoding.surroundings import REACH_BARS
 from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
-from segue.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
-from segue.theory import QUALITIES, Chord
+from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
+from segue.music.theory import QUALITIES, Chord
 
 # Every pitch and chord as played, so that a change of key rewrites nothing.
 ALL = Vocabulary(

@@ -1,6 +1,6 @@
 """The MIDI messages of a jam. Inside Segue each part has a fixed channel."""
 
-from segue.clip import DRUM_CHANNEL
+from segue.music.clip import DRUM_CHANNEL
 
 PLAYER, MELODY, CHORDS, BASS, CLICK = 0, 1, 2, 3, DRUM_CHANNEL
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, PRESSURE, SYSTEM = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xF0

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Unpack
 
-from segue.clip import BASS_TRACK, CHORDS_TRACK, DEFAULT_BPM, Note, Track
+from segue.arranging import perform
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.jobs import Options, Take, default_model, fresh_seed
@@ -12,9 +12,9 @@ from segue.live.capture import TICKS_PER_PULSE, TRACKS, Capture
 from segue.live.engine import INSTANT_PULSES, Engine, wait_pulses
 from segue.live.messages import PLAYER, note
 from segue.live.settings import Settings
-from segue.performing import perform
-from segue.sheet import ChordSpan, Draft, Span
-from segue.song import Song
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DEFAULT_BPM, Note, Track
+from segue.music.sheet import ChordSpan, Draft, Span
+from segue.music.song import Song
 
 
 def harmonize_live(song: Song, **options: Unpack[Options]) -> list[Take]:

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from segue.controls import Controls
 from segue.errors import SegueError
-from segue.theory import Key, Meter
+from segue.music.theory import Key, Meter
 
 Mode = Literal["accompany", "solo", "trade"]
 MODES: tuple[Mode, ...] = get_args(Mode)

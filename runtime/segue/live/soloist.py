@@ -10,7 +10,7 @@ from segue.encoding.grid import Floats, Ints
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST
 from segue.live.history import ALL, History
 from segue.model import Model
-from segue.theory import Key
+from segue.music.theory import Key
 
 PRIMER_BARS = 8
 STEPS_AT_ONCE = 4  # read between two looks at the ports

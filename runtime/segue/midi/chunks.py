@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from segue.clip import Event, Note
 from segue.midi.limits import LIMITS, check_limit
+from segue.music.clip import Event, Note
 
 END_OF_TRACK = b"\xff\x2f\x00"
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}

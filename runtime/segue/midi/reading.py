@@ -9,12 +9,12 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from segue.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.errors import SegueError
 from segue.midi.chunks import Chunk, read_chunks
 from segue.midi.limits import LIMITS, check_limit
-from segue.theory import Meter
-from segue.timing import TempoMap
+from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.theory import Meter
+from segue.music.timing import TempoMap
 
 NAME, TEMPO, SMPTE_OFFSET, METER, KEY = b"\xff\x03", b"\xff\x51", b"\xff\x54", b"\xff\x58", b"\xff\x59"
 MICROSECONDS_PER_MINUTE = 60_000_000

@@ -8,11 +8,11 @@ from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 
-from segue.clip import DEFAULT_BPM, Clip, Event, MeterChange, Tempo, Track
 from segue.files import replacing
 from segue.midi.chunks import END_OF_TRACK
 from segue.midi.reading import METER, MICROSECONDS_PER_MINUTE, NAME, TEMPO
-from segue.theory import Meter
+from segue.music.clip import DEFAULT_BPM, Clip, Event, MeterChange, Tempo, Track
+from segue.music.theory import Meter
 
 
 def write_midi(clip: Clip, path: Path | str) -> None:

@@ -14,9 +14,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from segue.midi import read_midi
-from tests.app.screen import drag, find_window, running, wait_for, x_server, xdotool
-from tests.app.window.hands import clip_file, notes
-from tests.app.window.outside import SECOND_TAKE, autosaved, place, point, press, segue
+from tests.support.hands import clip_file, notes
+from tests.support.outside import SECOND_TAKE, autosaved, place, point, press, segue
+from tests.support.screen import drag, find_window, running, wait_for, x_server, xdotool
 
 # Settings that take the place of Ardour's four opening dialogs.
 SETTINGS = {

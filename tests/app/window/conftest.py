@@ -5,11 +5,11 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from segue_app.window import theme
 from segue_app.window.main_window import MainWindow
 from segue_app.window.shell import Shell
-from tests.app.window.hands import errors, settle
-from tests.null_sink import null_sink
+from segue_app.window.widgets import theme
+from tests.support.hands import errors, settle
+from tests.support.null_sink import null_sink
 
 
 @pytest.fixture(autouse=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from segue_app.window import theme
 from segue_app.window.main_window import MainWindow
 from segue_app.window.shell import Shell
-from tests.app.window.hands import drop, press, settle, until
+from segue_app.window.widgets import theme
+from tests.support.hands import drop, press, settle, until
 
 
 def photograph(window, folder):

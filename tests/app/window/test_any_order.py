@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from segue_app.window.session import load_session, save_session
-from tests.app.window.hands import drop, pick, press, settle
+from segue.project.session import load_session, save_session
+from tests.support.hands import drop, pick, press, settle
 
 KEYS = "G G K K R M C 0 1 2 Space L Home + - F Right Left Shift+Right Shift+Left Alt+Right Ctrl+A Escape Ctrl+N"
 KEYS += " Ctrl+Z Ctrl+Z Ctrl+Y Alt+1 Alt+2 Alt+4"

@@ -6,12 +6,13 @@ from pathlib import Path
 from PIL import ImageGrab
 
 from segue.midi import read_midi
-from segue_app.window import folders, theme
-from segue_app.window.session import load_session
-from tests.app.screen import drag, find_window, screen, wait_for  # noqa: F401
-from tests.app.window.hands import clip_file, notes
-from tests.app.window.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
-from tests.null_sink import null_sink
+from segue.project.session import load_session
+from segue_app.window import folders
+from segue_app.window.widgets import theme
+from tests.support.hands import clip_file, notes
+from tests.support.null_sink import null_sink
+from tests.support.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
+from tests.support.screen import drag, find_window, screen, wait_for  # noqa: F401
 
 RESTORE = (788, 568)  # on the start page: a button that is lit for work that was cut off
 

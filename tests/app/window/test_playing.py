@@ -1,6 +1,6 @@
 """The transport, through a real sound server."""
 
-from tests.app.window.hands import errors, pick, press, settle, until
+from tests.support.hands import errors, pick, press, settle, until
 
 BAR = 48
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu
 
+from segue.project.session import load_session, save_session
 from segue_app.window import folders
-from segue_app.window.session import load_session, save_session
 from segue_host import Plugin, Rack
-from tests.app.screen import find_window, screen, xdotool  # noqa: F401
-from tests.app.window.hands import answer_with, drop, errors, press, settle, until
-from tests.plugins import plugin_path
+from tests.support.hands import answer_with, drop, errors, press, settle, until
+from tests.support.plugins import plugin_path
+from tests.support.screen import find_window, screen, xdotool  # noqa: F401
 
 
 def choose(button, text):

@@ -11,15 +11,16 @@ from hypothesis import strategies as st
 from pedalboard.io import AudioFile
 from PySide6.QtWidgets import QApplication
 
-from segue.clip import CHORDS_TRACK, MELODY_TRACK, Tempo
 from segue.errors import SegueError
 from segue.midi import read_midi
-from segue_app.window import autosave, folders
-from segue_app.window.document import Document
-from segue_app.window.excerpts import excerpt
-from segue_app.window.session import load_session, save_session
-from segue_app.window.work import Task, Work
-from tests.app.window.hands import answer_with, clip_file, drop, errors, notes, pick, press, settle, until
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK, Tempo
+from segue.project.excerpts import excerpt
+from segue.project.session import load_session, save_session
+from segue.project.work import Task, Work
+from segue_app.window import folders
+from segue_app.window.controllers import autosave
+from segue_app.window.controllers.document import Document
+from tests.support.hands import answer_with, clip_file, drop, errors, notes, pick, press, settle, until
 
 
 def nameless(work):

@@ -8,20 +8,20 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
-from segue.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.arranging import demo_clip
 from segue.controls import Controls
 from segue.midi import read_midi, write_midi
 from segue.model import DEFAULT_MODEL
-from segue.performing import demo_clip
-from segue.sheet import between
-from segue.symbols import parse_chord
-from segue.theory import Key, Meter
-from segue_app.window.composer import WRITING
-from segue_app.window.score import RULER, TOP, chord_label
-from segue_app.window.work import Bars, meter, tempo_bpm
-from segue_app.window.writing import generated
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.music.sheet import between
+from segue.music.symbols import parse_chord
+from segue.music.theory import Key, Meter
+from segue.project.work import Bars, meter, tempo_bpm
+from segue.project.writing import generated
+from segue_app.window.controllers.composer import WRITING
+from segue_app.window.roll.backdrop import RULER, TOP, chord_label
 from segue_host import Cancelled
-from tests.app.window.hands import LEFT, PLAIN, clip_file, drop, errors, notes, pick, press, settle, until
+from tests.support.hands import LEFT, PLAIN, clip_file, drop, errors, notes, pick, press, settle, until
 
 BAR = 48
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segue.encoding.vocabulary import Vocabulary
-from segue.theory import Chord
+from segue.music.theory import Chord
 from segue_training.corpora import nottingham, openewld, own, pop909, synthetic
 from segue_training.corpora.archives import SOURCES
 from segue_training.corpora.piece import Piece, Split, sung_stretches

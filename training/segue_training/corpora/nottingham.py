@@ -7,13 +7,13 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import cast
 
-from segue.clip import Clip
 from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import Vocabulary
 from segue.hearing.quantize import quantize_melody
 from segue.midi import parse_midi
-from segue.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
-from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
+from segue.music.clip import Clip
+from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
 from segue_training.corpora.archives import members, open_archive
 from segue_training.corpora.piece import Piece, Split, with_key
 

@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from segue.files import replacing
 from segue.hearing.quantize import quantize_melody
-from segue.sheet import Bar, ChordSpan, LeadSheet
-from segue.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
+from segue.music.sheet import Bar, ChordSpan, LeadSheet
+from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
 from segue_training.corpora.archives import cache_folder, members, open_archive
 from segue_training.corpora.piece import Piece, Split
 

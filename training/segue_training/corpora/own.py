@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from segue.clip import CLIP_SUFFIXES
 from segue.errors import SegueError
 from segue.hearing import hear
 from segue.jobs import harmonize
 from segue.midi import read_midi
+from segue.music.clip import CLIP_SUFFIXES
 from segue_training.corpora.piece import SHORTEST_STRETCH_BARS, Piece, Split, sung_stretches
 
 HELD_OUT_SHARE = 0.12  # of the songs choose the best epoch, and as many again are only scored

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from segue.hearing.key import find_key
-from segue.sheet import LeadSheet
+from segue.music.sheet import LeadSheet
 
 Split = Literal["train", "valid", "test"]
 

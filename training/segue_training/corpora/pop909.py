@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from segue.encoding.grid import STEP_PULSES
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
-from segue.symbols import parse_chord
-from segue.theory import PULSES_PER_QUARTER, Chord, Meter
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.symbols import parse_chord
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Meter
 from segue_training.corpora.archives import members, open_archive
 from segue_training.corpora.piece import Piece, Split
 

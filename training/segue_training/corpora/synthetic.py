@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from segue.sheet import ChordSpan, LeadSheet, MelodyNote
-from segue.theory import Chord, Key
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.theory import Chord, Key
 from segue_training.corpora.piece import Piece
 
 TONICS = (0, 2, 5, 7, 9)  # Nottingham's usual keys

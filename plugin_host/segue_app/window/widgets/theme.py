@@ -1,0 +1,99 @@
+"""The look of the app: colours, type and icons."""
+
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+ARGUMENTS = ["Segue", "-style", "fusion"]  # setting the style afterwards would slow the start by a tenth
+DATA = Path(__file__).parents[2] / "data"
+
+BACKGROUND = QColor("#0f1115")
+PANEL = QColor("#171a21")
+CARD = QColor("#1b1f27")
+RAISED = QColor("#242934")
+LINE = QColor("#272c37")
+EDGE = QColor("#363d4c")
+FAINT = QColor("#5b6373")
+MUTED = QColor("#98a0b0")
+TEXT = QColor("#eceef3")
+ACCENT = QColor("#6c5cf5")
+FOCUS = QColor("#b3aaff")
+DANGER = QColor("#ff8591")
+MELODY = QColor("#ffb454")
+CHORDS = QColor("#45d0c0")
+BASS = QColor("#4d9df0")
+
+# Outlines on a 16 by 16 grid.
+_ICONS = {
+    "play": '<path d="M5 3v10l8-5z" fill="currentColor"/>',
+    "pause": '<path d="M4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z" fill="currentColor"/>',
+    "start": '<path d="M3.8 3.5v9M12 4v8L6.5 8z" fill="currentColor"/>',
+    "loop": '<path d="M2.5 8V7a2.5 2.5 0 0 1 2.5-2.5h8M11 2.3l2.2 2.2L11 6.7'
+    'M13.5 8v1a2.5 2.5 0 0 1-2.5 2.5H3M5 13.7l-2.2-2.2L5 9.3"/>',
+    "undo": '<path d="M5.5 3 2.5 6l3 3M3 6h7a3.5 3.5 0 0 1 0 7H7"/>',
+    "redo": '<path d="m10.5 3 3 3-3 3M13 6H6a3.5 3.5 0 0 0 0 7h3"/>',
+    "grip": '<path d="M6 4v.1M10 4v.1M6 8v.1M10 8v.1M6 12v.1M10 12v.1" stroke-width="2.2"/>',
+    "locked": '<path d="M4 7.5h8v6H4z" fill="currentColor"/><path d="M5.5 7V5a2.5 2.5 0 0 1 5 0v2"/>',
+    "unlocked": '<path d="M4 7.5h8v6H4zM5.5 7V4.5a2.5 2.5 0 0 1 4.8-1"/>',
+    "plus": '<path d="M8 3.5v9M3.5 8h9"/>',
+    "minus": '<path d="M3.5 8h9"/>',
+    "fit": '<path d="M2.5 6V3.5H5M11 3.5h2.5V6M13.5 10v2.5H11M5 12.5H2.5V10"/>',
+    "close": '<path d="m4 4 8 8M12 4l-8 8"/>',
+    "alert": '<circle cx="8" cy="8" r="6.5"/><path d="M8 4.8v3.7M8 11.1v.1"/>',
+    "info": '<circle cx="8" cy="8" r="6.5"/><path d="M8 7.5v3.7M8 4.9v.1"/>',
+    "compare": '<circle cx="8" cy="8" r="5.5"/><path d="M8 2.5a5.5 5.5 0 0 0 0 11z" fill="currentColor"/>',
+    "down": '<path d="m4 6 4 4 4-4"/>',
+    "right": '<path d="m6 4 4 4-4 4"/>',
+    "faders": '<path d="M3.5 2.5v11M8 2.5v11M12.5 2.5v11M2 10h3M6.5 5.5h3M11 9h3"/>',
+    "editor": '<path d="M2.5 3.5h11v9h-11zM2.5 6h11"/>',
+}
+
+
+def font(pixels: int = 13, bold: bool = False) -> QFont:
+    face = QFont("Inter")
+    face.setPixelSize(pixels)
+    face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    face.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return face
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+@cache
+def icon(name: str, colour: str = TEXT.name()) -> QIcon:
+    drawn = QIcon()
+    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, FAINT.name())):
+        for size in (16, 32):
+            pixmap = QPixmap()
+            pixmap.loadFromData(
+                f'<svg xmlns="http://www.w3.org/2000/svg" width="{size}" height="{size}" viewBox="0 0 16 16" '
+                f'color="{ink}" fill="none" stroke="{ink}" stroke-width="1.5" stroke-linecap="round" '
+                f'stroke-linejoin="round">{_ICONS[name]}</svg>'.encode()
+            )
+            drawn.addPixmap(pixmap, mode)
+    return drawn
+
+
+def apply(app: QApplication) -> None:
+    """Dress every widget of an application that was started with ARGUMENTS."""
+    for face in ("Regular", "SemiBold"):
+        QFontDatabase.addApplicationFont(str(DATA / f"Inter-{face}.otf"))
+    app.setFont(font())
+    palette, role = QPalette(RAISED, BACKGROUND), QPalette.ColorRole
+    palette.setColor(role.Base, RAISED)
+    palette.setColor(role.Highlight, ACCENT)
+    palette.setColor(role.PlaceholderText, MUTED)
+    for ink in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
+        palette.setColor(ink, TEXT)
+        palette.setColor(QPalette.ColorGroup.Disabled, ink, FAINT)
+    app.setPalette(palette)
+    colours = {name: value.name() for name, value in globals().items() if isinstance(value, QColor)}
+    sheet = Template((DATA / "theme.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(colours, DATA=DATA.as_posix()))
+    app.setWindowIcon(QIcon(str(DATA / "icon.png")))

@@ -1,0 +1,1 @@
+"""From a song to the speakers or to a file."""

@@ -1,0 +1,285 @@
+"""Plays a clip through a rack as a DAW does: a thread mixes a little ahead, and the sound card takes from it."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import Condition, Event, Thread
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from segue.errors import Cancelled, SegueError
+from segue.music.clip import Clip
+from segue.rack import Rack
+from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
+from segue_host.playback.devices import open_output
+from segue_host.playback.mixer import Mixer
+from segue_host.playback.render import MAX_TAIL_FRAMES
+from segue_host.playback.score import Cursor, Score
+from segue_host.studio import Studio
+
+DEVICE_FRAMES = 512
+DEVICE_LATENCY_SECONDS = 0.06
+_BLOCK_FRAMES = 4 * DEVICE_FRAMES
+_AHEAD_BLOCKS, _MAX_AHEAD_BLOCKS = 4, 32  # 0.19 s, doubled whenever the sound card runs dry
+_FADE_OUT = ramp(1, 0, DEVICE_FRAMES)
+_FADE_IN = np.minimum(ramp(0, _BLOCK_FRAMES / Limiter.LATENCY, _BLOCK_FRAMES), 1)  # over before the first note sounds
+
+
+class _Mark(NamedTuple):
+    """From `played` frames into a run, the sound is `score`'s from `frame` on."""
+
+    played: int
+    score: Score
+    frame: int
+    last_frame: int  # the playhead waits here while the tail rings
+
+
+@dataclass(eq=False)
+class _Run:
+    """Unbroken sound, from a press of play or a seek. Loops and changes of take happen within it."""
+
+    tick: float
+    pieces: deque[Audio] = field(default_factory=deque)  # of DEVICE_FRAMES each
+    marks: deque[_Mark] = field(default_factory=lambda: deque(maxlen=512))
+    mixed: int = 0
+    taken: int = 0
+    heard: tuple[int, float] | None = None  # a frame of the run, and when it leaves the speakers
+    starved: bool = False
+    complete: bool = False
+
+
+class Player:
+    """Positions are in the ticks of the present clip. No method waits for a plugin."""
+
+    def __init__(self, studio: Studio, device: str | None = None) -> None:
+        self._studio, self._device = studio, device
+        self._mixer = Mixer(studio.pool)
+        self._changed = Condition()
+        self._clip = Clip("", 480, 0)
+        self._loop: tuple[int, int] | None = None
+        self._tick = 0.0  # while paused
+        self._run: _Run | None = None
+        self._sounding: _Run | None = None  # the callback's own, to fade out a run that was cut
+        self._rack = self._loaded_rack = Rack()
+        self._ready = True  # false until the first rack with plugins has loaded
+        self._cancel_load = Event()
+        self._ahead_blocks = _AHEAD_BLOCKS
+        self._stream: Any = None
+        self._closed = self._mixer.cancel = Event()
+        self._threads: list[Thread] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def playing(self) -> bool:
+        """Turns false after the clip's tail, or if the device goes away."""
+        run = self._run
+        return run is not None and not (run.complete and not run.pieces) and bool(self._stream and self._stream.active)
+
+    @property
+    def loading(self) -> bool:
+        return self._rack is not self._loaded_rack
+
+    @property
+    def playhead(self) -> float:
+        """The tick that is leaving the speakers now."""
+        with self._changed:
+            run = self._run
+            if run is None or run.heard is None:
+                return run.tick if run else self._tick
+            frame, when = run.heard
+            played = min(frame + (time.monotonic() - when) * SAMPLE_RATE, run.taken) - self._mixer.latency
+            mark = next((mark for mark in reversed(run.marks) if mark.played <= played), None)
+            if mark is None:
+                return run.tick
+            tick = mark.score.tick_at(min(mark.frame + played - mark.played, mark.last_frame))
+            return tick * self._clip.ticks_per_quarter / mark.score.clip.ticks_per_quarter
+
+    def set_clip(self, clip: Clip) -> None:
+        """While playing, the new clip takes over at the same beat, and notes that both share ring on."""
+        with self._changed:
+            scale = clip.ticks_per_quarter / self._clip.ticks_per_quarter
+            self._clip, self._tick = clip, self._tick * scale
+            if self._run:
+                self._run.tick *= scale
+            if self._loop:
+                self._loop = (round(self._loop[0] * scale), round(self._loop[1] * scale))
+
+    def set_rack(self, rack: Rack) -> None:
+        """Plugins load in the background. Whatever is playing plays on until they have."""
+        with self._changed:
+            if rack != self._rack:
+                self._ready = self._ready and self.playing
+                self._rack = rack
+                self._wake()
+
+    def cancel_loading(self) -> None:
+        """Carry on without the plugins that have not loaded yet."""
+        self._cancel_load.set()
+
+    def set_loop(self, ticks: tuple[int, int] | None) -> None:
+        with self._changed:
+            self._loop = ticks if ticks and ticks[0] < ticks[1] else None
+
+    def set_device(self, device: str | None) -> None:
+        playing = self.playing
+        self.pause()
+        self._close_stream()
+        self._device = device
+        if playing:
+            self.play()
+
+    def play(self) -> None:
+        """From the playhead, or from the start if that is at the end. Raises SegueError if there is no device."""
+        if self.playing:
+            return
+        self.pause()
+        if not (self._stream and self._stream.active):
+            self._close_stream()
+            self._stream = open_output(self._fill, self._device, DEVICE_FRAMES, DEVICE_LATENCY_SECONDS)
+        with self._changed:
+            self._run = _Run(self._tick if self._tick < self._clip.end_tick - 1 else 0.0)
+            self._wake()
+
+    def pause(self) -> None:
+        with self._changed:
+            self._tick, self._run = self.playhead, None
+
+    def seek(self, tick: float) -> None:
+        with self._changed:
+            self._tick = max(float(tick), 0.0)
+            self._run = _Run(self._tick) if self.playing else None
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        self.pause()
+        with self._changed:
+            self._closed.set()
+            self._cancel_load.set()
+            self._changed.notify_all()
+        self._close_stream()
+        for thread in self._threads:
+            thread.join()
+        self._mixer.close()
+
+    def _wake(self) -> None:
+        if not self._threads:
+            self._threads = [Thread(target=job, name="player", daemon=True) for job in (self._load, self._feed)]
+            for thread in self._threads:
+                thread.start()
+        self._changed.notify_all()
+
+    def _close_stream(self) -> None:
+        stream, self._stream = self._stream, None
+        if stream:
+            stream.close()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Cancelled:
+            pass
+        except SegueError as error:
+            self._studio.notify(str(error))
+
+    def _load(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self.loading or self._closed.is_set())
+                if self._closed.is_set():
+                    return
+                rack, self._cancel_load = self._rack, Event()
+            with self._reporting():
+                try:
+                    self._mixer.set_rack(rack, self._cancel_load)
+                except Cancelled:
+                    if not self._closed.is_set():
+                        self._studio.pool.give_up_loading(rack)
+                        self._mixer.set_rack(rack, self._closed)
+            with self._changed:
+                self._loaded_rack = rack
+                self._ready = self._ready or not self.loading
+                self._changed.notify_all()
+
+    def _feed(self) -> None:
+        cursor = Cursor(Score(self._clip))
+        while True:
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: self._closed.is_set() or (self._ready and self._run and not self._run.complete)
+                )
+                if self._closed.is_set() or (run := self._run) is None:
+                    return
+            with self._reporting():
+                try:
+                    self._mix(run, cursor)
+                finally:
+                    run.complete = True
+                if self._run in (None, run):  # tails ring on over a seek, but not over a pause
+                    cursor = Cursor(cursor.score)
+                    self._mixer.clear()
+
+    def _mix(self, run: _Run, cursor: Cursor) -> None:
+        """Keep `run` supplied until it ends or is replaced."""
+        score, quiet_frames = cursor.score, 0
+        while self._run is run:
+            with self._changed:
+                if run.starved:
+                    self._ahead_blocks, run.starved = min(2 * self._ahead_blocks, _MAX_AHEAD_BLOCKS), False
+                missing = self._ahead_blocks - len(run.pieces) * DEVICE_FRAMES // _BLOCK_FRAMES
+                if missing <= 0:
+                    self._changed.wait(DEVICE_FRAMES / SAMPLE_RATE)
+                    continue
+                clip, loop, tick = self._clip, self._loop, run.tick
+            if run.mixed:
+                tick = score.tick_at(cursor.frame) * clip.ticks_per_quarter / score.clip.ticks_per_quarter
+            if clip is not score.clip or not run.mixed:
+                score = score if clip is score.clip else Score(clip)
+                cursor.move(score, score.frame_at(tick))
+            frames = _BLOCK_FRAMES * (missing if run.mixed else 1)  # larger blocks catch up faster
+            self._advance(run, cursor, frames, loop)
+            audio = self._mixer.process(frames, cursor.take())
+            audio = audio if run.mixed else audio * _FADE_IN
+            run.pieces.extend(audio[:, start : start + DEVICE_FRAMES] for start in range(0, frames, DEVICE_FRAMES))
+            run.mixed += frames
+            past_end = cursor.frame - score.end_frame
+            quiet_frames = quiet_frames + frames if past_end > 0 and peak(audio) < 10 * SILENCE else 0
+            if not loop and (quiet_frames > self._mixer.latency + _BLOCK_FRAMES or past_end > MAX_TAIL_FRAMES):
+                self._mixer.warn_of_silence()
+                break
+
+    def _advance(self, run: _Run, cursor: Cursor, frames: int, loop: tuple[int, int] | None) -> None:
+        """The loop turns within a block, at its exact frame, and tails carry over it."""
+        score, done = cursor.score, 0
+        start, end = (score.frame_at(loop[0]), score.frame_at(loop[1])) if loop else (0, 0)
+        end = max(end, start + DEVICE_FRAMES)
+        while done < frames:
+            if loop and cursor.frame >= end:
+                cursor.move(score, start)
+            count = min(frames - done, end - cursor.frame) if loop else frames - done
+            with self._changed:
+                run.marks.append(_Mark(run.mixed + done, score, cursor.frame, max(score.end_frame, end)))
+            cursor.advance(count)
+            done += count
+
+    def _fill(self, out: Any, frames: int, clock: Any, _status: Any) -> None:
+        """The sound card's callback. It takes no lock and only copies."""
+        run, cut, self._sounding = self._run, self._sounding, self._run
+        out.fill(0)
+        if cut and cut is not run and cut.pieces and cut.taken:
+            out[:] = (cut.pieces[0] * _FADE_OUT).T
+        elif run and run.pieces:
+            out[:] = run.pieces.popleft().T
+            wait = clock.outputBufferDacTime - clock.currentTime
+            run.heard = (run.taken, time.monotonic() + (wait if 0 < wait < 2 else DEVICE_LATENCY_SECONDS))
+            run.taken += frames
+        elif run and run.taken > _BLOCK_FRAMES and not run.complete:
+            run.starved = True

@@ -1,0 +1,1 @@
+"""Finding plugins, and playing each in a process of its own."""

@@ -1,0 +1,14 @@
+"""Playing what Segue wrote: a lead sheet becomes MIDI notes beside the user's own."""
+
+from pathlib import Path
+
+from segue.arranging.performance import perform, song_from_sheet
+from segue.midi import parse_midi
+from segue.music.clip import Clip
+
+__all__ = ["demo_clip", "perform", "song_from_sheet"]
+
+
+def demo_clip() -> Clip:
+    """The built-in clip: eight bars of melody and chords."""
+    return parse_midi((Path(__file__).parents[1] / "data" / "demo.mid").read_bytes(), "demo.mid")

@@ -1,0 +1,121 @@
+"""Chords for a known melody: the harmonizer's hints, and the progression that most hearings agree on."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.arrays import best_path
+from segue.composing.drawing import Drawing
+from segue.composing.passage import Passage
+from segue.composing.steering import NEVER
+from segue.controls import Controls
+from segue.encoding import habits
+from segue.encoding.conditioning import Scene
+from segue.encoding.grid import Floats, Ints
+from segue.encoding.surroundings import surroundings
+from segue.encoding.vocabulary import HARMONY, MELODY
+from segue.model import Model, gumbel
+
+GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
+HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
+CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
+EVENNESS, RARE = 0.45, 0.15  # how far rare chords are favoured, or the commonest would win every close call
+CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
+RATE_COSTS = (2.3, 0, -0.6)  # added to that at a chord rate of -1, 0 and 1
+HALF_BAR_STEPS = 8  # only there may a change be rewarded
+DRONE_BARS, DRONE_ROUNDS = 7, 4  # a chord that crosses this many bar lines is broken up, up to this many times
+TINY = 1e-6
+
+
+class ChordGuide(NamedTuple):
+    beats: Ints  # the steps that begin a beat whose chord is free and whose melody is known
+    chances: Floats  # [beats, harmony tokens]
+    changes: Floats  # [beats]: the chance that the chord is new
+
+    @classmethod
+    def of(cls, passage: Passage, model: Model, controls: Controls) -> "ChordGuide | None":
+        beats = np.flatnonzero(passage.grid.on_beat & passage.free[:, HARMONY] & ~passage.free[:, MELODY])
+        if not model.info.has_harmonizer or not len(beats):
+            return None
+        style = None if controls.style == "auto" else controls.style
+        scene = Scene(passage.vocabulary, passage.grid, passage.tokens, ~passage.free, style=style)
+        logits = model.chord_hints(surroundings(scene, beats))
+        return cls(beats, softmax(logits[:, :-1]), (1 + np.tanh(logits[:, -1] / 2)) / 2)
+
+    def guide(self, bias: Floats) -> None:
+        """Lean the LSTM's draws towards these hints."""
+        bias[self.beats, -self.chances.shape[1] :] += GUIDANCE * np.log(self.chances + TINY)
+
+    def changes_per_quarter(self, passage: Passage) -> float:
+        return float(4 * self.changes.sum() / passage.grid.beat_steps[self.beats].sum())
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def votes(drawing: Drawing, columns: int) -> Floats:
+    """[steps, harmony tokens]: on each beat, the LSTM's mean chances over several draws."""
+    passage, state = drawing.passage, np.repeat(drawing.state, HEARINGS, axis=0)
+    chances = np.zeros((len(passage.grid), columns), np.float32)
+    for phrase in passage.phrases():
+        played = drawing.play(state, phrase)
+        beats, state = np.flatnonzero(passage.grid.on_beat[phrase]), played.state
+        chances[phrase][beats] = softmax(played.logits[beats, :, -columns:]).mean(axis=1)
+    return chances
+
+
+def over_repeats(chances: Floats, passage: Passage, beats: Ints) -> Floats:
+    """Each beat's row as the mean over that beat of every bar with the same melody. Silent bars stand alone."""
+    grid, melody = passage.grid, passage.vocabulary.sounding(passage.tokens[:, MELODY])
+    prints = habits.bar_prints(melody, grid)[grid.bar[beats] - grid.bar[0]]
+    kinds = np.column_stack([np.where(prints, prints, -beats), grid.in_bar[beats]])
+    _, kind, counts = np.unique(kinds, axis=0, return_inverse=True, return_counts=True)
+    totals = np.zeros_like(chances)
+    np.add.at(totals, kind, chances)
+    return np.asarray(totals[kind] / counts[kind, None], np.float32)
+
+
+def consensus(drawing: Drawing, hints: ChordGuide, controls: Controls) -> Ints:
+    """[steps, 2] tokens whose chords are right on the most beats. Triads are chosen first, then each one's colour."""
+    passage, columns = drawing.passage, hints.chances.shape[1]
+    new = passage.new[hints.beats, HARMONY]
+    beats, grid = hints.beats[new], passage.grid[hints.beats[new]]
+    chances = (1 - VOTE) * hints.chances[new] + VOTE * votes(drawing, columns)[beats]
+    chances += CONSISTENCY * (over_repeats(chances, passage, beats) - chances)
+    daring = 2 * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
+    chances = (softmax(np.log(chances + TINY) + daring) + TINY) * (drawing.bias[beats, -columns:] > NEVER / 2)
+
+    members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
+    gains = chances @ members
+    gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
+    change_odds = (hints.changes[new] + TINY) / (1 - hints.changes[new] + TINY)
+    costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(change_odds)
+    costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
+    triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
+
+    tokens, steps = drawing.tokens.copy(), [*beats, passage.stop]
+    for first, stop in runs(triads):
+        chord = (chances[first:stop].sum(axis=0) * members[:, triads[first]]).argmax()
+        tokens[steps[first] : steps[stop], HARMONY] = chord
+    return tokens
+
+
+def runs(path: Ints) -> Iterable[tuple[int, int]]:
+    return pairwise([*np.flatnonzero(np.diff(path, prepend=-1)), len(path)])
+
+
+def lively_path(gains: Floats, change_costs: Floats, bars: Ints, drone_bars: float) -> Ints:
+    """The best path, once each chord that would drone on has given up the bar that suits it least."""
+    for _ in range(DRONE_ROUNDS):
+        path = best_path(gains, change_costs, 1 - np.eye(gains.shape[1]))
+        drones = [(first, stop) for first, stop in runs(path) if bars[stop - 1] - bars[first] >= drone_bars]
+        if not drones:
+            break
+        for first, stop in drones:
+            chord, bar = gains[first:stop, path[first]], bars[first:stop] - bars[first]
+            chord[bar == 1 + np.bincount(bar, chord)[1:-1].argmin()] = -1
+    return path

@@ -1,0 +1,96 @@
+"""Lead sheets: one melody note and one chord at a time, quantised and unswung. Time is in pulses."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeVar
+
+from segue.music.theory import Chord, Key, Meter
+
+MOST_BARS = 1000  # that are typed, or written at once
+
+
+class MelodyNote(NamedTuple):
+    """Starts and ends on a sixteenth or, in a quarter-note beat divided in three, on a triplet eighth."""
+
+    start_pulse: int
+    end_pulse: int
+    pitch: int
+
+
+class ChordSpan(NamedTuple):
+    start_pulse: int
+    end_pulse: int
+    chord: Chord
+
+
+class Bar(NamedTuple):
+    """A whole number of sixteenths. Shorter than its meter only when a change of meter cuts it off."""
+
+    start_pulse: int
+    end_pulse: int
+    meter: Meter
+
+
+Timed = TypeVar("Timed", MelodyNote, ChordSpan, Bar)
+
+
+def between(items: Sequence[Timed], start_pulse: int, end_pulse: int, *, move: int = 0) -> tuple[Timed, ...]:
+    """What sounds between two pulses, cut to fit and moved by `move` pulses."""
+    first = bisect_right(items, start_pulse, key=lambda item: item.end_pulse)
+    stop = bisect_left(items, end_pulse, key=lambda item: item.start_pulse) if start_pulse < end_pulse else 0
+    return tuple(
+        type(item)(max(item.start_pulse, start_pulse) + move, min(item.end_pulse, end_pulse) + move, item[2])
+        for item in items[first:stop]
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class LeadSheet:
+    """Pulse 0 is a downbeat, so a pickup lies at the end of a first bar that is otherwise empty.
+
+    Notes and chords are in order and do not overlap; gaps are rests. The music ends at `end_pulse`:
+    the end of the last bar, or inside it when a clip with a pickup leaves room for the next one.
+    """
+
+    bars: tuple[Bar, ...] = ()
+    end_pulse: int = 0
+    melody: tuple[MelodyNote, ...] = ()
+    chords: tuple[ChordSpan, ...] = ()
+    key: Key = field(default_factory=Key)
+    pickup: bool = False  # whether bars[0] only leads into the first real bar
+
+    def with_more_bars(self, count: int, meter: Meter | None = None) -> "LeadSheet":
+        """Empty bars added at the end, by default in the last bar's meter."""
+        meter = meter or (self.bars[-1].meter if self.bars else Meter())
+        first, length = self.bars[-1].end_pulse if self.bars else 0, meter.bar_pulses
+        end = first + count * length
+        added = (Bar(start, start + length, meter) for start in range(first, end, length))
+        return replace(self, bars=(*self.bars, *added), end_pulse=end)
+
+    def excerpt(self, first_bar: int, stop_bar: int) -> "LeadSheet":
+        """Those bars alone, moved to pulse 0."""
+        bars = self.bars[first_bar:stop_bar]
+        start, end = bars[0].start_pulse, min(bars[-1].end_pulse, self.end_pulse)
+        return LeadSheet(
+            between(bars, start, bars[-1].end_pulse, move=-start),
+            end - start,
+            between(self.melody, start, end, move=-start),
+            between(self.chords, start, end, move=-start),
+            self.key,
+            self.pickup and first_bar == 0,
+        )
+
+
+class Span(NamedTuple):
+    start_pulse: int
+    end_pulse: int
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A whole lead sheet, and the stretch of each part that Segue wrote. No new note or chord leaves its stretch."""
+
+    sheet: LeadSheet
+    new_melody: Span | None = None
+    new_chords: Span | None = None

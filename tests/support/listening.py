@@ -1,0 +1,98 @@
+"""Small clips to play, and measurements of what comes out."""
+
+from pathlib import Path
+
+import numpy as np
+from pedalboard.io import AudioFile
+
+from segue.music.clip import MELODY_TRACK, Clip, Event, Note, Track
+from segue_host import SAMPLE_RATE, Plugin, Rack, Strip
+from tests.support.plugins import plugin_path
+
+TICKS = 1000  # a second, at the default tempo
+
+
+def track(*notes, name=MELODY_TRACK, events=(), channel=0):
+    """Notes are (start in seconds, end, pitch[, velocity]). Events are (seconds, status, data...)."""
+    played = [
+        Note(round(a * TICKS), round(b * TICKS), pitch, *(rest or [100]), channel) for a, b, pitch, *rest in notes
+    ]
+    sent = [Event(round(time * TICKS), bytes([status | channel, *data])) for time, status, *data in events]
+    return Track(name, tuple(sorted(played)), tuple(sent))
+
+
+def clip(*tracks, seconds=None, tempos=()):
+    end = round(seconds * TICKS) if seconds else max(note.end_tick for each in tracks for note in each.notes)
+    return Clip("test", TICKS // 2, end, tracks, tuple(tempos))
+
+
+def plugin(bundle, name=""):
+    return Plugin(str(plugin_path(bundle)), name)
+
+
+def on_melody(instrument, *effects):
+    return Rack(melody=Strip(instrument, effects))
+
+
+def between(audio, start, end):
+    return audio[..., round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)]
+
+
+def rms(audio):
+    return float(np.sqrt(np.mean(np.square(audio, dtype=np.float64))))
+
+
+def spectrum(audio):
+    """Frequencies and amplitudes, through a window whose leakage is under -100 dB."""
+    mono = audio.mean(axis=0, dtype=np.float64)
+    window = np.kaiser(len(mono), 14)
+    size = 8 << int(np.log2(len(mono)))
+    return np.fft.rfftfreq(size, 1 / SAMPLE_RATE), np.abs(np.fft.rfft(mono * window, size)) * 2 / window.sum()
+
+
+def hertz(pitch):
+    return 440 * 2 ** ((pitch - 69) / 12)
+
+
+def level_at(audio, pitch):
+    """The amplitude within 40 cents of a pitch."""
+    hz, amplitude = spectrum(audio)
+    return amplitude[(hz > hertz(pitch - 0.4)) & (hz < hertz(pitch + 0.4))].max()
+
+
+def loudest_pitch(audio):
+    hz, amplitude = spectrum(audio)
+    return 69 + 12 * np.log2(hz[1:][amplitude[1:].argmax()] / 440)
+
+
+def sounding(audio):
+    """The [start, end) frames of each stretch of sound, for a plugin that is exactly silent in between."""
+    frames = np.flatnonzero(np.abs(audio).max(axis=0) > 1e-6)
+    return [(int(run[0]), int(run[-1]) + 1) for run in np.split(frames, np.flatnonzero(np.diff(frames) > 8) + 1)]
+
+
+def read_audio(path):
+    with AudioFile(str(path)) as file:
+        assert (file.samplerate, file.num_channels) == (SAMPLE_RATE, 2)
+        return file.read(file.frames)
+
+
+def running(pid):
+    """A zombie has ended, whether or not anything reaps it."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def plugin_processes(parent="self"):
+    found = set()
+    for task in Path(f"/proc/{parent}/task").iterdir():
+        try:
+            pids = (task / "children").read_text().split()
+            found |= {
+                int(pid) for pid in pids if b"segue_host.plugins.child" in Path(f"/proc/{pid}/cmdline").read_bytes()
+            }
+        except OSError:  # it ended as we looked
+            continue
+    return found
