@@ -190,7 +190,8 @@ def write_inputs(archive: zipfile.ZipFile) -> None:
     for name, member in SONGS.items():
         clip = segue.read_midi(Path(archive.extract(member)))
         bar = 4 * clip.ticks_per_quarter
-        sung = sorted(note.start_tick for _, note in segue.hear(clip).melody_notes)
+        song = segue.hear(clip)
+        sung = [note.start_tick for note in song.notes(*song.playing("melody"))]
         middle, whole = sung[len(sung) // 2] // bar * bar, -(-clip.end_tick // bar) * bar
         for size, how in zip(INPUTS, ((middle, 4 * bar, 1), (0, whole, 1), (0, whole, 10)), strict=True):
             Path(size).mkdir(exist_ok=True)

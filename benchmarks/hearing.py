@@ -29,7 +29,7 @@ def melody_track(clip: Clip) -> tuple[int, int]:
     """With the names removed and the tracks shuffled."""
     tracks = Random(clip.name).sample(clip.tracks, len(clip.tracks))
     song = hear(replace(clip, tracks=tuple(replace(track, name="") for track in tracks)))
-    return [tracks[index].name for index in song.melody_tracks] == ["MELODY"], 1
+    return [song.parts[index].name for index in song.playing("melody")] == ["MELODY"], 1
 
 
 def melody_notes(clip: Clip, velocity: int | None = None) -> tuple[int, int]:
@@ -40,7 +40,7 @@ def melody_notes(clip: Clip, velocity: int | None = None) -> tuple[int, int]:
         for note in track.notes
     ]
     song = hear(replace(clip, tracks=(Track("", tuple(sorted(note for note, _ in notes))),)))
-    true, found = {note for note, sung in notes if sung}, {note for _, note in song.melody_notes}
+    true, found = {note for note, sung in notes if sung}, {note.played for note in song.notes(*song.playing("melody"))}
     return 2 * len(true & found), len(true) + len(found)
 
 

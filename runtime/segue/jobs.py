@@ -4,6 +4,7 @@ import os
 import zlib
 from dataclasses import dataclass, replace
 from functools import cache
+from threading import Event
 from typing import TypedDict, Unpack, get_args
 
 import msgspec
@@ -36,6 +37,7 @@ class Options(TypedDict, total=False):
     takes: int  # 1 by default
     seed: int | None
     model: Model | None
+    cancel: Event | None  # once it is set, the job raises Cancelled
 
 
 def continue_song(song: Song, bars: int = 8, **options: Unpack[Options]) -> list[Take]:
@@ -120,6 +122,7 @@ def _takes(
     takes: int = 1,
     seed: int | None = None,
     model: Model | None = None,
+    cancel: Event | None = None,
 ) -> list[Take]:
     model, seed = model or default_model(), fresh_seed() if seed is None else seed
     if job not in model.info.jobs:
@@ -129,7 +132,8 @@ def _takes(
     if seed < 0:
         raise SegueError("The seed cannot be negative.")
     music = zlib.crc32(msgspec.json.encode(draft.sheet))  # or one seed would give every clip much the same rhythm
-    sheets = compose(draft, model, controls, takes, np.random.default_rng([seed, music]), agreed=job == "harmonize")
+    rng = np.random.default_rng([seed, music])
+    sheets = compose(draft, model, controls, takes, rng, agreed=job == "harmonize", cancel=cancel)
     if job in ("harmonize", "melody"):  # the whole of Segue's earlier part goes, even where the new one rests
         whole = Span(0, draft.sheet.end_pulse)
         draft = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)

@@ -144,7 +144,7 @@ def test_new_writes_in_the_key_and_meter_asked_for(segue):
     segue("new --bars 4 --key F#m --meter 6/8 --tempo 80 --in-key --lowest-pitch C4 --highest-pitch 76 -o out.mid")
     clip, melody = read_midi(Path("out.mid")), tracks("out.mid")[MELODY_TRACK]
     assert (clip.meters[0].meter, clip.tempos[0].bpm, clip.end_tick) == (Meter(6, 8), 80, 4 * 1440)
-    assert {note.pitch for note in melody} <= {p for p in range(60, 77) if p % 12 in (*Key(6, True).scale, 5)}
+    assert {note.pitch for note in melody} <= {p for p in range(60, 77) if p % 12 in (*Key(6, "minor").scale, 5)}
 
 
 def test_every_control_and_hint_has_an_option():
@@ -154,7 +154,7 @@ def test_every_control_and_hint_has_an_option():
         "--key Bb --meter 3/4 --melody-track chords --first-downbeat 1.5 --swing 0.6 --contents both"
     )
     args = cli.command_parser("continue").parse_args(line.split())
-    controls, hints = options.controls_from(args), options.hints_from(args, demo_clip())
+    controls, hints = options.controls_from(args), hints_from(args, demo_clip())
     assert controls == Controls(1.5, 0.5, -0.5, 1, 0.25, 55, 80, True, "loop", "pop", 3, "waltz", True)
     assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6)
     for given in controls, hints:

@@ -29,7 +29,7 @@ def sheets(draw):
     notes = (MelodyNote(a, b, octave + draw(st.integers(0, 12))) for a, b in pairwise(edges) if draw(st.booleans()))
     chords = draw(
         st.lists(
-            st.builds(Chord, st.integers(0, 11), st.sampled_from(STUDIO_QUALITIES), st.none()),
+            st.builds(Chord, st.integers(0, 11), st.sampled_from(STUDIO_QUALITIES), st.none(), st.just(())),
             min_size=2,
             max_size=2,
             unique=True,

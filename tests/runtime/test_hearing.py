@@ -46,6 +46,10 @@ def track(text, name="", channel=0, beats=0.5, gate=1.0, shift=0):
     return Track(name, tuple(sorted(notes)))
 
 
+def melody_tracks(song):
+    return tuple(song.parts[part].track for part in song.playing("melody"))
+
+
 def clip(*tracks, beats=None, meters=((0, (4, 4)),)):
     end = max(note.end_tick for part in tracks for note in part.notes) if beats is None else round(beats * BEAT)
     changes = tuple(MeterChange(round(beat * BEAT), Meter(*meter)) for beat, meter in meters)
@@ -107,14 +111,14 @@ def test_what_a_clip_holds(tracks, contents):
 @pytest.mark.parametrize("backing", [BLOCKS, BROKEN])
 def test_the_melody_notes_of_a_piano_part_are_known(backing):
     song = hear(clip(merged(track(TUNE), track(backing))))
-    assert tuple(note for note in song.clip.tracks[0].notes if song.is_melody(0, note)) == track(TUNE).notes
+    assert tuple(note.played for note in song.notes(*song.playing("melody"))) == track(TUNE).notes
     assert changes(song) == CHANGES
 
 
 def test_names_settle_a_close_call_but_do_not_outweigh_the_notes():
     for names, chosen in ((("Vocal", ""), 0), (("", "Vocal"), 1)):
-        assert hear(clip(*(track(TUNE, name) for name in names))).melody_tracks == (chosen,)
-    assert hear(clip(track(BLOCKS, "Lead"), track(TUNE, "Pad"))).melody_tracks == (1,)
+        assert melody_tracks(hear(clip(*(track(TUNE, name) for name in names)))) == (chosen,)
+    assert melody_tracks(hear(clip(track(BLOCKS, "Lead"), track(TUNE, "Pad")))) == (1,)
     assert hear(clip(track(TUNE, "Steel Drums"))).contents == "melody"
 
 
@@ -123,7 +127,7 @@ def test_the_soprano_of_a_chorale_has_the_tune():
     alto = track("E4 F4 G4 G4 F4 E4 F4 D4 E4 F4 E4 D4 C4 D4 E4:2", beats=1)
     soprano = track("C5 C5 D5 E5 A4 G4 A4 G4 C5 D5 C5 A4 G4 B4 C5:2", beats=1)
     bass = track("C3 F2 G2 C3 F2 C3 D3 G2 C3 D3 E3 F3 C3 G2 C3:2", beats=1)
-    assert hear(clip(tenor, alto, soprano, bass)).melody_tracks == (2,)
+    assert melody_tracks(hear(clip(tenor, alto, soprano, bass))) == (2,)
 
 
 def test_a_track_that_hardly_plays_is_not_the_melody():
@@ -282,8 +286,8 @@ def test_a_song_that_lies_off_the_files_grid():
 
 def test_hints_override_every_guess():
     both = replace(clip(track(TUNE), track(BASS)), tempos=(Tempo(0, 90), Tempo(BEAT, 95)))
-    song = hear(both, Hints(melody_track=1, key=Key(2, True), meter=Meter(3, 4), tempo_bpm=70, swing=0.6))
-    assert (song.melody_tracks, song.sheet.key, song.swing) == ((1,), Key(2, True), 0.6)
+    song = hear(both, Hints(melody_track=1, key=Key(2, "minor"), meter=Meter(3, 4), tempo_bpm=70, swing=0.6))
+    assert (melody_tracks(song), song.sheet.key, song.swing) == ((1,), Key(2, "minor"), 0.6)
     assert (song.clip.tempos, song.clip.meters) == ((Tempo(0, 70),), (MeterChange(0, Meter(3, 4)),))
     assert song.clip.tracks == both.tracks
     for contents in ("melody", "chords", "bass"):
@@ -312,7 +316,7 @@ def test_keys(shift):
     pentatonic = melody_of(track("C4 D4 E4 G4 A4:1 G4:1 E4 D4 E4 G4 D4:2 E4 G4 A4 C5 A4 G4 E4 D4 C4:4", shift=shift))
     assert find_key(pentatonic, ()) == Key(shift)
     chords = [span._replace(chord=span.chord.transposed(shift)) for span in parse_progression("Cm Fm G7 Cm").chords]
-    assert find_key((), chords) == Key(shift, True)
+    assert find_key((), chords) == Key(shift, "minor")
 
 
 def continued(voicing):
@@ -326,7 +330,7 @@ def continued(voicing):
 def test_a_file_that_segue_wrote_is_heard_as_it_was_written(voicing):
     written = continued(voicing)
     song = hear(parse_midi(midi_bytes(written.clip), "a"))
-    assert (song.contents, song.melody_tracks) == ("both", (0, 2))
+    assert (song.contents, melody_tracks(song)) == ("both", (0, 2))
     assert replace(song.sheet, key=written.sheet.key) == written.sheet
 
 

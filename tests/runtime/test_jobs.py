@@ -101,7 +101,7 @@ def test_redo_changes_only_that_part_of_those_bars(part):
 @pytest.mark.parametrize("meter", ["2/4", "3/4", "4/4", "5/4", "6/8", "7/8", "9/8", "12/8"])
 def test_new_music_keeps_to_its_bars(meter):
     meter = parse_meter(meter)
-    takes = sheets(segue.new_song(8, Key(6, minor=True), meter, takes=4, seed=0))
+    takes = sheets(segue.new_song(8, Key(6, "minor"), meter, takes=4, seed=0))
     assert {sheet.end_pulse for sheet in takes} == {8 * meter.bar_pulses}
     changes = [span.start_pulse % meter.bar_pulses for sheet in takes for span in sheet.chords]
     assert sum(pulse % meter.beat_pulses == 0 for pulse in changes) > 0.95 * len(changes)
@@ -121,7 +121,7 @@ def test_no_take_is_silent_or_stuck_even_after_one_long_note(candidates):
 
 def test_a_transposed_clip_is_continued_in_its_own_key():
     tracks = (replace(t, notes=tuple(n._replace(pitch=n.pitch + 6) for n in t.notes)) for t in SONG.clip.tracks)
-    key = Key((SONG.sheet.key.tonic + 6) % 12, SONG.sheet.key.minor)
+    key = Key((SONG.sheet.key.tonic + 6) % 12, SONG.sheet.key.mode)
     song = segue.hear(replace(SONG.clip, tracks=tuple(tracks)), Hints(key=key))
     notes = [note for sheet in sheets(segue.continue_song(song, takes=4, seed=0)) for note in sheet.melody]
     assert sum(note.pitch % 12 in key.scale for note in notes) > 0.95 * len(notes)

@@ -109,7 +109,7 @@ def test_a_progression_has_a_key(typed, key):
 
 
 def test_keys_meters_and_pitches():
-    assert {parse_key(text) for text in ("F#m", "f♯ minor", "Gb min", "F sharp minor", "F#:min")} == {Key(6, True)}
+    assert {parse_key(text) for text in ("F#m", "f♯ minor", "Gb min", "F sharp minor", "F#:min")} == {Key(6, "minor")}
     assert {parse_key(text) for text in ("Bb", "bb major", "B-flat Maj")} == {Key(10)}
     assert [parse_meter(text) for text in ("6/8", " 3 / 4", "¾", "C")] == [(6, 8), (3, 4), (3, 4), Meter()]
     assert [parse_pitch(text) for text in ("C4", "60", "b♭3", "C-1", "G9")] == [60, 60, 58, 0, 127]
@@ -121,7 +121,7 @@ def test_keys_meters_and_pitches():
 def test_spelling_follows_the_key():
     assert (chord_name(Chord(10), Key(5)), chord_name(Chord(10, "m"), Key(6))) == ("Bb", "A#m")
     assert (chord_name(Chord(8)), chord_name(Chord(8, "dim")), chord_name(Chord(4, "", 8))) == ("Ab", "G#dim", "E/G#")
-    assert (pitch_name(70, Key(5)), pitch_name(68, Key(9, True))) == ("Bb4", "G#4")
+    assert (pitch_name(70, Key(5)), pitch_name(68, Key(9, "minor"))) == ("Bb4", "G#4")
 
 
 pitch_classes = st.integers(0, 11)

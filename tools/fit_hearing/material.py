@@ -85,7 +85,10 @@ def folk_sheets(split: str) -> list[LeadSheet]:
         signatures = {data[2:] for track in clip.tracks for _, data in track.events if data.startswith(b"\xff\x59")}
         if len(signatures) == 1:
             sharps, minor = signatures.pop()
-            key, meter = Key((7 * (sharps - 256 * (sharps > 127)) + 9 * minor) % 12, bool(minor)), clip.meters[0].meter
+            key, meter = (
+                Key((7 * (sharps - 256 * (sharps > 127)) + 9 * minor) % 12, "minor" if minor else "major"),
+                clip.meters[0].meter,
+            )
             bars = LeadSheet().with_more_bars(-(-melody[-1].end_pulse // meter.bar_pulses), meter)
             sheets.append(replace(bars, melody=tuple(melody), chords=tuple(chords), key=key))
     return sheets

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from segue.errors import SegueError
-from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.music.song import Song
-from segue_app.commands import inputs, options, sound
+from segue_app.commands import hints, inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
 
@@ -54,7 +53,7 @@ def _heard(args: argparse.Namespace, path: Path | None) -> Song:
     from segue.hearing import hear
 
     clip = inputs.read(path) if path else demo_clip()
-    return hear(clip, options.hints_from(args, clip))
+    return hear(clip, hints.hints_from(args, clip))
 
 
 def files(args: argparse.Namespace) -> list[Source]:
@@ -67,8 +66,8 @@ def mention_old_part(song: Song, part: str) -> None:
     """Say what becomes of a part that the clip has already, when a new one is written for the whole clip."""
     if song.contents != "both":
         return
-    name, own = song.clip.name, MELODY_TRACK if part == "melody" else CHORDS_TRACK
-    if any(track.name == own and track.notes for track in song.clip.tracks):
+    name = song.clip.name
+    if own := next((old.name for old in song.parts if old.by_segue and old.role == part), None):
         say(f"{name} has a {own} track already, which the takes write afresh.")
     else:
         say(f"{name} keeps its own {part} beside the new track. Mute one, or use `segue redo --part {part}`.")

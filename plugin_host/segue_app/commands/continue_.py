@@ -3,13 +3,13 @@
 import argparse
 from functools import partial
 
-from segue_app.commands import composing, options
+from segue_app.commands import composing, hints, options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     composing.add_files(parser, required=False)
     options.add_bars(parser, 8)
-    options.add_hints(parser)
+    hints.add_hints(parser)
     composing.add_arguments(parser)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from segue.errors import SegueError
 from segue.music.song import Song
-from segue_app.commands import composing, options
+from segue_app.commands import composing, hints
 
 if TYPE_CHECKING:
     from segue.jobs import Take
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     composing.add_files(parser, required=True)
     parser.add_argument("--live", action="store_true", help="as `segue live` would, without seeing the melody ahead")
-    options.add_hints(parser)
+    hints.add_hints(parser)
     composing.add_arguments(parser)
 
 

@@ -16,7 +16,7 @@ from segue.music.symbols import NO_CHORD, chord_name, key_name, pitch_name
 from segue.music.theory import PULSES_PER_QUARTER
 from segue.music.timing import TempoMap
 from segue_app.commands.console import say
-from segue_app.commands.options import add_hints, hints_from
+from segue_app.commands.hints import add_hints, hints_from
 
 VERSION = 1
 BARS_PER_LINE = 4
@@ -77,7 +77,7 @@ def _facts(song: Song) -> dict[str, Any]:
 
 def _role(song: Song, index: int) -> str:
     roles = {
-        "drums" if song.is_drum(index, note) else "melody" if song.is_melody(index, note) else "accompaniment"
+        song.role(note) if song.role(note) in ("drums", "melody") else "accompaniment"
         for note in song.clip.tracks[index].notes
     }
     return " and ".join(role for role in ("melody", "accompaniment", "drums") if role in roles)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from segue.errors import SegueError
 from segue.music.theory import Meter
-from segue_app.commands import options, sound
+from segue_app.commands import hints, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
 
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Segue's own (the default), the MIDI clock on an input, or Ableton Link, which uses the local network",
     )
     group.add_argument("--click", action=switch, help="on with Segue's own clock")
-    options.add_setting(group)
+    hints.add_setting(group)
     group = parser.add_argument_group("ports", "Virtual ports named Segue are always open, except on Windows.")
     group.add_argument("--list", action="store_true", help="list the MIDI ports and audio devices")
     group.add_argument("--midi-in", action="append", metavar="PORT", help="a part of its name; repeatable (all)")

@@ -12,7 +12,7 @@ from segue.music.clip import DEFAULT_BPM
 from segue.music.sheet import LeadSheet, between
 from segue.music.song import Song
 from segue.music.theory import Meter
-from segue_app.commands import composing, options
+from segue_app.commands import composing, hints, options
 
 if TYPE_CHECKING:
     from segue.jobs import Take
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     composing.add_files(parser, required=False)
     parser.add_argument("--chords", help='in place of a file: "C Am F G7", one a bar, or "C Am | F G7" with bar lines')
     options.add_bars(parser, None, "how many to write, going round --chords again (once through)")
-    options.add_hints(parser)
+    hints.add_hints(parser)
     composing.add_arguments(parser)
 
 
@@ -45,7 +45,7 @@ def _built_in_chords(args: argparse.Namespace) -> Song:
 
     clip = demo_clip()
     clip = replace(clip, tracks=clip.tracks[1:])
-    return hear(clip, options.hints_from(args, clip))
+    return hear(clip, hints.hints_from(args, clip))
 
 
 def _job(song: Song, **how: Any) -> list["Take"]:

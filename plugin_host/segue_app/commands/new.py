@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from segue.music.clip import DEFAULT_BPM
 from segue.music.theory import Key, Meter
-from segue_app.commands import composing, options
+from segue_app.commands import composing, hints, options
 
 if TYPE_CHECKING:
     from segue.jobs import Take
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_bars(parser, 16)
-    options.add_setting(parser)
+    hints.add_setting(parser)
     composing.add_arguments(parser)
 
 

@@ -3,19 +3,15 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.controls import CHOICES, RANGES, Controls
-from segue.errors import SegueError
-from segue.music.clip import Clip
 from segue.music.sheet import MOST_BARS
-from segue.music.symbols import parse_key, parse_meter, parse_pitch
+from segue.music.symbols import parse_pitch
 
 if TYPE_CHECKING:
-    from segue.hearing import Hints
     from segue.model import Model
 
 MOST_TAKES = 100
@@ -50,60 +46,6 @@ def number(low: float, high: float, *, whole: bool = False) -> Callable[[str], f
         return value
 
     return parse
-
-
-def _swing(text: str) -> float:
-    """A share of the beat, or a percentage as DAWs show it."""
-    with suppress(argparse.ArgumentTypeError):
-        return number(50, 75)(text.removesuffix("%")) / 100
-    return number(0.5, 0.75)(text)
-
-
-def add_setting(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--tempo", "--bpm", type=number(*TEMPOS_BPM), metavar="BPM", help="in quarter notes a minute")
-    parser.add_argument("--key", type=parse_key, help="as C, Am or 'F# minor'")
-    parser.add_argument("--meter", type=parse_meter, help="as 3/4 or 6/8")
-
-
-def add_hints(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("what the clip holds (each overrides the file, or Segue's guess)")
-    add_setting(group)
-    group.add_argument("--melody-track", metavar="TRACK", help="its name, or its number in `segue inspect`")
-    group.add_argument(
-        "--first-downbeat",
-        type=number(-64, 1000),
-        metavar="QUARTERS",
-        help="how many quarter notes into the file the first full bar starts",
-    )
-    group.add_argument("--swing", type=_swing, metavar="N", help="0.5 or 50 is straight, 0.67 or 67 a shuffle")
-    group.add_argument(
-        "--contents", type=str.lower, choices=("melody", "chords", "bass", "both"), help="which parts it has"
-    )
-
-
-def _track_index(clip: Clip, typed: str) -> int:
-    if typed.isdecimal() and len(typed) < 6 and 1 <= int(typed) <= len(clip.tracks):
-        return int(typed) - 1
-    wanted = typed.strip().casefold()
-    named = [index for index, track in enumerate(clip.tracks) if track.notes and track.name.casefold() == wanted]
-    if len(named) != 1:
-        trouble = "several tracks named" if named else "no track"
-        raise SegueError(f"{clip.name} has {trouble} {typed!r}. `segue inspect` lists its tracks by number.")
-    return named[0]
-
-
-def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
-    from segue.hearing import Hints
-
-    return Hints(
-        melody_track=None if args.melody_track is None else _track_index(clip, args.melody_track),
-        key=args.key,
-        meter=args.meter,
-        tempo_bpm=args.tempo,
-        first_downbeat_quarters=args.first_downbeat,
-        contents=args.contents,
-        swing=args.swing,
-    )
 
 
 def add_controls(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from segue.controls import Layer
 from segue.errors import SegueError
 from segue.music.song import Song
-from segue_app.commands import composing, options
+from segue_app.commands import composing, hints
 
 if TYPE_CHECKING:
     from segue.jobs import Take
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--bars", type=_bar_numbers, required=True, metavar="FIRST-LAST", help="counted from 1; a pickup is bar 0"
     )
     parser.add_argument("--part", type=str.lower, choices=get_args(Layer), help="(whichever the clip has)")
-    options.add_hints(parser)
+    hints.add_hints(parser)
     composing.add_arguments(parser)
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from segue.hearing.notes import find_drums
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note
 from segue.music.timing import TempoMap
 from segue.rack import PARTS, Rack
 from segue_host.audio import SAMPLE_RATE
@@ -79,7 +79,7 @@ class Score:
         self.lane_parts = {lane: parts[source] for source, lane in lanes.items()}
         tables = [np.zeros((0, 5), np.int64)]
         for index, track in enumerate(clip.tracks):
-            table = np.fromiter(chain.from_iterable(track.notes), np.int64).reshape(-1, 5)
+            table = np.fromiter(chain.from_iterable(track.notes), np.int64).reshape(-1, len(Note._fields))[:, :5]
             table[:, 4] = np.take([lanes.get((index, channel), 0) for channel in range(16)], table[:, 4])
             tables.append(table)
         notes = np.concatenate(tables)

@@ -84,5 +84,5 @@ def play(song: Song, strokes: Iterable[Stroke], level: Level, channel: int) -> l
             force = level.at(start) * accent(bars[bar_index(bars, start_pulse)], start_pulse)
         end = swung_tick(song, end_pulse) - release * detached
         if end > start:
-            notes.append(Note(start, end, pitch, min(max(round(force * weight), 1), 127), channel))
+            notes.append(Note(start, end, pitch, min(max(round(force * weight), 1), 127), channel, by_segue=True))
     return notes

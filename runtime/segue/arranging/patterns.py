@@ -6,7 +6,7 @@ from itertools import cycle, pairwise, zip_longest
 from typing import NamedTuple
 
 from segue.arranging.feel import EIGHTH, SIXTEENTH, Stroke, bar_index, middle_pulse
-from segue.arranging.voicings import HIGH_MELODY, at_or_above, bass_class, nearest_inversion, root_position
+from segue.arranging.voicings import HIGH_MELODY, at_or_above, nearest_inversion, root_position
 from segue.controls import Controls, Voicing
 from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
 from segue.music.theory import Chord
@@ -53,7 +53,7 @@ def _lowest_melody_pitch(melody: Sequence[MelodyNote], start_pulse: int, end_pul
 
 def left_hand(chord: Chord, hand: Sequence[int]) -> int:
     """The chord's bass note, at least a third below the other hand."""
-    return at_or_above(bass_class(chord), min(LOWEST_LEFT_HAND, hand[0] - 14))
+    return at_or_above(chord.bass_class, min(LOWEST_LEFT_HAND, hand[0] - 14))
 
 
 def _held(stretch: Stretch, low: int, hand: Sequence[int]) -> Iterator[Stroke]:
@@ -129,13 +129,13 @@ def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stro
     stretches = list(_stretches(sheet.bars, chords))
     for stretch, following in zip_longest(stretches, stretches[1:]):
         start, end, chord, bar = stretch
-        low = at_or_above(bass_class(chord), LOWEST_BASS)
+        low = at_or_above(chord.bass_class, LOWEST_BASS)
         line = {start: low}
         middle, beat = middle_pulse(bar), bar.meter.beat_pulses
         if following is not None:  # the last chord is left to ring
             if middle is not None and start + beat <= middle <= end - beat:
                 line[middle] = low if chord.bass is not None else at_or_above(chord.pitch_classes[2], LOWEST_BASS + 2)
-            goal = at_or_above(bass_class(following.chord), LOWEST_BASS)
+            goal = at_or_above(following.chord.bass_class, LOWEST_BASS)
             if goal != low and end == following.start_pulse and end - start >= 3 * EIGHTH + beat:
                 near = (goal + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, 6, 7))
                 lead_in = EIGHTH if middle is not None or bar.meter.compound else beat

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import lcm
 
 from segue.arranging.channels import FINGERED_BASS, PIANO, choose_channel, pedal_lifts, set_up
-from segue.arranging.erasing import MARKER, OWN_TRACKS, erase
+from segue.arranging.erasing import MARKER, erase
 from segue.arranging.feel import Level, Stroke, play, swung_tick
 from segue.arranging.patterns import bass_strokes, chord_strokes, melody_strokes
 from segue.controls import Controls
@@ -21,6 +21,7 @@ from segue.music.clip import (
     Tempo,
     Track,
 )
+from segue.music.part import Part, Role
 from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, Timed, between
 from segue.music.song import Contents, Song
 from segue.music.symbols import chord_name
@@ -29,6 +30,7 @@ from segue.music.theory import Chord, Key
 TICKS_PER_QUARTER = 480
 COARSEST_TICKS_PER_QUARTER = 48
 PEDAL_TRACK = "Pedal release"
+TRACK_NAMES = {"melody": MELODY_TRACK, "chords": CHORDS_TRACK, "bass": BASS_TRACK}
 
 
 def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = False) -> Song:
@@ -45,18 +47,18 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         song = erase(song, _from_first_note(sheet, draft.new_melody), melody=True, users_too=replace)
     if draft.new_chords:
         song = erase(song, draft.new_chords, melody=False, users_too=replace)
-    lost_bass = any(track.name == BASS_TRACK and track not in song.clip.tracks for track in before.clip.tracks)
+    lost_bass = len(song.notes(*_own(song, "bass"))) < len(before.notes(*_own(before, "bass")))
     song = dataclasses.replace(song, sheet=sheet)
     if melody:
         level = Level(tune or backing, 1.0 if tune or not backing else 1.1)
-        song = _add(song, MELODY_TRACK, list(melody_strokes(melody)), level, tune, PIANO)
+        song = _add(song, "melody", list(melody_strokes(melody)), level, tune, PIANO)
     if chords:
         level = Level(backing or tune, 1.0 if backing else 0.82)
         strokes = list(chord_strokes(sheet, chords, controls, _hand_before(song, chords[0], backing)))
-        song = _add(song, CHORDS_TRACK, strokes, level, backing, PIANO, _markers(song, chords))
+        song = _add(song, "chords", strokes, level, backing, PIANO, _markers(song, chords))
         if controls.bass or lost_bass:
             level = Level(backing or tune, 1.0 if backing else 0.92)
-            song = _add(song, BASS_TRACK, list(bass_strokes(sheet, chords)), level, [], FINGERED_BASS)
+            song = _add(song, "bass", list(bass_strokes(sheet, chords)), level, [], FINGERED_BASS)
 
     tracks = song.clip.tracks
     if sheet.end_pulse > before.sheet.end_pulse:
@@ -70,9 +72,7 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         tempos=song.clip.tempos or (Tempo(0, DEFAULT_BPM),),
         meters=song.clip.meters or tuple(MeterChange(0, bar.meter) for bar in sheet.bars[:1]),
     )
-    own = (index for index, track in enumerate(tracks) if track.name == MELODY_TRACK)
-    melody_tracks = tuple(dict.fromkeys([*song.melody_tracks, *own]))
-    return dataclasses.replace(song, clip=clip, contents=_contents(sheet), melody_tracks=melody_tracks)
+    return dataclasses.replace(song, clip=clip, contents=_contents(sheet))
 
 
 def song_from_sheet(sheet: LeadSheet, tempo_bpm: float, controls: Controls, name: str, swing: float = 0.5) -> Song:
@@ -103,20 +103,20 @@ def _contents(sheet: LeadSheet) -> Contents:
 
 def _users_notes(song: Song) -> tuple[list[Note], list[Note]]:
     """Their melody, and their other pitched notes."""
-    tune: list[Note] = []
-    backing: list[Note] = []
-    for index, track in enumerate(song.clip.tracks):
-        for note in () if track.name in OWN_TRACKS else track.notes:
-            if not song.is_drum(index, note):
-                (tune if song.is_melody(index, note) else backing).append(note)
-    return tune, backing
+    tune, backing = song.notes(*song.playing("melody")), song.notes(*song.playing("chords", "bass", "other"))
+    return [note for note in tune if not note.by_segue], [note for note in backing if not note.by_segue]
+
+
+def _own(song: Song, role: Role) -> list[int]:
+    """The parts that Segue added in that role."""
+    return [index for index in song.playing(role) if song.parts[index].by_segue]
 
 
 def _hand_before(song: Song, first: ChordSpan, backing: Sequence[Note]) -> tuple[int, ...]:
     """The top three keys that played the chord before `first`, whoever played them."""
     for start_pulse, end_pulse, chord in between(song.sheet.chords, 0, first.start_pulse)[-1:]:
         start, end = song.pulse_to_tick(start_pulse + 1), song.pulse_to_tick(end_pulse - 1)
-        own = (note for track in song.clip.tracks if track.name == CHORDS_TRACK for note in track.notes)
+        own = song.notes(*_own(song, "chords"))
         keys = {note.pitch for note in (*backing, *own) if note.start_tick < end and note.end_tick > start}
         if len(hand := sorted(key for key in keys if key % 12 in chord.pitch_classes)) >= 3:
             return tuple(hand[-3:])
@@ -134,8 +134,8 @@ def _markers(song: Song, chords: Sequence[ChordSpan]) -> Iterable[Event]:
     for start, _, chord in (*chords, *between(sheet.chords, last, last + 1)):
         symbols[start] = chord
     by_tick = {max(swung_tick(song, pulse), 0): symbols[pulse] for pulse in sorted(symbols)}
-    for track in song.clip.tracks:
-        for tick, data in track.events if track.name == CHORDS_TRACK else ():
+    for part in _own(song, "chords"):
+        for tick, data in song.clip.tracks[song.parts[part].track].events:
             if data[:2] == MARKER:
                 by_tick.pop(tick, None)
     return (Event(tick, chord_marker(chord, sheet.key)) for tick, chord in by_tick.items())
@@ -143,32 +143,28 @@ def _markers(song: Song, chords: Sequence[ChordSpan]) -> Iterable[Event]:
 
 def _add(
     song: Song,
-    name: str,
+    role: Role,
     strokes: Sequence[Stroke],
     level: Level,
     like: Sequence[Note],
     program: int,
     markers: Iterable[Event] = (),
 ) -> Song:
-    """Extend the track of that name, or start it with the sound of the notes `like`."""
-    clip, events = song.clip, list(markers)
-    index = next((index for index, track in enumerate(clip.tracks) if track.name == name), len(clip.tracks))
-    track = clip.tracks[index] if index < len(clip.tracks) else Track(name)
-    channels = [note.channel for note in track.notes[-1:]] or [e.data[0] & 15 for e in track.events if e.data[0] < 0xF0]
-    if channels:
-        channel = channels[0]
-    else:
-        start_tick = max(swung_tick(song, min(strokes).start_pulse), 0)
-        channel, ours = choose_channel(clip, start_tick)
+    """Extend Segue's part in that role, or start it with the sound of the notes `like`."""
+    events = list(markers)
+    if not _own(song, role):
+        start_tick, added = max(swung_tick(song, min(strokes).start_pulse), 0), len(song.clip.tracks)
+        channel, ours = choose_channel(song.clip, start_tick)
         if ours:
-            events += set_up(clip, channel, start_tick, like, program)
-    track = Track(
-        name,
-        tuple(sorted([*track.notes, *play(song, strokes, level, channel)])),
-        tuple(sorted([*track.events, *events], key=lambda event: event.tick)),
-    )
-    tracks = (*clip.tracks[:index], track, *clip.tracks[index + 1 :])
-    return dataclasses.replace(song, clip=dataclasses.replace(clip, tracks=tracks))
+            events += set_up(song.clip, channel, start_tick, like, program)
+        song = song.with_track(added, Track(TRACK_NAMES[role]))
+        song = song.with_part(len(song.parts), Part(TRACK_NAMES[role], role, added, channel, by_segue=True))
+    index = _own(song, role)[0]
+    part = song.parts[index]
+    track = song.clip.tracks[part.track]
+    events = sorted([*track.events, *events], key=lambda event: event.tick)
+    song = song.with_track(part.track, dataclasses.replace(track, events=tuple(events)))
+    return song.with_notes(index, [*song.notes(index), *play(song, strokes, level, part.channel)])
 
 
 def _end_tick(song: Song) -> int:
@@ -204,5 +200,4 @@ def _fine_enough(song: Song) -> Song:
     tempos = tuple(Tempo(tick * factor, bpm) for tick, bpm in clip.tempos)
     meters = tuple(MeterChange(tick * factor, meter) for tick, meter in clip.meters)
     finer = Clip(clip.name, clip.ticks_per_quarter * factor, clip.end_tick * factor, tracks, tempos, meters)
-    sung = frozenset((track, stretched(note)) for track, note in song.melody_notes)
-    return dataclasses.replace(song, clip=finer, origin_tick=song.origin_tick * factor, melody_notes=sung)
+    return dataclasses.replace(song, clip=finer, origin_tick=song.origin_tick * factor)

@@ -20,10 +20,6 @@ def root_position(chord: Chord, melody_pitch: int) -> tuple[int, ...]:
     return tuple(root + interval for interval in intervals)
 
 
-def bass_class(chord: Chord) -> int:
-    return chord.root if chord.bass is None else chord.bass
-
-
 def at_or_above(pitch_class: int, floor: int) -> int:
     return floor + (pitch_class - floor) % 12
 
@@ -42,7 +38,7 @@ def nearest_inversion(chord: Chord, previous: tuple[int, ...], melody_pitch: int
     """
     tones = chord.pitch_classes
     if len(tones) > 3:
-        spare = bass_class(chord) if bass_class(chord) in tones else tones[2]
+        spare = chord.bass_class if chord.bass_class in tones else tones[2]
         tones = tuple(tone for tone in tones if tone != spare)
     if melody_pitch < MUDDY_BELOW + 5:  # no room below such a melody, so keep out of its way above
         floor, ceiling = MIDDLE, HIGH_MELODY

@@ -1,4 +1,4 @@
-"""Chords for a known melody: the harmonizer's hints, and the progression that most hearings agree on."""
+"""Chords for a known melody: the harmonizer's guesses, and the progression that most hearings agree on."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -44,8 +44,8 @@ class ChordGuide(NamedTuple):
         logits = model.chord_hints(surroundings(scene, beats))
         return cls(beats, softmax(logits[:, :-1]), (1 + np.tanh(logits[:, -1] / 2)) / 2)
 
-    def guide(self, bias: Floats) -> None:
-        """Lean the LSTM's draws towards these hints."""
+    def lean(self, bias: Floats) -> None:
+        """Lean the LSTM's draws towards these chances."""
         bias[self.beats, -self.chances.shape[1] :] += GUIDANCE * np.log(self.chances + TINY)
 
     def changes_per_quarter(self, passage: Passage) -> float:
@@ -79,12 +79,12 @@ def over_repeats(chances: Floats, passage: Passage, beats: Ints) -> Floats:
     return np.asarray(totals[kind] / counts[kind, None], np.float32)
 
 
-def consensus(drawing: Drawing, hints: ChordGuide, controls: Controls) -> Ints:
+def consensus(drawing: Drawing, guide: ChordGuide, controls: Controls) -> Ints:
     """[steps, 2] tokens whose chords are right on the most beats. Triads are chosen first, then each one's colour."""
-    passage, columns = drawing.passage, hints.chances.shape[1]
-    new = passage.new[hints.beats, HARMONY]
-    beats, grid = hints.beats[new], passage.grid[hints.beats[new]]
-    chances = (1 - VOTE) * hints.chances[new] + VOTE * votes(drawing, columns)[beats]
+    passage, columns = drawing.passage, guide.chances.shape[1]
+    new = passage.new[guide.beats, HARMONY]
+    beats, grid = guide.beats[new], passage.grid[guide.beats[new]]
+    chances = (1 - VOTE) * guide.chances[new] + VOTE * votes(drawing, columns)[beats]
     chances += CONSISTENCY * (over_repeats(chances, passage, beats) - chances)
     daring = 2 * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
     chances = (softmax(np.log(chances + TINY) + daring) + TINY) * (drawing.bias[beats, -columns:] > NEVER / 2)
@@ -92,7 +92,7 @@ def consensus(drawing: Drawing, hints: ChordGuide, controls: Controls) -> Ints:
     members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
     gains = chances @ members
     gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
-    change_odds = (hints.changes[new] + TINY) / (1 - hints.changes[new] + TINY)
+    change_odds = (guide.changes[new] + TINY) / (1 - guide.changes[new] + TINY)
     costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(change_odds)
     costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
     triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)

@@ -1,6 +1,7 @@
 """Drawing takes: the lead-in is read once, then each phrase is the best of a batch of candidates."""
 
 from collections.abc import Sequence
+from threading import Event
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from segue.controls import Controls
 from segue.encoding.conditioning import Scene, conditioning
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.habits import RECALLED_BARS
+from segue.errors import check_cancelled
 from segue.model import Model, Played
 
 ATTEMPTS = 12  # at a phrase whose candidates are all broken, or copies
@@ -18,9 +20,17 @@ INSISTENCE = 0.5  # added at each attempt to the logit of every pitch, and a fif
 
 class Drawing:
     def __init__(
-        self, model: Model, passage: Passage, scene: Scene, bias: Floats, controls: Controls, rng: np.random.Generator
+        self,
+        model: Model,
+        passage: Passage,
+        scene: Scene,
+        bias: Floats,
+        controls: Controls,
+        rng: np.random.Generator,
+        cancel: Event | None = None,
     ) -> None:
         self.model, self.passage, self.scene, self.bias, self.rng = model, passage, scene, bias, rng
+        self.cancel = cancel
         self.told = conditioning(scene, model.info.conditioning)
         self.temperatures, self.candidates = steering.temperatures(passage.grid, controls), controls.candidates
         self.tokens, self.state = passage.tokens.copy(), model.initial_state()
@@ -29,6 +39,7 @@ class Drawing:
             self.tokens[: passage.start], self.state = lead_in.tokens[:, 0], lead_in.state
 
     def play(self, state: Floats, steps: slice, attempt: int = 0) -> Played:
+        check_cancelled(self.cancel)
         bias, temperature = self.bias[steps].copy(), self.temperatures[steps].copy()
         bias[:, np.flatnonzero(self.model.vocabulary.pitches)] += INSISTENCE * attempt
         temperature += (temperature > 0) * np.float32(INSISTENCE / 5 * attempt)

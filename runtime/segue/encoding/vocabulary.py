@@ -15,7 +15,7 @@ UNSUNG_CENTRE = 71  # the pitch around which a melody goes when there is none to
 FREE = -1  # in place of a token: for the model to choose
 
 # What stands in for a chord quality that a vocabulary lacks.
-SIMPLER = {"6": "", "m6": "m", "dim7": "dim", "7sus4": "sus4", "m7b5": "dim", "dim": "m", "m7": "m"}
+SIMPLER = {"6": "", "m6": "m", "dim7": "dim", "7sus4": "sus4", "m7b5": "dim", "dim": "m", "m7": "m", "mMaj7": "m"}
 
 
 @dataclass(frozen=True)

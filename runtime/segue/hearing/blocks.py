@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from segue.arrays import Array, median
-from segue.hearing.chords import joined
+from segue.hearing.chords import NAMES, joined
 from segue.hearing.notes import Notes
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH, beat_edges, off_grid, unswing
 from segue.music.sheet import Bar, ChordSpan
@@ -71,5 +71,5 @@ def name_chord(pitch_classes: frozenset[int], bass: int) -> Chord | None:
         thirdless = 0.5 * ("sus" in chord.quality and bool(heard & {3, 4}))
         return missing + extra + thirdless + 0.4 * (chord.root != bass)
 
-    chord = min((Chord(root, quality) for quality in QUALITIES for root in sorted(pitch_classes)), key=misfit)
+    chord = min((Chord(root, quality) for quality in NAMES for root in sorted(pitch_classes)), key=misfit)
     return chord if chord.root == bass else chord._replace(bass=bass)

@@ -11,10 +11,10 @@ from segue.hearing.quantize import beat_edges
 from segue.music.sheet import Bar, ChordSpan
 from segue.music.theory import QUALITIES, Chord
 
-NAMES = list(QUALITIES)
-TRIADS = sorted({intervals[:3] for intervals in QUALITIES.values()})
-TRIAD_OF = np.array([TRIADS.index(intervals[:3]) for intervals in QUALITIES.values()])
-COLOURS = {frozenset(tones): name for name, tones in QUALITIES.items() if "7" in name or "sus" in name}
+NAMES = ["", "m", "7", "maj7", "m7", "dim", "m7b5", "sus2", "sus4", "aug", "dim7", "7sus4", "6", "m6"]  # the network's
+TRIADS = sorted({QUALITIES[name][:3] for name in NAMES})
+TRIAD_OF = np.array([TRIADS.index(QUALITIES[name][:3]) for name in NAMES])
+COLOURS = {frozenset(QUALITIES[name]): name for name in NAMES if "7" in name or "sus" in name}
 LOWEST, RINGING = 0, 3  # among the profiles of a beat
 KEY_REACH = 16  # beats on each side that tell the key
 CHANGE_COST, SAME_ROOT_COST = 2.0, 4.0  # in log-odds, inside a bar, so that a passing note makes no new chord

@@ -24,7 +24,7 @@ def find_key(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan], stated_s
     scores[7 * stated_sharps % 12] += STATED_ODDS * bool(stated_sharps)
     signature = int(np.logaddexp(scores[:, 0], scores[:, 1]).round(3).argmax())
     minor = bool(scores[signature, 1] > scores[signature, 0])
-    return Key((signature + 9 * minor) % 12, minor)
+    return Key((signature + 9 * minor) % 12, "minor" if minor else "major")
 
 
 def key_features(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan]) -> Array:

@@ -11,6 +11,7 @@ from segue.hearing.hints import Hints
 from segue.hearing.key import find_key
 from segue.hearing.melody import find_melody, is_bass, is_line, top_line
 from segue.hearing.notes import SEGUE_TRACKS, Notes, clip_notes, find_drums
+from segue.hearing.parts import with_parts
 from segue.hearing.progression import overlaid, played_chords, written_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_swing, quantize_melody
 from segue.midi.reading import KEY
@@ -23,7 +24,7 @@ from segue.music.theory import Meter
 def hear(clip: Clip, hints: Hints = Hints()) -> Song:
     """The melody, chords, key, bars and feel of a clip.
 
-    The song's clip has the same tracks. Its tempo, meters and end are as hinted or heard.
+    The song's clip has the same tracks, with each note in a part. Its tempo, meters and end are as hinted or heard.
     """
     drums = _drums(clip, hints)
     played, is_drum = clip_notes(clip, drums)
@@ -47,13 +48,8 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
         "nothing",
         origin_tick=round(origin * clip.ticks_per_quarter / QUARTER),
         swing=hints.swing or find_swing(played.start, beat_edges(sheet.bars)),
-        melody_tracks=tuple(distinct(notes.track[tune]).tolist()),
-        melody_notes=frozenset(
-            (track, clip.tracks[track].notes[index])
-            for track, index in zip(notes.track[sung].tolist(), notes.index[sung].tolist(), strict=True)
-        ),
-        drums=drums,
     )
+    song = with_parts(song, played[is_drum], notes, tune)
 
     melody = between(_melody(song, notes[sung], notes[tune & ~sung]), 0, sheet.end_pulse)
     chords = () if melody and hints.contents == "melody" else _chords(song, notes, tune)

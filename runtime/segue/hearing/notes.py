@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from segue.arrays import Array, median
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Track
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK, Clip, Note, Track
 from segue.music.theory import PULSES_PER_QUARTER
 
 SEGUE_TRACKS = (MELODY_TRACK, CHORDS_TRACK, BASS_TRACK)
@@ -69,7 +69,7 @@ def clip_notes(clip: Clip, drums: frozenset[tuple[int, int]] = frozenset()) -> t
             pedals[data[0] & 15].append((tick, data[2] >= 64))
     counts = [len(track.notes) for track in clip.tracks]
     numbers = chain.from_iterable(chain.from_iterable(track.notes for track in clip.tracks))
-    start, end, pitch, velocity, channel = np.fromiter(numbers, np.int64).reshape(-1, 5).T
+    start, end, pitch, velocity, channel = np.fromiter(numbers, np.int64).reshape(-1, len(Note._fields)).T[:5]
     track = np.repeat(np.arange(len(counts)), counts)
     index = np.arange(len(track)) - np.searchsorted(track, track)
     ring = end.astype(float)

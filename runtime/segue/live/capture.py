@@ -71,7 +71,7 @@ class Capture:
             return min(max(tick - first, 0), end)
 
         notes: dict[int, list[Note]] = {channel: [] for channel in TRACKS}
-        for start, stop, pitch, velocity, channel in played:
+        for start, stop, pitch, velocity, channel, *_ in played:
             notes[channel].append(Note(placed(start), max(placed(stop), placed(start) + 1), pitch, velocity, channel))
         events = {
             PLAYER: [Event(placed(tick), message) for tick, message in messages if not is_note(message)],

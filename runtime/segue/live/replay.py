@@ -12,7 +12,7 @@ from segue.live.capture import TICKS_PER_PULSE, TRACKS, Capture
 from segue.live.engine import INSTANT_PULSES, Engine, wait_pulses
 from segue.live.messages import PLAYER, note
 from segue.live.settings import Settings
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DEFAULT_BPM, Note, Track
+from segue.music.clip import DEFAULT_BPM, Note
 from segue.music.sheet import ChordSpan, Draft, Span
 from segue.music.song import Song
 
@@ -36,9 +36,9 @@ def play_song(song: Song, engine: Engine) -> Capture:
     """Play the melody's tracks to `engine`, each key as it went down and came up."""
     notes = [
         played
-        for index in song.melody_tracks
+        for index in {song.parts[part].track for part in song.playing("melody")}
         for played in song.clip.tracks[index].notes
-        if not song.is_drum(index, played)
+        if song.role(played) != "drums"
     ]
     keys = [(n.start_tick, n.velocity, n.pitch) for n in notes]
     keys += [(max(n.end_tick, n.start_tick + 1), 0, n.pitch) for n in notes]
@@ -69,13 +69,12 @@ def _take(song: Song, capture: Capture, controls: Controls, seed: int) -> Take:
     def file_tick(tick: int) -> int:
         return song.pulse_to_tick(tick / TICKS_PER_PULSE)
 
-    def as_played(track: Track) -> Track:
-        placed = (
-            Note(file_tick(start), file_tick(stop), pitch, velocity, track.notes[0].channel)
-            for start, stop, pitch, velocity, part in notes
-            if TRACKS[part] == track.name
-        )
-        return replace(track, notes=tuple(sorted(placed)))
-
-    tracks = (as_played(t) if t.name in (CHORDS_TRACK, BASS_TRACK) and t.notes else t for t in song.clip.tracks)
-    return Take(replace(song, clip=replace(song.clip, tracks=tuple(tracks))), draft, seed)
+    for index, part in enumerate(song.parts):
+        if part.by_segue and part.role != "melody":
+            placed = (
+                Note(file_tick(n.start_tick), file_tick(n.end_tick), n.pitch, n.velocity, part.channel, by_segue=True)
+                for n in notes
+                if TRACKS[n.channel] == part.name
+            )
+            song = song.with_notes(index, placed)
+    return Take(song, draft, seed)

@@ -4,10 +4,12 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from segue.midi.limits import LIMITS, check_limit
 from segue.music.clip import Event, Note
 
+PLAYED_FIELDS = 6  # of a Note, those that a file holds
 END_OF_TRACK = b"\xff\x2f\x00"
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 ALL_NOTES_OFF = (120, 123)
@@ -64,10 +66,10 @@ def _number(data: bytes, position: int) -> tuple[int, int]:
 
 def _decode(data: bytes, chord_ticks: int) -> Chunk:
     """Stops early, with too many notes or events, once a limit is passed."""
-    struck: list[int] = []  # each Note's fields in turn, as a list for each would busy the garbage collector
+    struck: list[int] = []  # each note's fields in turn, as a list for each would busy the garbage collector
     sounding: defaultdict[int, deque[int]] = defaultdict(deque)  # where in it each key's open notes start
     events: list[Event] = []
-    most_fields, most_events = len(Note._fields) * LIMITS["notes"], LIMITS["controller and other events"]
+    most_fields, most_events = PLAYED_FIELDS * LIMITS["notes"], LIMITS["controller and other events"]
     position = tick = end_tick = running = 0
     try:
         while True:
@@ -90,12 +92,13 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
                 held = sounding[(status & 15) << 7 | pitch]
                 if status >= 0x90 and velocity:
                     held.append(len(struck))
-                    struck += tick, -1, pitch, velocity if velocity < 128 else 127, status & 15
+                    struck += tick, -1, pitch, velocity if velocity < 128 else 127, status & 15, 0
                     if len(struck) > most_fields:
                         break
                 elif held:
                     at = held.popleft()
                     struck[at + 1] = tick if tick > struck[at] else struck[at]
+                    struck[at + 5] = velocity if velocity < 128 else 127
             elif 0xA0 <= status < 0xF0:
                 running, size = status, 1 if 0xC0 <= status < 0xE0 else 2
                 last = min(data[position + size - 1], 127)
@@ -121,10 +124,10 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
     except IndexError:
         pass  # the track stops short, perhaps in the middle of an event
     events.sort(key=lambda event: event.tick)
-    notes: Iterable[Sequence[int]] = zip(*len(Note._fields) * [iter(struck)], strict=True)
+    notes: Iterable[Sequence[int]] = zip(*PLAYED_FIELDS * [iter(struck)], strict=True)
     if stuck := {key for key, held in sounding.items() if held}:
         notes = _released(list(map(list, notes)), stuck, events, end_tick, chord_ticks)
-    return Chunk(sorted(map(Note._make, notes)), events, end_tick)
+    return Chunk(sorted(starmap(Note, notes)), events, end_tick)
 
 
 def _released(

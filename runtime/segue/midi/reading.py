@@ -80,7 +80,9 @@ def decode_text(data: bytes) -> str:
 
 
 def _retime(chunk: Chunk, move: Callable[[int], int]) -> None:
-    chunk.notes = sorted(Note(move(start), move(end), *rest) for start, end, *rest in chunk.notes)
+    chunk.notes = sorted(
+        note._replace(start_tick=move(note.start_tick), end_tick=move(note.end_tick)) for note in chunk.notes
+    )
     chunk.events = [Event(move(tick), data) for tick, data in chunk.events]
     chunk.end_tick = move(chunk.end_tick)
 

@@ -61,8 +61,8 @@ def _in_order(track: Track, conducting: list[Event]) -> list[tuple[int, int, byt
     """On one tick: the name, releases, other events, strikes, then the releases of notes with no length."""
     timed = [(0, 0, NAME + track.name.encode(errors="replace"))] if track.name else []
     timed += [(tick, 2, data) for tick, data in (*conducting, *track.events)]
-    for start, end, pitch, velocity, channel in track.notes:
+    for start, end, pitch, velocity, channel, release_velocity, _, _, _, _ in track.notes:
         timed.append((start, 3, bytes((0x90 | channel, pitch, velocity))))
-        timed.append((end, 1 if end > start else 4, bytes((0x80 | channel, pitch, 0))))
+        timed.append((end, 1 if end > start else 4, bytes((0x80 | channel, pitch, release_velocity))))
     timed.sort(key=itemgetter(0, 1))
     return timed

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from segue.music.theory import Meter
 
+# What Segue calls the tracks that it adds. In a file they are only a hint; a song knows its own notes.
 MELODY_TRACK = "Segue melody"
 CHORDS_TRACK = "Segue chords"
 BASS_TRACK = "Segue bass"
 CLIP_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 DRUM_CHANNEL = 9
 DEFAULT_BPM = 120.0
+PORT = b"\xff\x21"
 
 
 class Note(NamedTuple):
@@ -19,6 +21,17 @@ class Note(NamedTuple):
     pitch: int
     velocity: int
     channel: int = 0
+    release_velocity: int = 0
+    # What a song knows of the note. A MIDI file holds none of it.
+    id: int = 0  # from 1, unique in its song, and the same after any edit
+    part: int = 0  # an index into the song's parts
+    by_segue: bool = False
+    locked: bool = False  # jobs write round it
+
+    @property
+    def played(self) -> "Note":
+        """As a MIDI file holds it."""
+        return Note(*self[:6])
 
 
 class Event(NamedTuple):
@@ -43,6 +56,11 @@ class Track:
     name: str = ""
     notes: tuple[Note, ...] = ()  # sorted
     events: tuple[Event, ...] = ()  # in time order
+
+    @property
+    def port(self) -> int:
+        """Each port has sixteen channels of its own."""
+        return next((data[2] for _, data in self.events if data.startswith(PORT) and len(data) == 3), 0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from segue.music.theory import Chord, Key, Meter
 
 MOST_BARS = 1000  # that are typed, or written at once
+SECTION_KINDS = ("intro", "verse", "pre-chorus", "chorus", "bridge", "outro")
 
 
 class MelodyNote(NamedTuple):
@@ -30,6 +31,24 @@ class Bar(NamedTuple):
     start_pulse: int
     end_pulse: int
     meter: Meter
+
+
+class KeyChange(NamedTuple):
+    start_pulse: int
+    key: Key
+
+
+class Section(NamedTuple):
+    name: str  # such as "Verse 1"
+    first_bar: int  # indexes into the sheet's bars
+    stop_bar: int
+    repeats: int | None = None  # the index of the earlier section that this one is linked to
+
+    @property
+    def kind(self) -> str | None:
+        """The one of SECTION_KINDS that its name begins with."""
+        letters = "".join(filter(str.isalpha, self.name.lower()))
+        return next((kind for kind in SECTION_KINDS if letters.startswith(kind.replace("-", ""))), None)
 
 
 Timed = TypeVar("Timed", MelodyNote, ChordSpan, Bar)
@@ -57,8 +76,18 @@ class LeadSheet:
     end_pulse: int = 0
     melody: tuple[MelodyNote, ...] = ()
     chords: tuple[ChordSpan, ...] = ()
-    key: Key = field(default_factory=Key)
+    key: Key = field(default_factory=Key)  # that it starts in
     pickup: bool = False  # whether bars[0] only leads into the first real bar
+    key_changes: tuple[KeyChange, ...] = ()  # in order
+    sections: tuple[Section, ...] = ()  # in order, without overlap; bars may lie in none
+
+    def key_at(self, pulse: float) -> Key:
+        passed = bisect_right(self.key_changes, pulse, key=lambda change: change.start_pulse)
+        return self.key_changes[passed - 1].key if passed else self.key
+
+    def bar_at(self, pulse: float) -> int:
+        """The index of the bar that holds `pulse`, or of the nearest."""
+        return max(bisect_right(self.bars, pulse, key=lambda bar: bar.start_pulse) - 1, 0)
 
     def with_more_bars(self, count: int, meter: Meter | None = None) -> "LeadSheet":
         """Empty bars added at the end, by default in the last bar's meter."""
@@ -69,7 +98,7 @@ class LeadSheet:
         return replace(self, bars=(*self.bars, *added), end_pulse=end)
 
     def excerpt(self, first_bar: int, stop_bar: int) -> "LeadSheet":
-        """Those bars alone, moved to pulse 0."""
+        """Those bars alone, moved to pulse 0. Their sections lose their links."""
         bars = self.bars[first_bar:stop_bar]
         start, end = bars[0].start_pulse, min(bars[-1].end_pulse, self.end_pulse)
         return LeadSheet(
@@ -77,8 +106,14 @@ class LeadSheet:
             end - start,
             between(self.melody, start, end, move=-start),
             between(self.chords, start, end, move=-start),
-            self.key,
+            self.key_at(start),
             self.pickup and first_bar == 0,
+            tuple(KeyChange(pulse - start, key) for pulse, key in self.key_changes if start < pulse < end),
+            tuple(
+                Section(name, max(first - first_bar, 0), min(stop - first_bar, len(bars)))
+                for name, first, stop, _ in self.sections
+                if first < stop_bar and stop > first_bar
+            ),
         )
 
 

@@ -1,9 +1,12 @@
 """A clip together with what Segue hears in it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Literal
 
-from segue.music.clip import DRUM_CHANNEL, MELODY_TRACK, Clip, Note
+from segue.music.clip import Clip, Note, Track
+from segue.music.part import Part, Role
 from segue.music.sheet import LeadSheet
 from segue.music.theory import PULSES_PER_QUARTER
 
@@ -12,20 +15,50 @@ Contents = Literal["melody", "chords", "bass", "both", "nothing"]
 
 @dataclass(frozen=True, slots=True)
 class Song:
+    """Every note of the clip has an id, and belongs to one of the parts."""
+
     clip: Clip
     sheet: LeadSheet
     contents: Contents  # the sheet of a melody alone has no chords; that of a bass line has the chords it implies
+    parts: tuple[Part, ...] = ()
     origin_tick: int = 0  # where the sheet's pulse 0 falls; negative when the file starts on a pickup
-    swing: float = 0.5  # where the off-beat eighth falls in its beat: 0.5 is straight, 0.67 a shuffle
-    melody_tracks: tuple[int, ...] = ()  # indexes into clip.tracks
-    melody_notes: frozenset[tuple[int, Note]] = frozenset()  # the user's notes heard as melody, each with its track
-    drums: frozenset[tuple[int, int]] | None = None  # each kit's track and channel; None for General MIDI's rule
+    swing: float = 0.5  # where the second of a swung pair falls in it: 0.5 is straight, 0.67 a shuffle
+    swung_pulses: int = PULSES_PER_QUARTER // 2  # the notes that are swung: 6 for eighths, 3 for sixteenths
+    last_id: int = 0  # no note has had a higher one
+    doubts: tuple[str, ...] = ()  # a line for the musician about each thing that hearing could not settle
 
-    def is_melody(self, track: int, note: Note) -> bool:
-        return self.clip.tracks[track].name == MELODY_TRACK or (track, note) in self.melody_notes
+    def role(self, note: Note) -> Role:
+        return self.parts[note.part].role
 
-    def is_drum(self, track: int, note: Note) -> bool:
-        return note.channel == DRUM_CHANNEL if self.drums is None else (track, note.channel) in self.drums
+    def playing(self, *roles: Role) -> list[int]:
+        """The parts that have one of these roles."""
+        return [index for index, part in enumerate(self.parts) if part.role in roles]
+
+    def notes(self, *parts: int) -> list[Note]:
+        """Those parts' notes, in order."""
+        tracks = {self.parts[part].track for part in parts}
+        return sorted(note for track in tracks for note in self.clip.tracks[track].notes if note.part in parts)
+
+    def with_notes(self, part: int, notes: Iterable[Note]) -> "Song":
+        """These as all of that part's notes. Each whose id is 0 gets a new one."""
+        index, ids = self.parts[part].track, count(self.last_id + 1)
+        track = self.clip.tracks[index]
+        own = [
+            note if note.id and note.part == part else note._replace(id=note.id or next(ids), part=part)
+            for note in notes
+        ]
+        others = [note for note in track.notes if note.part != part]
+        song = self.with_track(index, replace(track, notes=tuple(sorted(own + others))))
+        return replace(song, last_id=next(ids) - 1)
+
+    def with_track(self, index: int, track: Track) -> "Song":
+        """An index just past the last adds the track."""
+        tracks = self.clip.tracks
+        return replace(self, clip=replace(self.clip, tracks=(*tracks[:index], track, *tracks[index + 1 :])))
+
+    def with_part(self, index: int, part: Part) -> "Song":
+        """An index just past the last adds the part."""
+        return replace(self, parts=(*self.parts[:index], part, *self.parts[index + 1 :]))
 
     def pulse_to_tick(self, pulse: float) -> int:
         """Without swing."""

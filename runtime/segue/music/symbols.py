@@ -69,7 +69,7 @@ def parse_key(text: str) -> Key:
         raise SegueError(f"{_quoted(text)} is not a key. Type one like C, Am, F# minor or Bb major.")
     if match[3] == "M":
         raise SegueError(f"{_quoted(text)} could be major or minor. Spell out which.")
-    return Key(_semitones(match[1], match[2]) % 12, match[3].lower() not in ("", "maj", "major"))
+    return Key(_semitones(match[1], match[2]) % 12, "major" if match[3].lower() in ("", "maj", "major") else "minor")
 
 
 def parse_meter(text: str) -> Meter:
@@ -103,7 +103,7 @@ def chord_name(chord: Chord | None, key: Key = Key()) -> str:
 
 
 def key_name(key: Key) -> str:
-    return f"{_spell(_signature(key) + 3 * key.minor)} {'minor' if key.minor else 'major'}"
+    return f"{_spell(_fifths(key.tonic, _signature(key) - 1))} {key.mode}"
 
 
 def pitch_name(pitch: int, key: Key = Key()) -> str:

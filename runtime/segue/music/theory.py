@@ -1,6 +1,7 @@
 """Meters, keys and chords."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 PULSES_PER_QUARTER = 12  # the coarsest unit that holds both sixteenths (3) and triplet eighths (4)
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
@@ -21,7 +22,25 @@ QUALITIES: dict[str, tuple[int, ...]] = {
     "7sus4": (0, 5, 7, 10),
     "6": (0, 4, 7, 9),
     "m6": (0, 3, 7, 9),
+    "mMaj7": (0, 3, 7, 11),
+    "5": (0, 7),
 }
+# What may be added to any quality, as semitones above the root. An altered fifth takes the plain one's place.
+TENSIONS = {"b5": 6, "#5": 8, "b9": 13, "9": 14, "#9": 15, "11": 17, "#11": 18, "b13": 20, "13": 21}
+
+Mode = Literal["major", "minor", "dorian", "phrygian", "lydian", "mixolydian", "locrian", "blues"]
+# How far each mode's tonic lies above that of the major key with the same signature.
+MODES: dict[Mode, int] = {
+    "major": 0,
+    "minor": 9,
+    "dorian": 2,
+    "phrygian": 4,
+    "lydian": 5,
+    "mixolydian": 7,
+    "locrian": 11,
+    "blues": 7,
+}
+BLUE_NOTES = (3, 6)  # above the tonic. With these, Mixolydian becomes the blues
 
 
 class Meter(NamedTuple):
@@ -49,27 +68,56 @@ class Meter(NamedTuple):
 
 class Key(NamedTuple):
     tonic: int = 0  # pitch class
-    minor: bool = False
+    mode: Mode = "major"
+
+    @property
+    def minor(self) -> bool:
+        """Whether its tonic chord has a minor third."""
+        return self.mode in ("minor", "dorian", "phrygian", "locrian")
 
     @property
     def major_tonic(self) -> int:
         """The tonic of the major key with the same signature."""
-        return (self.tonic + 3 * self.minor) % 12
+        return (self.tonic - MODES[self.mode]) % 12
 
     @property
     def scale(self) -> tuple[int, ...]:
-        return tuple((self.major_tonic + degree) % 12 for degree in MAJOR_SCALE)
+        """Seven pitch classes up from `major_tonic` and then, in a blues, the blue notes."""
+        blue = (self.tonic + degree for degree in BLUE_NOTES if self.mode == "blues")
+        return tuple(pitch % 12 for pitch in (*(self.major_tonic + degree for degree in MAJOR_SCALE), *blue))
+
+    def transposed(self, semitones: int) -> "Key":
+        return Key((self.tonic + semitones) % 12, self.mode)
 
 
 class Chord(NamedTuple):
+    """Dm9 is an "m7" with a "9", Cadd9 a "" with a "9", and G13 a "7" with a "9" and a "13"."""
+
     root: int  # pitch class
     quality: str = ""  # a key of QUALITIES
     bass: int | None = None  # the pitch class after the slash, when it is not the root
+    tensions: tuple[str, ...] = ()  # keys of TENSIONS, in its order
+
+    @property
+    def intervals(self) -> tuple[int, ...]:
+        """Semitones above the root, in order."""
+        tones = {*QUALITIES[self.quality], *(TENSIONS[tension] for tension in self.tensions)}
+        return tuple(sorted(tones - {7} if {"b5", "#5"}.intersection(self.tensions) else tones))
 
     @property
     def pitch_classes(self) -> tuple[int, ...]:
-        return tuple((self.root + interval) % 12 for interval in QUALITIES[self.quality])
+        """In the order of `intervals`."""
+        return _pitch_classes(self)
+
+    @property
+    def bass_class(self) -> int:
+        return self.root if self.bass is None else self.bass
 
     def transposed(self, semitones: int) -> "Chord":
         bass = None if self.bass is None else (self.bass + semitones) % 12
-        return Chord((self.root + semitones) % 12, self.quality, bass)
+        return Chord((self.root + semitones) % 12, self.quality, bass, self.tensions)
+
+
+@lru_cache(maxsize=4096)
+def _pitch_classes(chord: Chord) -> tuple[int, ...]:
+    return tuple(dict.fromkeys((chord.root + interval) % 12 for interval in chord.intervals))

@@ -1,7 +1,6 @@
 """Everything that the window shows, saves and undoes, as values that never change."""
 
 import os
-from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -40,7 +39,7 @@ class Bars(NamedTuple):
         if not found:
             return None
         start, end = min(span.start_pulse for span in found), max(span.end_pulse for span in found)
-        return Bars(bar_at(sheet, start), bar_at(sheet, end - 1) + 1)
+        return Bars(sheet.bar_at(start), sheet.bar_at(end - 1) + 1)
 
     def span(self, sheet: LeadSheet) -> Span:
         return Span(sheet.bars[self.first].start_pulse, min(sheet.bars[self.stop - 1].end_pulse, sheet.end_pulse))
@@ -50,17 +49,13 @@ class Bars(NamedTuple):
         return f"bar {first}" if first == last else f"bars {first}–{last}"
 
 
-def bar_at(sheet: LeadSheet, pulse: float) -> int:
-    return max(bisect_right(sheet.bars, pulse, key=lambda bar: bar.start_pulse) - 1, 0)
-
-
 def bar_number(sheet: LeadSheet, index: int) -> int:
     """As musicians count: a pickup is bar 0."""
     return index + 1 - sheet.pickup
 
 
 def bar_and_beat(sheet: LeadSheet, pulse: float) -> str:
-    index = bar_at(sheet, pulse)
+    index = sheet.bar_at(pulse)
     start, end, meter = sheet.bars[index]
     return f"{bar_number(sheet, index)}.{int(min(pulse, end - 1) - start) // meter.beat_pulses + 1}"
 
@@ -170,10 +165,8 @@ class Plan(NamedTuple):
 
 def _users_own(song: Song, part: Layer) -> bool:
     """Whether the musician played any of that part."""
-    if part == "melody":
-        return bool(song.melody_notes)
-    played = sum(len(track.notes) for track in song.clip.tracks if track.name not in OWN_TRACKS)
-    return bool(song.sheet.chords) and played > len(song.melody_notes)
+    parts = song.playing("melody") if part == "melody" else song.playing("chords", "bass", "other")
+    return any(not note.by_segue for note in song.notes(*parts))
 
 
 def plan(work: Work) -> Plan:

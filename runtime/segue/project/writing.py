@@ -1,6 +1,5 @@
 """The musical changes to a work, as plain functions. They can be slow, so they run on a worker, as does this import."""
 
-from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -10,11 +9,11 @@ from typing import Any
 
 from segue import jobs
 from segue.arranging import demo_clip, perform, song_from_sheet
-from segue.errors import Cancelled, SegueError
+from segue.errors import SegueError
 from segue.hearing import Hints, hear
 from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
-from segue.model import Model, Played
+from segue.model import Model
 from segue.music.clip import CHORDS_TRACK, DEFAULT_BPM, Clip, Tempo
 from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
 from segue.music.song import Contents, Song
@@ -122,19 +121,6 @@ def with_chords(work: Work, span: Span, text: str) -> Work:
     return work.with_shown(replace(work.shown, song=song))
 
 
-def _stoppable(model: Model, stop: Event) -> Model:
-    """A job plays the model a phrase at a time, so it can be ended between two."""
-
-    def run(*inputs: Any, **options: Any) -> Played:
-        if stop.is_set():
-            raise Cancelled
-        return model.run(*inputs, **options)
-
-    twin = copy(model)
-    twin.run = run  # type: ignore[method-assign]
-    return twin
-
-
 def rehearse(work: Work) -> Work:
     """Load the libraries and the models, and run each once, so that the first drop is as quick as any."""
     generated(from_demo(replace(work, task=Task(bars=1, takes=1))), Event())
@@ -145,7 +131,7 @@ def generated(work: Work, stop: Event) -> Work:
     job, base, _, bars, part = plan(work)
     song, task = base.song, work.task
     options: dict[str, Any] = {"controls": work.controls, "takes": task.takes, "seed": task.seed}
-    options["model"] = _stoppable(load_model(work.model_path), stop)
+    options |= {"model": load_model(work.model_path), "cancel": stop}
     if job == "new":
         if song.contents != "nothing":
             work = starting(work, _blank(work, song.sheet.key, meter(song), tempo_bpm(song)))

@@ -150,7 +150,7 @@ def test_a_correction_writes_the_takes_again_in_one_step(working):
     pick(working, heard.meter, "3/4")
     pick(working, heard.key, "A minor")
     for take in working.document.work.takes:
-        assert (meter(take.song), take.song.sheet.key) == (Meter(3, 4), Key(9, minor=True))
+        assert (meter(take.song), take.song.sheet.key) == (Meter(3, 4), Key(9, "minor"))
     pick(working, heard.contents, "Chords")
     assert working.document.work.task.job == "melody"
     press(working, *["Ctrl+Z"] * 3)

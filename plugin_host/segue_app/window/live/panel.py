@@ -64,7 +64,7 @@ class Panel(QFrame):
         self.mode = Segmented({mode: mode.capitalize() for mode in MODES})
         for mode, tip in MODES.items():
             describe(self.mode.buttons[mode], mode.capitalize(), tip)
-        keys = {key: key_label(key) for key in (Key(tonic, minor) for minor in (False, True) for tonic in range(12))}
+        keys = {key: key_label(key) for key in (Key(tonic, mode) for mode in ("major", "minor") for tonic in range(12))}
         self.key = Choice("Key", {None: "By ear", **keys})
         self.meter = Choice("Meter", {meter: str(meter) for meter in METERS})
         self.bars = Number("Bars a turn", 1, MOST_TRADE_BARS)

@@ -114,7 +114,7 @@ class Stage(QWidget):
             if chord and key:
                 draw_chord(painter, band(start, end, READOUT + 8, LANE - 8), chord_label(chord, key), 12)
         tune = theme.CHORDS if jam.engine.settings.mode == "solo" else theme.MELODY
-        for start, end, pitch, _, channel in capture.notes(first - SHOWN_PULSES, now):
+        for start, end, pitch, _, channel, *_ in capture.notes(first - SHOWN_PULSES, now):
             if end > first * TICKS_PER_PULSE and pitch in PITCHES:
                 painter.setPen(QPen(tune, 1) if channel == PLAYER else QPen(Qt.PenStyle.NoPen))
                 painter.setBrush(theme.faded(tune, 0.18) if channel == PLAYER else COLOURS[channel])

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from segue.music.sheet import ChordSpan, LeadSheet, Span, between
 from segue.music.symbols import chord_name
 from segue.music.theory import Chord, Key
-from segue.project.work import Bars, Version, bar_at, bar_number
+from segue.project.work import Bars, Version, bar_number
 from segue_app.window.roll.notes import draw_notes
 from segue_app.window.widgets import theme
 
@@ -95,7 +95,7 @@ class Backdrop:
         every = next(2**power for power in range(32) if 2**power * bar_width >= 34)
         painter.setFont(theme.font(11))
         painter.setPen(theme.MUTED)
-        for index in range(bar_at(sheet, start - 40 / self.pulse_width), bar_at(sheet, end) + 1):
+        for index in range(sheet.bar_at(start - 40 / self.pulse_width), sheet.bar_at(end) + 1):
             bar, number = sheet.bars[index], bar_number(sheet, index)
             x, beat = round(bar.start_pulse * self.pulse_width), bar.meter.beat_pulses
             if (number - 1) % every == 0:

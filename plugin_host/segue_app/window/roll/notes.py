@@ -6,22 +6,21 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from segue.music.clip import Note, Track
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER
-from segue.project.work import OWN_TRACKS
 from segue_app.window.widgets import theme
 
-COLOURS = {"drums": theme.FAINT, "bass": theme.BASS, "chords": theme.CHORDS, "melody": theme.MELODY}
+COLOURS: dict[str, QColor] = {"drums": theme.FAINT, "bass": theme.BASS, "chords": theme.CHORDS, "melody": theme.MELODY}
 REMEMBERED_TRACKS = 4096
 
 
 class Outline(NamedTuple):
     track: Track  # held so that its id is not reused
     longest_ticks: int
-    keys: set[tuple[int, int]]  # each pitch and channel played
+    keys: set[tuple[int, int]]  # each pitch played, with its part
 
 
 _outlines: dict[int, Outline] = {}
@@ -32,8 +31,8 @@ def _outline(track: Track) -> Outline:
     if id(track) not in _outlines:
         if len(_outlines) >= REMEMBERED_TRACKS:
             _outlines.clear()
-        longest = max((end - start for start, end, _, _, _ in track.notes), default=0)
-        _outlines[id(track)] = Outline(track, longest, {(pitch, channel) for _, _, pitch, _, channel in track.notes})
+        longest = max((note.end_tick - note.start_tick for note in track.notes), default=0)
+        _outlines[id(track)] = Outline(track, longest, {(note.pitch, note.part) for note in track.notes})
     return _outlines[id(track)]
 
 
@@ -42,9 +41,9 @@ def pitch_range(songs: Iterable[Song], least: int) -> range:
     pitches = [
         pitch
         for song in songs
-        for index, track in enumerate(song.clip.tracks)
-        for pitch, channel in _outline(track).keys
-        if not song.is_drum(index, Note(0, 0, pitch, 0, channel))
+        for track in song.clip.tracks
+        for pitch, part in _outline(track).keys
+        if song.parts[part].role != "drums"
     ] or [62]
     low, high = min(pitches), max(pitches)
     margin = max(2, (least - (high - low)) // 2)
@@ -67,16 +66,15 @@ def draw_notes(painter: QPainter, song: Song, area: QRectF, start_pulse: float, 
     ticks = song.pulse_to_tick(start_pulse - 3 / pulse_width), song.pulse_to_tick(end_pulse + 3 / pulse_width)
 
     layers: dict[tuple[str, bool], list[QRectF]] = defaultdict(list)
-    for index, track in enumerate(song.clip.tracks):
-        own = OWN_TRACKS.get(track.name)
+    for track in song.clip.tracks:
         for note in _sounding(track, *ticks):
             x = left + note.start_tick * tick_width
-            if not own and song.is_drum(index, note):
+            if song.role(note) == "drums":
                 layers["drums", True].append(QRectF(x, area.bottom() - 6, 1.5, 5))
                 continue
-            part = own or ("melody" if song.is_melody(index, note) else "chords")
+            part: str = song.role(note) if song.role(note) in COLOURS else "chords"
             width = max((note.end_tick - note.start_tick) * tick_width - gap, 1.5)
-            layers[part, bool(own)].append(QRectF(x, top + (rows.stop - 1 - note.pitch) * row, width, height))
+            layers[part, note.by_segue].append(QRectF(x, top + (rows.stop - 1 - note.pitch) * row, width, height))
 
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)

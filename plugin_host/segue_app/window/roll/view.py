@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QLineEd
 
 from segue.music.sheet import LeadSheet, Span, between
 from segue.music.symbols import chord_name
-from segue.project.work import Bars, Version, bar_at
+from segue.project.work import Bars, Version
 from segue_app.window.roll.backdrop import KEYS, LANE, RULER, TOP, Backdrop
 from segue_app.window.roll.notes import pitch_range
 from segue_app.window.widgets import theme
@@ -34,7 +34,7 @@ MOST_BARS_AT_FIRST = 24
 
 def chord_span(sheet: LeadSheet, pulse: float) -> Span:
     """As much of the chord at `pulse`, or of the silence there, as lies in its bar."""
-    bar = sheet.bars[bar_at(sheet, pulse)]
+    bar = sheet.bars[sheet.bar_at(pulse)]
     start, end = bar.start_pulse, min(bar.end_pulse, sheet.end_pulse)
     edges = [edge for chord in between(sheet.chords, start, end) for edge in chord[:2]]
     start = max([start, *(edge for edge in edges if edge <= pulse and edge < end)])
@@ -255,17 +255,17 @@ class Roll(QAbstractScrollArea):
                 beyond = round(x - min(max(x, KEYS), self.viewport().width()))
                 self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + beyond)
                 sheet = self.version.song.sheet
-                self._select(bar_at(sheet, self._pressed[1]), bar_at(sheet, self.pulse_at(x)))
+                self._select(sheet.bar_at(self._pressed[1]), sheet.bar_at(self.pulse_at(x)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
         if pressed and self.version and not self._dragged:
             sheet = self.version.song.sheet
-            bar = bar_at(sheet, pressed[1])
+            bar = sheet.bar_at(pressed[1])
             if RULER <= event.position().y() < TOP:
                 self.type_chord(pressed[1])
             elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                self._select(self._anchor_bar if self._selection else bar_at(sheet, self.playhead_pulse), bar)
+                self._select(self._anchor_bar if self._selection else sheet.bar_at(self.playhead_pulse), bar)
             else:
                 self.selected.emit(None)
                 start, _, meter = sheet.bars[bar]
@@ -273,7 +273,7 @@ class Roll(QAbstractScrollArea):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.version and not self.chord_field.isVisible():
-            bar = bar_at(self.version.song.sheet, self.pulse_at(event.position().x()))
+            bar = self.version.song.sheet.bar_at(self.pulse_at(event.position().x()))
             self._select(bar, bar)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -284,7 +284,7 @@ class Roll(QAbstractScrollArea):
             super().keyPressEvent(event)
         else:
             sheet, pulse = self.version.song.sheet, round(self.playhead_pulse)
-            bar, last = bar_at(sheet, pulse), len(sheet.bars) - 1
+            bar, last = sheet.bar_at(pulse), len(sheet.bars) - 1
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 if bars := self._selection:
                     moving = bars.stop - 1 if bars.first == self._anchor_bar else bars.first

@@ -63,7 +63,7 @@ LISTS = {
 class Heard(QFrame):
     def __init__(self, composer: Composer) -> None:
         super().__init__()
-        keys = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
+        keys = [Key(tonic, mode) for mode in ("major", "minor") for tonic in range(12)]
         self.contents = Choice("The clip holds", CONTENTS, "Which parts your clip has")
         self.track = Choice("Melody track", {None: "None"}, "The track that carries the tune")
         self.key = Choice("Key", {key: key_name(key)[0] + engraved(key_name(key)[1:]) for key in keys})
@@ -92,7 +92,9 @@ class Heard(QFrame):
         blank, clip, sheet = song.contents == "nothing", song.clip, song.sheet
         tracks = {index: track.name or f"Track {index + 1}" for index, track in enumerate(clip.tracks) if track.notes}
         self.track.set_choices({None: "None", **tracks})
-        self.track.show_value(next((index for index in song.melody_tracks if index in tracks), None))
+        self.track.show_value(
+            next((part.track for part in song.parts if part.role == "melody" and part.track in tracks), None)
+        )
         self.contents.set_choices({"nothing": "Nothing yet"} if blank else CONTENTS)
         self.contents.show_value(song.contents)
         self.key.show_value(sheet.key)

@@ -1,0 +1,20 @@
+"""One instrument in a song."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Role = Literal["melody", "chords", "bass", "drums", "other", "alone"]  # "alone": neither heard nor continued
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Its notes lie on one track, and each names it. A track may hold several parts, as a pianist has two hands."""
+
+    name: str
+    role: Role
+    track: int  # an index into the clip's tracks
+    channel: int = 0  # where its new notes go
+    port: int = 0
+    locked: bool = False  # no job touches it
+    by_segue: bool = False  # Segue added it. Any part may hold notes of both authors
