@@ -1,15 +1,36 @@
 """How a musician steers what is written, and how it is played."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, get_args
 
 from segue.errors import SegueError
 
 Layer = Literal["melody", "chords", "both"]
-Style = Literal["auto", "folk", "pop", "standards"]
+Style = Literal["auto", "folk", "pop", "standards", "rock", "blues", "jazz", "classical"]
 Ending = Literal["open", "final", "loop"]
-Voicing = Literal["smooth", "block", "pulse", "arpeggio", "waltz"]
+Voicing = Literal["auto", "smooth", "block", "pulse", "arpeggio", "waltz"]
 
+# The built-in bands, each with what a menu says of it.
+GROOVES = {
+    "pop": "Piano, bass and a backbeat",
+    "rock": "Power chords in driving eighths",
+    "ballad": "Broken piano chords over strings",
+    "house": "Four on the floor, with stabs off the beat",
+    "lofi": "Electric piano over lazy sixteenths",
+    "funk": "Choppy guitar and a busy bass",
+    "blues": "A shuffle, with boogie guitar and organ",
+    "swing": "Ride cymbal, walking bass and piano",
+    "bossa": "Nylon guitar and a rim-click clave",
+    "reggae": "One drop, with guitar off the beat",
+    "country": "Strummed guitar over root and fifth",
+    "disco": "Octave bass, open hats and strings",
+    "waltz": "Oom-pah-pah, in 3/4",
+    "jazz-waltz": "A swung piano trio, in 3/4",
+    "soul": "Slow guitar arpeggios and organ, in 6/8",
+    "jig": "Strummed guitar and a frame drum, in 6/8",
+}
+BANDS = ("auto", "own", "none", *GROOVES)
 CHOICES = {"style": get_args(Style), "ending": get_args(Ending), "voicing": get_args(Voicing)}
 RANGES = {
     "temperature": (0.1, 2.0),
@@ -21,6 +42,28 @@ RANGES = {
     "highest_pitch": (0, 127),
     "candidates": (1, 256),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class BandFile:
+    """A MIDI file whose band is borrowed. It holds the contents, so a session does not need the file again."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+def parse_band(text: str | Path) -> str | BandFile:
+    """One of BANDS, however it is typed, or else the MIDI file at that path."""
+    spellings = {name.replace("-", ""): name for name in BANDS}
+    if isinstance(text, str) and (name := spellings.get("".join(filter(str.isalnum, text.lower())))):
+        return name
+    from segue.midi import midi_bytes, read_midi  # slow to import
+
+    path = Path(text).expanduser()
+    if not (path.suffix or path.is_file()):
+        raise SegueError(f"There is no band called {str(text)[:40]!r}. Name a MIDI file, or one of {', '.join(BANDS)}.")
+    clip = read_midi(path)
+    return BandFile(clip.name.encode(errors="replace").decode(), midi_bytes(clip))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +81,9 @@ class Controls:
     ending: Ending = "open"  # go on, come to rest, or lead back to the start
     style: Style = "auto"
     candidates: int = 8  # draws per take, of which the best is kept; 1 is plain sampling
-    voicing: Voicing = "smooth"
-    bass: bool = False  # add a bass line to new chords
+    voicing: Voicing = "auto"  # how Segue's own tracks play chords. Naming one leaves the clip's band out
+    bass: bool = False  # add a bass line to new chords, unless the band has one
+    band: str | BandFile = "auto"  # one of BANDS. "auto" is the clip's own, if it has one and no voicing is named
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():
@@ -48,5 +92,7 @@ class Controls:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise SegueError(f"The {name} must be one of {', '.join(choices)}.")
+        if not isinstance(self.band, BandFile) and self.band not in BANDS:
+            raise SegueError(f"The band must be one of {', '.join(BANDS)}, or a file from `parse_band`.")
         if self.highest_pitch - self.lowest_pitch < 5:
             raise SegueError("The highest pitch must be at least five semitones above the lowest.")

@@ -1,24 +1,26 @@
-"""The five things that Segue writes. The window, the command line and programs all call these."""
+"""The things that Segue writes. The window, the command line and programs all call these."""
 
+import dataclasses
 import os
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from itertools import cycle, islice
 from threading import Event
 from typing import TypedDict, Unpack, get_args
 
 import msgspec
 import numpy as np
 
-from segue.arranging import perform, song_from_sheet
+from segue.arranging import changed_parts, perform, song_from_sheet
 from segue.composing.composer import compose
 from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing.hints import Hints
 from segue.model import Model
-from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span
+from segue.music.sheet import MOST_BARS, Bar, Draft, LeadSheet, Span, between
 from segue.music.song import Song
-from segue.music.theory import Key, Meter
+from segue.music.theory import PULSES_PER_QUARTER, Key, Meter
 
 MOST_DRAWS = 2048  # takes times candidates
 
@@ -28,6 +30,13 @@ class Take:
     song: Song  # the user's music with the new; its clip is ready to write, and it is ready for another job
     draft: Draft
     seed: int  # with the same song and options, gives the same takes again
+    base: Song | None = None  # that the draft was played onto, unless it was played live
+    replace: bool = False  # whether the user's notes gave way to the draft
+
+    @property
+    def changed_parts(self) -> tuple[str, ...]:
+        """The names of the parts in which notes of the user's were removed, cut short or refitted."""
+        return changed_parts(self.base, self.song) if self.base else ()
 
 
 class Options(TypedDict, total=False):
@@ -40,11 +49,16 @@ class Options(TypedDict, total=False):
     cancel: Event | None  # once it is set, the job raises Cancelled
 
 
-def continue_song(song: Song, bars: int = 8, **options: Unpack[Options]) -> list[Take]:
-    """More melody and chords after the song's end."""
-    sheet = song.sheet.with_more_bars(_checked_bars(bars))
+def continue_song(
+    song: Song, bars: int | None = None, chords: LeadSheet | None = None, **options: Unpack[Options]
+) -> list[Take]:
+    """More melody and chords after the song's end: eight bars by default, or once through the given `chords`."""
+    count = _checked_bars(bars if bars is not None else len(chords.bars) if chords else 8)
+    sheet = with_chart(song.sheet, chords, count) if chords else song.sheet.with_more_bars(count)
     more = Span(song.sheet.end_pulse, sheet.end_pulse)
-    return _takes("continue", song, Draft(sheet, more, more), **options)
+    if chords:
+        return write("melody", song, Draft(sheet, more), given_chords=more, **options)
+    return write("continue", song, Draft(sheet, more, more), **options)
 
 
 def harmonize(song: Song, **options: Unpack[Options]) -> list[Take]:
@@ -54,8 +68,8 @@ def harmonize(song: Song, **options: Unpack[Options]) -> list[Take]:
         raise SegueError(f"{song.clip.name} has no melody to harmonize.")
     bars = sheet.bars[sheet.pickup :] or sheet.bars
     first = next((bar for bar in bars if bar.end_pulse > sheet.melody[0].start_pulse), bars[0])
-    draft = Draft(replace(sheet, chords=()), new_chords=Span(first.start_pulse, sheet.end_pulse))
-    return _takes("harmonize", song, draft, **options)
+    draft = Draft(dataclasses.replace(sheet, chords=()), new_chords=Span(first.start_pulse, sheet.end_pulse))
+    return _afresh("harmonize", song, draft, **options)
 
 
 def write_melody(song: Song, **options: Unpack[Options]) -> list[Take]:
@@ -64,8 +78,10 @@ def write_melody(song: Song, **options: Unpack[Options]) -> list[Take]:
     if not sheet.chords:
         raise SegueError(f"{song.clip.name} has no chords to write over.")
     end = next(bar.end_pulse for bar in sheet.bars if bar.end_pulse >= sheet.chords[-1].end_pulse)
-    draft = Draft(replace(sheet, melody=()), new_melody=Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse)))
-    return _takes("melody", song, draft, **options)
+    draft = Draft(
+        dataclasses.replace(sheet, melody=()), new_melody=Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse))
+    )
+    return _afresh("melody", song, draft, **options)
 
 
 def redo(song: Song, bars: range, part: Layer = "both", **options: Unpack[Options]) -> list[Take]:
@@ -83,7 +99,7 @@ def redo(song: Song, bars: range, part: Layer = "both", **options: Unpack[Option
     chords = Span(start, end) if part != "melody" and start < end else None
     if not (melody or chords):
         raise SegueError(f"No note of {song.clip.name} starts in those bars. Include the bar before them.")
-    return _takes("redo", song, Draft(sheet, melody, chords), **options)
+    return write("redo", song, Draft(sheet, melody, chords), replace=True, **options)
 
 
 def new_song(
@@ -93,9 +109,56 @@ def new_song(
     Hints(meter=meter, tempo_bpm=tempo_bpm)  # checks them
     sheet = LeadSheet(key=key).with_more_bars(_checked_bars(bars), meter)
     whole = Span(0, sheet.end_pulse)
-    return _takes(
-        "new", song_from_sheet(sheet, tempo_bpm, Controls(), "New song"), Draft(sheet, whole, whole), **options
+    blank = song_from_sheet(sheet, tempo_bpm, Controls(), "New song")
+    return write("new", blank, Draft(sheet, whole, whole), **options)
+
+
+def arrange(song: Song, **options: Unpack[Options]) -> list[Take]:
+    """The band of `controls` for the whole song, in place of any that Segue gave it. A bare melody is harmonized."""
+    controls = options.get("controls", Controls())
+    if controls.band == controls.voicing == "auto":
+        options["controls"] = controls = dataclasses.replace(controls, band=fitting_band(song))
+    if not song.sheet.chords:
+        return harmonize(song, **options)
+    draft = Draft(song.sheet, new_chords=Span(0, song.sheet.end_pulse))
+    return [Take(perform(song, draft, controls), draft, options.get("seed") or 0, song)]
+
+
+def replay(take: Take, controls: Controls) -> Take:
+    """The same melody and chords, played by another band or in another voicing. Nothing is drawn."""
+    song = perform(take.base or take.song, take.draft, controls, replace=take.replace)
+    return dataclasses.replace(take, song=song)
+
+
+def fitting_band(song: Song) -> str:
+    """The built-in band that best suits the song's meter and swing."""
+    meter = song.sheet.bars[-1].meter
+    swung = song.swing > 0.56
+    if meter.compound:
+        return "soul"
+    if meter.numerator == 3:
+        return "jazz-waltz" if swung else "waltz"
+    if not swung:
+        return "pop"
+    return (
+        "lofi"
+        if song.swung_pulses < PULSES_PER_QUARTER // 2
+        else "blues"
+        if song.sheet.key.mode == "blues"
+        else "swing"
     )
+
+
+def with_chart(sheet: LeadSheet, chart: LeadSheet, bars: int) -> LeadSheet:
+    """That many more bars, going round the chart's bars and chords."""
+    new_bars, chords = list(sheet.bars), list(sheet.chords)
+    for start, end, meter in islice(cycle(chart.bars), bars):
+        move = (new_bars[-1].end_pulse if new_bars else 0) - start
+        new_bars.append(Bar(start + move, end + move, meter))
+        for span in between(chart.chords, start, end, move=move):
+            held = start and len(chords) > len(sheet.chords) and chords[-1][1:] == (span.start_pulse, span.chord)
+            chords.append(span._replace(start_pulse=chords.pop().start_pulse) if held else span)
+    return dataclasses.replace(sheet, bars=tuple(new_bars), end_pulse=new_bars[-1].end_pulse, chords=tuple(chords))
 
 
 def _checked_bars(bars: int) -> int:
@@ -114,16 +177,46 @@ def fresh_seed() -> int:
     return int.from_bytes(os.urandom(4)) % 1_000_000
 
 
-def _takes(
+def write(
     job: str,
     song: Song,
+    draft: Draft,
+    *,
+    replace: bool = False,
+    given_chords: Span | None = None,
+    **options: Unpack[Options],
+) -> list[Take]:
+    """Any draft, composed and then played onto `song`. The band also plays the stretch of `given_chords`."""
+    sheets, seed = draw(job, draft, **options)
+    played = Draft(draft.sheet, draft.new_melody, draft.new_chords or given_chords)
+    return _takes(song, played, sheets, seed, options.get("controls", Controls()), replace)
+
+
+def _afresh(job: str, song: Song, draft: Draft, **options: Unpack[Options]) -> list[Take]:
+    """The whole of Segue's earlier part goes, even where the new one rests."""
+    sheets, seed = draw(job, draft, **options)
+    whole = Span(0, draft.sheet.end_pulse)
+    played = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)
+    return _takes(song, played, sheets, seed, options.get("controls", Controls()), False)
+
+
+def _takes(
+    song: Song, draft: Draft, sheets: list[LeadSheet], seed: int, controls: Controls, replace: bool
+) -> list[Take]:
+    drafts = (dataclasses.replace(draft, sheet=sheet) for sheet in sheets)
+    return [Take(perform(song, draft, controls, replace=replace), draft, seed, song, replace) for draft in drafts]
+
+
+def draw(
+    job: str,
     draft: Draft,
     controls: Controls = Controls(),
     takes: int = 1,
     seed: int | None = None,
     model: Model | None = None,
     cancel: Event | None = None,
-) -> list[Take]:
+) -> tuple[list[LeadSheet], int]:
+    """The draft's sheet with its new stretches composed, once for each take, and the seed. Nothing is played."""
     model, seed = model or default_model(), fresh_seed() if seed is None else seed
     if job not in model.info.jobs:
         raise SegueError(f"{model.path.name} cannot {job}. It can do: {', '.join(model.info.jobs)}.")
@@ -133,9 +226,4 @@ def _takes(
         raise SegueError("The seed cannot be negative.")
     music = zlib.crc32(msgspec.json.encode(draft.sheet))  # or one seed would give every clip much the same rhythm
     rng = np.random.default_rng([seed, music])
-    sheets = compose(draft, model, controls, takes, rng, agreed=job == "harmonize", cancel=cancel)
-    if job in ("harmonize", "melody"):  # the whole of Segue's earlier part goes, even where the new one rests
-        whole = Span(0, draft.sheet.end_pulse)
-        draft = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)
-    drafts = (replace(draft, sheet=sheet) for sheet in sheets)
-    return [Take(perform(song, draft, controls, replace=job == "redo"), draft, seed) for draft in drafts]
+    return compose(draft, model, controls, takes, rng, agreed=job == "harmonize", cancel=cancel), seed

@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from segue.controls import CHOICES, RANGES, Controls
+from segue.controls import CHOICES, GROOVES, RANGES, Controls, parse_band
 from segue.music.sheet import MOST_BARS
 from segue.music.symbols import parse_pitch
 
@@ -28,8 +28,9 @@ CONTROL_HELP = {
     "ending": "go on, come to rest, or lead back to the start",
     "style": "auto follows the clip",
     "candidates": "draws per take, of which the best is kept; 1 is plain sampling",
-    "voicing": "how chords are played; block is root position, held for the chord's length",
+    "voicing": "play chords on Segue's own tracks, like this; block is root position, held for the chord's length",
     "bass": "add a bass line to new chords",
+    "band": f"who plays the chords: own (the clip's parts), none, a MIDI file, or {', '.join(GROOVES)}",
 }
 
 
@@ -57,6 +58,8 @@ def add_controls(parser: argparse.ArgumentParser, without: Collection[str] = ())
             group.add_argument(flag, type=str.lower, choices=CHOICES[field.name], help=f"{text} ({field.default})")
         elif isinstance(field.default, bool):
             group.add_argument(flag, action="store_true", help=text)
+        elif field.name == "band":
+            group.add_argument(flag, type=parse_band, metavar="BAND", help=text)
         elif field.name.endswith("_pitch"):
             group.add_argument(flag, type=parse_pitch, metavar="PITCH", help=text)
         else:

@@ -38,3 +38,18 @@ def erase(song: Song, span: Span, *, melody: bool, users_too: bool) -> Song:
             events = (event for event in track.events if not (event.data[:2] == MARKER and start <= event.tick < end))
             song = song.with_track(part.track, replace(track, events=tuple(events)))
     return song
+
+
+def changed_parts(before: Song, after: Song) -> tuple[str, ...]:
+    """The names of the parts in which notes of the user's were removed, cut short or refitted."""
+    finer = after.clip.ticks_per_quarter // before.clip.ticks_per_quarter
+    kept = {
+        (note.id, note.pitch, note.end_tick - note.start_tick) for track in after.clip.tracks for note in track.notes
+    }
+    parts = {
+        note.part
+        for track in before.clip.tracks
+        for note in track.notes
+        if not note.by_segue and (note.id, note.pitch, finer * (note.end_tick - note.start_tick)) not in kept
+    }
+    return tuple(dict.fromkeys(before.parts[part].name for part in sorted(parts)))

@@ -102,6 +102,7 @@ def _waltz(stretch: Stretch, low: int, hand: Sequence[int]) -> Iterator[Stroke]:
 
 
 PATTERNS: dict[Voicing, Callable[[Stretch, int, Sequence[int]], Iterator[Stroke]]] = {
+    "auto": _held,
     "smooth": _held,
     "pulse": _pulse,
     "arpeggio": _arpeggio,
