@@ -7,15 +7,16 @@ from io import BytesIO
 
 import mido
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segue.errors import SegueError
-from segue.midi import midi_bytes, parse_midi, read_midi, write_midi
+from segue.midi import midi_bytes, parse_midi, read_midi, to_mido, write_midi
 from segue.midi.limits import LIMITS
 from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.theory import Meter
 
+META_TYPES = (0, 1, 3, 9, 0x20, 0x21, 0x51, 0x54, 0x58, 0x59, 0x60, 0x7F, 0x80)
 END = "00 ff2f00"
 C_THEN_E = "00 903c50 60 803c00 00 904050 60 804000"
 TWO_NOTES = (Note(0, 96, 60, 80), Note(96, 192, 64, 80))
@@ -242,3 +243,82 @@ def test_every_public_file_is_read_whole_and_written_back(reference_midi):
         clip = parse_midi(archive.read(row["file"]), "a")
         assert sum(len(track.notes) for track in clip.tracks) == int(row["note_ons"]), row["file"]
         assert parse_midi(midi_bytes(clip), "a").tracks == clip.tracks, row["file"]
+        mido.MidiFile(file=BytesIO(midi_bytes(clip)))
+
+
+def written_back(body):
+    return to_mido(parse_midi(file(chunk(body)), "a")).tracks[0]
+
+
+def test_release_velocities_come_through():
+    releases = [m.velocity for m in written_back("00 903c50 60 803c21 00 904050 60 80407f") if m.type == "note_off"]
+    assert releases == [0x21, 0x7F]
+
+
+@pytest.mark.parametrize("raw", ["主旋律".encode("gbk"), "メロディ".encode("shift_jis"), b"Fl\xfbte", b"Lead \0"])
+def test_names_and_lyrics_keep_their_bytes_until_the_track_is_renamed(raw):
+    text = bytes([len(raw)]) + raw
+    clip = parse_midi(file(chunk(b"\0\xff\x03" + text + b"\0\xff\x05" + text + bytes.fromhex(C_THEN_E))), "a")
+    track = to_mido(clip).tracks[0]
+    assert [m.name.encode("latin1") for m in track if m.type == "track_name"] == [raw]
+    assert [m.text.encode("latin1") for m in track if m.type == "lyrics"] == [raw]
+    assert to_mido(replace(clip, tracks=(replace(clip.tracks[0], name="Oboe"),))).tracks[0].name == "Oboe"
+
+
+@pytest.mark.parametrize(
+    ("sysex", "messages"),
+    [
+        ("f007 7f7f040100ff f7", ["7f7f0401007f"]),
+        ("f006 7d01f7 f07df7", ["7d01", "7d"]),
+        ("f004 f07d01f7", ["7d01"]),
+        ("f701 f8", []),
+    ],
+)
+def test_an_illegal_sysex_is_mended(sysex, messages):
+    assert [bytes(m.data).hex() for m in written_back("00" + sysex + C_THEN_E) if m.type == "sysex"] == messages
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([b"\xf0", b"\xf7", *(bytes([255, kind]) for kind in META_TYPES)]), st.binary(max_size=6))
+def test_whatever_an_event_holds_the_output_opens_in_mido(head, payload):
+    track = written_back(b"\0" + head + bytes([len(payload)]) + payload + bytes.fromhex(C_THEN_E))
+    assert [message.note for message in track if message.type == "note_on"] == [60, 64]
+
+
+@pytest.mark.parametrize("division", [32768, 40000, 48000, 65534])
+def test_a_division_that_is_no_frame_rate_counts_ticks(division):
+    quarter = bytes([division >> 14 | 128, division >> 7 & 127 | 128, division & 127]).hex()
+    clip = parse_midi(file(chunk(f"{quarter} 903c50 {quarter} 803c00"), division=division), "a")
+    (note,) = clip.tracks[0].notes
+    assert (note.start_tick, note.end_tick) == (clip.ticks_per_quarter, 2 * clip.ticks_per_quarter)
+    assert to_mido(clip).ticks_per_beat == clip.ticks_per_quarter
+
+
+def test_a_track_split_by_channel_stays_on_its_port():
+    clip = parse_midi(file(chunk("00 ff210101 00 903c50 00 914050 60 803c00 00 814000"), kind=0), "a")
+    assert [track.port for track in clip.tracks if track.notes] == [1, 1]
+
+
+def test_mido_files_go_in_and_come_out():
+    track = mido.MidiTrack([mido.Message("note_on", note=60), mido.Message("note_off", note=60, time=480)])
+    clip = read_midi(mido.MidiFile(tracks=[track]))
+    assert clip.tracks[0].notes == (Note(0, 480, 60, 64, 0, 64),)
+    assert [message for message in to_mido(clip).tracks[0] if not message.is_meta] == track
+    with pytest.raises(SegueError, match="not a valid MIDI file"):
+        read_midi(mido.MidiFile(type=0, tracks=[track, track]))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "advice"),
+    [
+        ("song.musicxml", b'<?xml version="1.0"?>', "export it as MIDI"),
+        ("song.MXL", b"PK\3\4", "export it as MIDI"),
+        ("reel.txt", b"\xef\xbb\xbfX:1\nT:Reel", "abc2midi"),
+        ("voice memo.m4a", b"\0\0\0 ftypM4A ", "audio-to-MIDI"),
+        ("renamed.mid", b"RIFF\0\0\0\0WAVE", "audio-to-MIDI"),
+        ("set.als", b"\x1f\x8b", "Export the clip"),
+    ],
+)
+def test_a_score_or_a_recording_gets_advice_on_making_midi_of_it(name, data, advice):
+    with pytest.raises(SegueError, match=advice):
+        parse_midi(data, name)

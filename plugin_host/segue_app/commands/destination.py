@@ -1,12 +1,15 @@
 """Where takes are saved, settled before anything is written so that nothing is lost."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count, islice
 from pathlib import Path
 
 from segue.errors import SegueError
+from segue.files import creating, replacing, reserve
 from segue.rack import AUDIO_SUFFIXES
+from segue_app.commands.console import say
 
 MIDI_SUFFIXES = (".mid", ".midi")
 
@@ -20,6 +23,17 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def _announce(path: Path) -> None:
+    say(f"Wrote {path}")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    with replacing(path) as scratch:
+        yield scratch
+    _announce(path)
+
+
 class Destination:
     """`output` as the user typed it: a file, a folder, or None for free names in the current folder."""
 
@@ -29,6 +43,7 @@ class Destination:
         self._force = force
         self._inputs = {_identity(path) for path in inputs} - {None}
         self._claimed: set[str] = set()
+        self._later_names: Iterator[Path] = iter(())  # for a take whose own is taken while it is being written
         self.is_folder = os.path.isdir(self._path) or (output or "").endswith(("/", os.sep))  # noqa: PTH112
         self.suffix = f".{file_format or 'mid'}" if self.is_folder else self._path.suffix.lower()
         if self.suffix not in MIDI_SUFFIXES + AUDIO_SUFFIXES:
@@ -52,11 +67,25 @@ class Destination:
             paths = [self._path]
         if self.free_names:
             paths = (path for path in paths if not os.path.lexists(path))
+        paths = iter(paths)
         chosen = list(islice(paths, takes))
+        self._later_names = paths if self.free_names else iter(())
         for path in chosen:
             self._check(path)
         self._claimed.update(os.path.normcase(path) for path in chosen)
         return chosen
+
+    def saving(self, path: Path) -> AbstractContextManager[Path]:
+        """Where to write a path that was just claimed. Afterwards it says which file was written."""
+        if self._force and not self.free_names:
+            return _replacing(path)
+        return creating(path, self._later_names, _announce)
+
+    def hold(self, stem: str) -> Path:
+        """A file that is this program's from now on, to be written again and again. It is empty if it is new."""
+        self.free_names = self.is_folder
+        (path,) = self.claim(stem, 1)
+        return path if self._force and not self.free_names else reserve(path, self._later_names)
 
     def _check(self, path: Path) -> None:
         if _identity(path) in self._inputs:

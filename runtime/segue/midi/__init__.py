@@ -1,6 +1,6 @@
 """Standard MIDI files, in and out."""
 
 from segue.midi.reading import parse_midi, read_midi
-from segue.midi.writing import midi_bytes, write_midi
+from segue.midi.writing import midi_bytes, to_mido, write_midi
 
-__all__ = ["midi_bytes", "parse_midi", "read_midi", "write_midi"]
+__all__ = ["midi_bytes", "parse_midi", "read_midi", "to_mido", "write_midi"]

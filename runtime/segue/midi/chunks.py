@@ -7,12 +7,26 @@ from dataclasses import dataclass, field
 from itertools import starmap
 
 from segue.midi.limits import LIMITS, check_limit
+from segue.midi.messages import (
+    BEND,
+    END_OF_TRACK,
+    KEY_PRESSURE,
+    META,
+    NOTE_OFF,
+    NOTE_ON,
+    NOTES_OFF,
+    PROGRAM,
+    SOUND_OFF,
+    SYSEX,
+    SYSEX_END,
+    channel_of,
+    is_control,
+)
 from segue.music.clip import Event, Note
 
 PLAYED_FIELDS = 6  # of a Note, those that a file holds
-END_OF_TRACK = b"\xff\x2f\x00"
+LAST_EVENT = END_OF_TRACK + b"\0"
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
-ALL_NOTES_OFF = (120, 123)
 
 
 @dataclass(slots=True)
@@ -35,10 +49,10 @@ def read_chunks(data: bytes, position: int, name: str, chord_ticks: int) -> Iter
             continue
         position += 8
         following = _next_track(data, position)
-        closed = data[end - 3 : end] == END_OF_TRACK
+        closed = data[end - 3 : end] == LAST_EVENT
         if following < end:
             # Overstated, unless the letters are only part of some text.
-            end = end if closed and data.find(END_OF_TRACK, position, following) < 0 else following
+            end = end if closed and data.find(LAST_EVENT, position, following) < 0 else following
         elif not closed and not data[end : end + 4].isalpha():
             end = following
         chunk = _decode(data[position:end], chord_ticks)
@@ -86,11 +100,11 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
                 status = running
             else:
                 position += 1
-            if 0x80 <= status < 0xA0:
+            if NOTE_OFF <= status < KEY_PRESSURE:
                 running, pitch, velocity = status, data[position] & 127, data[position + 1]
                 position += 2
                 held = sounding[(status & 15) << 7 | pitch]
-                if status >= 0x90 and velocity:
+                if status >= NOTE_ON and velocity:
                     held.append(len(struck))
                     struck += tick, -1, pitch, velocity if velocity < 128 else 127, status & 15, 0
                     if len(struck) > most_fields:
@@ -99,19 +113,19 @@ def _decode(data: bytes, chord_ticks: int) -> Chunk:
                     at = held.popleft()
                     struck[at + 1] = tick if tick > struck[at] else struck[at]
                     struck[at + 5] = velocity if velocity < 128 else 127
-            elif 0xA0 <= status < 0xF0:
-                running, size = status, 1 if 0xC0 <= status < 0xE0 else 2
+            elif KEY_PRESSURE <= status < SYSEX:
+                running, size = status, 1 if PROGRAM <= status < BEND else 2
                 last = min(data[position + size - 1], 127)
                 message = (status, last) if size == 1 else (status, data[position] & 127, last)
                 events.append(Event(tick, bytes(message)))
                 position += size
-            elif status in (0xF0, 0xF7, 0xFF):
-                head = data[position - 1 : position + (status == 0xFF)]
-                if head != END_OF_TRACK[:2]:
+            elif status in (SYSEX, SYSEX_END, META):
+                head = data[position - 1 : position + (status == META)]
+                if head != END_OF_TRACK:
                     size, position = _number(data, position + len(head) - 1)
                     position += size
                     events.append(Event(tick, head + data[position - size : position]))
-                elif data.endswith(END_OF_TRACK, position + 2):  # a false end, as there is another
+                elif data.endswith(LAST_EVENT, position + 2):  # a false end, as there is another
                     position += 2
                 else:
                     end_tick = tick
@@ -140,8 +154,8 @@ def _released(
     stops: defaultdict[int, list[int]] = defaultdict(list)
     by_key: defaultdict[int, list[list[int]]] = defaultdict(list)
     for tick, data in events:
-        if data[0] >> 4 == 0xB and data[1] in ALL_NOTES_OFF:
-            stops[data[0] & 15].append(tick)
+        if is_control(data, SOUND_OFF, NOTES_OFF):
+            stops[channel_of(data)].append(tick)
     for note in sorted(struck):
         stops[note[4]].append(note[0])
         if (key := note[4] << 7 | note[2]) in stuck:
@@ -150,10 +164,12 @@ def _released(
         ticks.sort()
     for key, notes in by_key.items():
         releases, ticks = sorted(note[1] for note in notes), stops[key >> 7]
+        release_velocities = {note[1]: note[5] for note in notes}
         for note, again in zip(notes, [*(note[0] for note in notes[1:]), max(end_tick, notes[-1][0])], strict=True):
             release, stop = bisect_right(releases, note[0]), bisect_right(ticks, note[0] + chord_ticks)
             if release < len(releases) and releases[release] <= again:
                 note[1] = releases[release]
             else:
                 note[1] = min([again, *ticks[stop : stop + 1]])
+            note[5] = release_velocities.get(note[1], 0)
     return struck

@@ -6,23 +6,34 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 
+from mido import MidiFile
+
 from segue.errors import SegueError
 from segue.midi.chunks import Chunk, read_chunks
+from segue.midi.events import sound_events
 from segue.midi.limits import LIMITS, check_limit
+from segue.midi.messages import BEND, METER, NAME, PORT, PRESSURE, PROGRAM, SYSEX, TEMPO, channel_of, kind_of
+from segue.midi.messages import KEY as KEY
+from segue.midi.other_files import not_midi
 from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.theory import Meter
 from segue.music.timing import TempoMap
 
-NAME, TEMPO, SMPTE_OFFSET, METER, KEY = b"\xff\x03", b"\xff\x51", b"\xff\x54", b"\xff\x58", b"\xff\x59"
 MICROSECONDS_PER_MINUTE = 60_000_000
 FASTEST_BPM = 1000
+FRAME_RATES = (24, 25, 29, 30)  # of SMPTE time; any other division counts ticks, however many
+MOST_TICKS = 32767  # that a file may give a quarter note
 FEWEST_TICKS = 48  # a quarter note needs these to hold sixteenths, triplets and swing
 
 
-def read_midi(path: Path | str) -> Clip:
+def read_midi(path: Path | str | MidiFile) -> Clip:
+    """From a file, or from mido."""
+    if isinstance(path, MidiFile):
+        return _from_mido(path)
     path = Path(path)
     try:
         with path.open("rb") as file:
@@ -30,6 +41,15 @@ def read_midi(path: Path | str) -> Clip:
     except OSError as error:
         raise SegueError(f"Cannot read {path}: {error.strerror or error}.") from error
     return parse_midi(data, path.name)
+
+
+def _from_mido(file: MidiFile) -> Clip:
+    name, saved = Path(file.filename or "clip.mid").name, BytesIO()
+    try:
+        file.save(file=saved)
+    except ValueError as error:
+        raise SegueError(f"{name} is not a valid MIDI file: {error}.") from error
+    return parse_midi(saved.getvalue(), name)
 
 
 @contextmanager
@@ -49,12 +69,12 @@ def parse_midi(data: bytes, name: str) -> Clip:
     """`name` is the file's, and appears in every message about it."""
     header = data.find(b"MThd", 0, 4096)  # a RIFF or MacBinary wrapper comes first
     if header < 0:
-        raise SegueError(f"{name} is not a MIDI file{'' if data else ': it is empty'}.")
+        raise SegueError(not_midi(data, name))
     check_limit(name, len(data) / 1_000_000, "megabytes")
     kind, division = data[header + 8 : header + 10], data[header + 12 : header + 14]
-    if len(division) < 2 or not any(division) or (division[0] > 127 and not division[1]):
+    frames = 256 - division[0] if division and 256 - division[0] in FRAME_RATES else 0
+    if len(division) < 2 or not any(division) or (frames and not division[1]):
         raise SegueError(f"{name} is damaged: its header does not say how time is counted.")
-    frames = 256 - division[0] if division[0] > 127 else 0
     ticks = division[1] * frames // 2 if frames else int.from_bytes(division)
     chunks = list(read_chunks(data, header + 14, name, ticks // 8))
     if kind == b"\0\2":  # patterns, played one after another
@@ -66,6 +86,10 @@ def parse_midi(data: bytes, name: str) -> Clip:
         ticks *= FEWEST_TICKS
         for chunk in chunks:
             _retime(chunk, FEWEST_TICKS.__mul__)
+    elif ticks > MOST_TICKS:
+        ticks, finer = ticks // 2, ticks
+        for chunk in chunks:
+            _retime(chunk, lambda tick: round(tick * ticks / finer))
     return _within_limits(_assemble(chunks, name, ticks))
 
 
@@ -127,22 +151,15 @@ def _meters(chunks: list[Chunk]) -> tuple[MeterChange, ...]:
     return tuple(map(MeterChange._make, sorted(found.items())))
 
 
-def _belongs(data: bytes) -> bool:
-    """Whether an event is kept in its track. An SMPTE offset would place the clip an hour into a project."""
-    if data[0] != 0xFF:
-        return True
-    if data.startswith(KEY):
-        return len(data) == 4 and (data[2] <= 7 or data[2] >= 249) and data[3] <= 1
-    return data[1] < 128 and not data.startswith((TEMPO, METER, SMPTE_OFFSET))
-
-
 def _track(chunk: Chunk) -> Track:
+    """A name whose bytes could not be written again from its text stays among the events too."""
     name, events = "", []
-    for event in chunk.events:
+    for event in sound_events(chunk.events):
         if not name and event.data.startswith(NAME):
             name = decode_text(event.data[2:])
-        elif _belongs(event.data):
-            events.append(event)
+            if event.data[2:] == name.encode() or not name:
+                continue
+        events.append(event)
     return Track(name, tuple(chunk.notes), tuple(events))
 
 
@@ -151,16 +168,17 @@ def _by_channel(track: Track) -> list[Track]:
     notes: defaultdict[int, list[Note]] = defaultdict(list)
     for note in track.notes:
         notes[note.channel].append(note)
-    expressive = {data[0] & 15 for _, data in track.events if data[0] >> 4 in (0xD, 0xE)}
-    programs = {data[1] for _, data in track.events if data[0] >> 4 == 0xC}
+    expressive = {channel_of(data) for _, data in track.events if kind_of(data) in (PRESSURE, BEND)}
+    programs = {data[1] for _, data in track.events if kind_of(data) == PROGRAM}
     fingers = len(notes) > 2 and expressive >= notes.keys() and len(programs) < 2
     if len(notes) < 2 or fingers:
         return [track]
     events: defaultdict[int, list[Event]] = defaultdict(list)
     for event in track.events:
-        channel = event.data[0] & 15
-        events[channel if event.data[0] < 0xF0 and channel in notes else -1].append(event)
-    parts = (Track("", tuple(notes[channel]), tuple(events[channel])) for channel in sorted(notes))
+        channel = channel_of(event.data)
+        events[channel if event.data[0] < SYSEX and channel in notes else -1].append(event)
+    port = [Event(0, PORT + bytes([track.port]))] if track.port else []
+    parts = (Track("", tuple(notes[channel]), (*port, *events[channel])) for channel in sorted(notes))
     return [Track(track.name, (), tuple(events[-1])), *parts]
 
 

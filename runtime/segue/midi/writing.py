@@ -1,16 +1,20 @@
 """A Clip as a type 1 MIDI file.
 
-Its events are bytes already. Passing them through mido would take several times as long, and refuse some sysex.
+Its events are bytes already. Passing them through mido would take several times as long.
 """
 
 import struct
 from functools import lru_cache
+from io import BytesIO
 from operator import itemgetter
 from pathlib import Path
 
+from mido import MidiFile
+
 from segue.files import replacing
-from segue.midi.chunks import END_OF_TRACK
-from segue.midi.reading import METER, MICROSECONDS_PER_MINUTE, NAME, TEMPO
+from segue.midi.chunks import LAST_EVENT
+from segue.midi.messages import META, METER, NAME, NOTE_OFF, NOTE_ON, SYSEX, TEMPO
+from segue.midi.reading import MICROSECONDS_PER_MINUTE, decode_text
 from segue.music.clip import DEFAULT_BPM, Clip, Event, MeterChange, Tempo, Track
 from segue.music.theory import Meter
 
@@ -21,6 +25,10 @@ def write_midi(clip: Clip, path: Path | str) -> None:
         scratch.write_bytes(data)
 
 
+def to_mido(clip: Clip) -> MidiFile:
+    return MidiFile(file=BytesIO(midi_bytes(clip)))
+
+
 def midi_bytes(clip: Clip) -> bytes:
     """Tempos and meters go in the first track: 120 bpm and 4/4 when the clip states none."""
     tracks = clip.tracks or (Track(),)
@@ -28,12 +36,12 @@ def midi_bytes(clip: Clip) -> bytes:
     for index, track in enumerate(tracks):
         body, now = bytearray(), 0
         for tick, _, data in _in_order(track, [] if index else _conducting(clip)):
-            if data[0] >= 0xF0:
-                head = 2 if data[0] == 0xFF else 1
+            if data[0] >= SYSEX:
+                head = 2 if data[0] == META else 1
                 data = data[:head] + _number(len(data) - head) + data[head:]
             body += _number(tick - now) + data
             now = tick
-        body += _number(max(clip.end_tick - now, 0)) + END_OF_TRACK
+        body += _number(max(clip.end_tick - now, 0)) + LAST_EVENT
         file += b"MTrk" + len(body).to_bytes(4) + body
     return bytes(file)
 
@@ -59,10 +67,13 @@ def _conducting(clip: Clip) -> list[Event]:
 
 def _in_order(track: Track, conducting: list[Event]) -> list[tuple[int, int, bytes]]:
     """On one tick: the name, releases, other events, strikes, then the releases of notes with no length."""
-    timed = [(0, 0, NAME + track.name.encode(errors="replace"))] if track.name else []
+    name = track.name.encode(errors="replace")
+    saved = (data[2:] for _, data in track.events if data.startswith(NAME))
+    in_other_bytes = any(other != name and decode_text(other) == track.name for other in saved)
+    timed = [(0, 0, NAME + name)] if name and not in_other_bytes else []
     timed += [(tick, 2, data) for tick, data in (*conducting, *track.events)]
     for start, end, pitch, velocity, channel, release_velocity, _, _, _, _ in track.notes:
-        timed.append((start, 3, bytes((0x90 | channel, pitch, velocity))))
-        timed.append((end, 1 if end > start else 4, bytes((0x80 | channel, pitch, release_velocity))))
+        timed.append((start, 3, bytes((NOTE_ON | channel, pitch, velocity))))
+        timed.append((end, 1 if end > start else 4, bytes((NOTE_OFF | channel, pitch, release_velocity))))
     timed.sort(key=itemgetter(0, 1))
     return timed
