@@ -18,3 +18,5 @@ class Part:
     port: int = 0
     locked: bool = False  # no job touches it
     by_segue: bool = False  # Segue added it. Any part may hold notes of both authors
+    belongs_to: int | None = None  # for keyswitches and overtone ghosts, which are left alone: their instrument's part
+    keyswitches: bool = False  # its notes choose how that part's notes are played

@@ -26,6 +26,7 @@ class Song:
     swung_pulses: int = PULSES_PER_QUARTER // 2  # the notes that are swung: 6 for eighths, 3 for sixteenths
     last_id: int = 0  # no note has had a higher one
     doubts: tuple[str, ...] = ()  # a line for the musician about each thing that hearing could not settle
+    free_time: bool = False  # the beat was found in the playing, and the clip's ticks and tempos were fitted to it
 
     def role(self, note: Note) -> Role:
         return self.parts[note.part].role
