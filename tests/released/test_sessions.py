@@ -52,3 +52,21 @@ def test_it_survives_being_saved_again(saved, saved_elsewhere, tmp_path):
         again = load_session(tmp_path / "again.segue")
         assert work.takes
         assert (again.kept, again.takes, again.rack) == (work.kept, work.takes, work.rack)
+
+
+def test_its_notes_get_parts_ids_and_authors(saved):
+    work = load_session(saved / "song.segue")
+    song = work.kept.song
+    assert [(part.name, part.role, part.by_segue) for part in song.parts] == [
+        ("Melody", "melody", False),
+        ("Chords", "chords", False),
+        ("Drums", "drums", False),
+        ("Segue melody", "melody", True),
+        ("Segue chords", "chords", True),
+        ("Segue bass", "bass", True),
+    ]
+    notes = song.notes(*range(len(song.parts)))
+    assert len({note.id for note in notes} - {0}) == len(notes)
+    assert all(note.by_segue == song.parts[note.part].by_segue for note in notes)
+    for take in work.takes:
+        assert set(notes) < set(take.song.notes(*range(len(take.song.parts))))

@@ -1,11 +1,11 @@
 """Session files: the whole work as gzipped MessagePack, which holds data and nothing else."""
 
 import gzip
+import io
 import zlib
-from dataclasses import dataclass, fields
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, TypeVar
 
 import msgspec
 
@@ -13,83 +13,109 @@ from segue.controls import Controls
 from segue.errors import SegueError
 from segue.files import replacing
 from segue.hearing import Hints
-from segue.music.theory import QUALITIES
+from segue.music.song import Song
+from segue.music.theory import QUALITIES, TENSIONS
+from segue.project.stored import version_1, version_2
 from segue.project.work import Bars, Task, Version, Work, new_identity
 from segue.rack import Rack
 
 FORMAT = "segue-session"
-VERSION = 1
+VERSION = 2
 MOST_MEGABYTES = 512  # unpacked
 
+T = TypeVar("T")
 
-@dataclass
-class _Header:
+
+class _Header(msgspec.Struct):
     format: str
     version: int
 
 
-@dataclass
-class _Session(_Header):
-    rack: dict[str, Any]  # as in a rack file
-    kept: Version
-    hints: Hints | None
-    takes: tuple[Version, ...]
-    chosen: int | None
-    selection: Bars | None
-    task: Task
-    controls: Controls
-    model_path: str | None
-
-
-_AS_IN_WORK = [field.name for field in fields(_Session) if field.name not in ("format", "version", "rack")]
-
-
 def save_session(work: Work, path: Path) -> None:
-    session = _Session(FORMAT, VERSION, work.rack.to_json(), **{name: getattr(work, name) for name in _AS_IN_WORK})
+    data = session_bytes(work)
     with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(msgspec.msgpack.encode(session), compresslevel=1))
+        scratch.write_bytes(data)
 
 
 def load_session(path: Path) -> Work:
-    damaged = SegueError(f"{path.name} is damaged, or is not a Segue session.")
     try:
-        with gzip.open(path) as file:
-            data = file.read(MOST_MEGABYTES * 1_000_000 + 1)
-        if len(data) > MOST_MEGABYTES * 1_000_000:
-            raise SegueError(f"{path.name} unpacks to more than {MOST_MEGABYTES} megabytes, the most Segue reads.")
-        header = msgspec.msgpack.decode(data, type=_Header)
-        if header.format == FORMAT and header.version > VERSION:
-            raise SegueError(f"{path.name} was saved by a newer Segue. Update Segue to open it.")
-        session = msgspec.msgpack.decode(data, type=_Session)
-    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise damaged from error
+        with path.open("rb") as file:
+            return _read(file, path.name)
     except OSError as error:
         raise SegueError(f"Cannot read {path}: {error.strerror}.") from error
-    if header.format != FORMAT or not _holds_together(session):
+
+
+def session_bytes(work: Work) -> bytes:
+    """What a session file would hold. The same work always gives the same bytes."""
+    fields = {name: getattr(work, name) for name in version_2.Session.__struct_fields__ if hasattr(work, name)}
+    session = _as(version_2.Session, fields | {"rack": work.rack.to_json()})
+    return gzip.compress(msgspec.msgpack.encode(session), compresslevel=1, mtime=0)
+
+
+def parse_session(data: bytes, name: str = "The session") -> Work:
+    return _read(io.BytesIO(data), name)
+
+
+def _as(kind: type[T], value: Any) -> T:
+    """A stored value as the runtime's, or the other way, field by field."""
+    return msgspec.convert(value, kind, from_attributes=True)
+
+
+def _read(file: IO[bytes], name: str) -> Work:
+    damaged = SegueError(f"{name} is damaged, or is not a Segue session.")
+    try:
+        data = gzip.GzipFile(fileobj=file).read(MOST_MEGABYTES * 1_000_000 + 1)
+        if len(data) > MOST_MEGABYTES * 1_000_000:
+            raise SegueError(f"{name} unpacks to more than {MOST_MEGABYTES} megabytes, the most Segue reads.")
+        header = msgspec.msgpack.decode(data, type=_Header)
+        if header.format != FORMAT:
+            raise damaged
+        if header.version > VERSION:
+            raise SegueError(f"{name} was saved by a newer Segue. Update Segue to open it.")
+        if header.version == 1:
+            session = version_1.migrated(msgspec.msgpack.decode(data, type=version_1.Session))
+        else:
+            session = msgspec.msgpack.decode(data, type=version_2.Session)
+        work = _work(session, name)
+    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise damaged from error
+    if work.chosen not in (None, *range(len(work.takes))) or not all(map(_fits, work.versions)):
         raise damaged
-    rack = Rack.from_json(session.rack, f"The rack in {path.name}")
-    return Work(new_identity(), rack=rack, **{name: getattr(session, name) for name in _AS_IN_WORK})
+    return work
 
 
-def _holds_together(session: _Session) -> bool:
-    """What the types cannot say, and showing the work relies on."""
-    return (
-        session.chosen in (None, *range(len(session.takes)))
-        and (session.selection is None or session.selection.first >= 0)
-        and all(map(_can_be_shown, (session.kept, *session.takes)))
+def _work(session: version_2.Session, name: str) -> Work:
+    return Work(
+        new_identity(),
+        kept=_as(Version, session.kept) if session.kept else None,
+        hints=_as(Hints, session.hints) if session.hints else None,
+        takes=_as(tuple[Version, ...], session.takes),
+        chosen=session.chosen,
+        selection=Bars(*session.selection) if session.selection else None,
+        task=_as(Task, session.task),
+        controls=_as(Controls, session.controls),
+        rack=Rack.from_json(session.rack, f"The rack in {name}"),
+        model_path=session.model_path,
     )
 
 
-def _can_be_shown(version: Version) -> bool:
-    clip, sheet, new = version.song.clip, version.song.sheet, version.new_bars
+def _fits(version: Version) -> bool:
+    new = version.new_bars
+    return holds_together(version.song) and (new is None or new.first < new.stop <= len(version.song.sheet.bars))
+
+
+def holds_together(song: Song) -> bool:
+    """What the types cannot say, and showing and editing a song rely on."""
+    sheet, tracks = song.sheet, song.clip.tracks
+    edges = [0, *(edge for section in sheet.sections for edge in (section.first_bar, section.stop_bar))]
+    track_of = dict(enumerate(part.track for part in song.parts))
     return (
-        clip.ticks_per_quarter > 0
-        and all(0 < bpm < 1e9 for _, bpm in clip.tempos)
-        and all(0 <= note.pitch < 128 for track in clip.tracks for note in track.notes)
-        and len(sheet.bars) > 0
-        and all(0 <= start < end <= start + 2 * meter.bar_pulses for start, end, meter in sheet.bars if meter[1] > 0)
-        and all(0 < meter.numerator < 256 and meter.denominator > 0 for _, _, meter in sheet.bars)
+        all(part.track < len(tracks) for part in song.parts)
+        and all(track_of.get(note.part) == index for index, track in enumerate(tracks) for note in track.notes)
+        and all(note.id <= song.last_id for track in tracks for note in track.notes)
+        and all(start < end <= start + 2 * meter.bar_pulses for start, end, meter in sheet.bars)
         and all(bar.end_pulse == following.start_pulse for bar, following in pairwise(sheet.bars))
-        and all(span.chord.quality in QUALITIES for span in sheet.chords)
-        and (new is None or 0 <= new.first < new.stop <= len(sheet.bars))
+        and all(chord.quality in QUALITIES and TENSIONS.keys() >= set(chord.tensions) for _, _, chord in sheet.chords)
+        and all(edge <= following for edge, following in pairwise([*edges, len(sheet.bars)]))
+        and all(first < stop and to in (None, *range(n)) for n, (_, first, stop, to) in enumerate(sheet.sections))
     )

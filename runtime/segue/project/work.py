@@ -24,6 +24,7 @@ MOST_TAKES = 8
 LEAD_IN_BARS = 2
 LONGEST_WAIT_BARS = 16  # for the takes to come round again in the loop
 OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
+DEFAULT_FORM = "verse chorus verse chorus bridge chorus"
 SESSION_SUFFIX = ".segue"
 
 
@@ -77,6 +78,9 @@ class Version:
     song: Song
     new_bars: Bars | None = None  # where Segue wrote last
     seed: int | None = None
+    new_chords: Span | None = None  # where Segue's band played then
+    replaced: tuple[str, ...] = ()  # the parts that lost notes of the user's to it
+    edited: bool = False  # by hand, since then
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +92,9 @@ class Task:
     takes: int = 4
     locked: Lock | None = None
     seed: int | None = None  # None draws a new one each time
+    section: str = "chorus"  # the kind that the job "section" writes
+    at_bar: int | None = None  # and the bar that it goes before; None for where that kind belongs
+    form: str = DEFAULT_FORM  # for the job "song"
 
     def __post_init__(self) -> None:
         if not (1 <= self.bars <= MOST_BARS and 1 <= self.takes <= MOST_TAKES):
@@ -114,6 +121,10 @@ class Work:
     @property
     def shown(self) -> Version | None:
         return self.kept if self.chosen is None else self.takes[self.chosen]
+
+    @property
+    def versions(self) -> tuple[Version, ...]:
+        return (self.kept, *self.takes) if self.kept else ()
 
     @property
     def title(self) -> str:

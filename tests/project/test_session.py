@@ -1,0 +1,73 @@
+"""Sessions hold everything, and refuse what is damaged."""
+
+import dataclasses
+import gzip
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+from segue.controls import Controls
+from segue.errors import SegueError
+from segue.hearing import Hints
+from segue.music.clip import Clip, Track
+from segue.music.part import Part
+from segue.music.sheet import LeadSheet
+from segue.music.song import Song
+from segue.project.session import parse_session, session_bytes
+from segue.project.stored import version_2
+from segue.project.work import Task, Version, Work
+from segue.project.writing import from_demo
+
+NOT_STORED = {"identity", "picked"}  # of a work
+
+
+@pytest.mark.parametrize("kind", [Clip, Controls, Hints, LeadSheet, Part, Song, Task, Track, Version, Work])
+def test_every_field_is_stored(kind):
+    stored = getattr(version_2, {LeadSheet: "Sheet", Work: "Session"}.get(kind, kind.__name__))
+    fields = {field.name for field in dataclasses.fields(kind)} - (NOT_STORED if kind is Work else set())
+    assert fields == set(stored.__struct_fields__) - {"format", "version"}
+
+
+@pytest.mark.parametrize("work", [Work(), from_demo(Work())], ids=["empty", "demo"])
+def test_a_session_as_bytes_opens_the_same(work):
+    assert replace(parse_session(session_bytes(work)), identity=work.identity) == work
+
+
+def changed(*path, to):
+    session = holder = msgspec.msgpack.decode(gzip.decompress(session_bytes(from_demo(Work()))))
+    for step in path[:-1]:
+        holder = holder[step]
+    holder[path[-1]] = to
+    return gzip.compress(msgspec.msgpack.encode(session))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (["format"], "something else"),
+        (["version"], 1),
+        (["version"], 0),
+        (["chosen"], 0),
+        (["kept", "new_bars"], [4, 99]),
+        (["kept", "song", "parts"], []),
+        (["kept", "song", "parts", 0, "role"], "kazoo"),
+        (["kept", "song", "last_id"], 1),
+        (["kept", "song", "clip", "ticks_per_quarter"], 0),
+        (["kept", "song", "clip", "tracks", 0, "notes", 0, 2], 128),
+        (["kept", "song", "sheet", "bars"], []),
+        (["kept", "song", "sheet", "bars", 1, 0], 7),
+        (["kept", "song", "sheet", "key", 1], "happy"),
+        (["kept", "song", "sheet", "chords", 0, 2, 3], ["b2"]),
+        (["kept", "song", "sheet", "sections"], [["Verse", 0, 9, None]]),
+        (["kept", "song", "sheet", "sections"], [["Verse", 0, 4, 0]]),
+    ],
+)
+def test_damage_gets_one_line(path, value):
+    with pytest.raises(SegueError, match="damaged"):
+        parse_session(changed(*path, to=value))
+
+
+def test_a_newer_session_asks_for_an_update():
+    with pytest.raises(SegueError, match="newer Segue"):
+        parse_session(changed("version", to=3))
