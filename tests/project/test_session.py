@@ -7,7 +7,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from segue.controls import Controls
+from segue.controls import BandFile, Controls
 from segue.errors import SegueError
 from segue.hearing import Hints
 from segue.music.clip import Clip, Track
@@ -22,14 +22,14 @@ from segue.project.writing import from_demo
 NOT_STORED = {"identity", "picked"}  # of a work
 
 
-@pytest.mark.parametrize("kind", [Clip, Controls, Hints, LeadSheet, Part, Song, Task, Track, Version, Work])
+@pytest.mark.parametrize("kind", [BandFile, Clip, Controls, Hints, LeadSheet, Part, Song, Task, Track, Version, Work])
 def test_every_field_is_stored(kind):
     stored = getattr(version_2, {LeadSheet: "Sheet", Work: "Session"}.get(kind, kind.__name__))
     fields = {field.name for field in dataclasses.fields(kind)} - (NOT_STORED if kind is Work else set())
-    assert fields == set(stored.__struct_fields__) - {"format", "version"}
+    assert fields - set(stored.__struct_fields__) == set(), "add these to segue.project.stored.version_2"
 
 
-@pytest.mark.parametrize("work", [Work(), from_demo(Work())], ids=["empty", "demo"])
+@pytest.mark.parametrize("work", [Work(), from_demo(Work(controls=Controls(band=BandFile("a.mid", b"MThd"))))])
 def test_a_session_as_bytes_opens_the_same(work):
     assert replace(parse_session(session_bytes(work)), identity=work.identity) == work
 

@@ -99,8 +99,8 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
                     say(f"Seed {seed}")
                     announced = True
                 for take, path in zip(takes, paths, strict=True):
-                    write(take.song.clip, path)
-                    say(f"Wrote {path}")
+                    with destination.saving(path) as scratch:
+                        write(take.song.clip, scratch)
             except SegueError as error:
                 unnamed = len(sources) > 1 and source.path and source.path.stem not in str(error)
                 complain(f"{source.path}: {error}" if unnamed else str(error))

@@ -110,7 +110,7 @@ def holds_together(song: Song) -> bool:
     edges = [0, *(edge for section in sheet.sections for edge in (section.first_bar, section.stop_bar))]
     track_of = dict(enumerate(part.track for part in song.parts))
     return (
-        all(part.track < len(tracks) for part in song.parts)
+        all(part.track < len(tracks) and part.belongs_to in (None, *track_of) for part in song.parts)
         and all(track_of.get(note.part) == index for index, track in enumerate(tracks) for note in track.notes)
         and all(note.id <= song.last_id for track in tracks for note in track.notes)
         and all(start < end <= start + 2 * meter.bar_pulses for start, end, meter in sheet.bars)

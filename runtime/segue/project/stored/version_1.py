@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from segue.midi.messages import PORT
 from segue.project.stored import version_2 as new
 
 Note = tuple[int, int, int, int, int]  # start and end ticks, pitch, velocity, channel
@@ -21,7 +22,6 @@ Ids = dict[tuple[int, Note, int], int]  # by track, note, and how many of the ve
 SEGUE_ROLES = {"Segue melody": "melody", "Segue chords": "chords", "Segue bass": "bass"}
 DRUM_CHANNEL = 9
 HIGHEST_BASS_CENTRE = 50
-PORT = b"\xff\x21"
 
 
 class Track(Struct):
@@ -91,7 +91,9 @@ def migrated(old: Session) -> new.Session:
     ids: Ids = {}  # so that a note has one id in every take
     kept, *takes = (_fields(version, song=_song(version.song, ids)) for version in (old.kept, *old.takes))
     hints = old.hints and _fields(old.hints, key=old.hints.key and _key(old.hints.key))
-    return msgspec.convert(_fields(old, kept=kept, takes=takes, hints=hints), new.Session)
+    unnamed = old.controls.get("voicing") == "smooth"  # the default then. Naming a voicing now leaves the band out
+    controls = old.controls | {"voicing": "auto"} if unnamed else old.controls
+    return msgspec.convert(_fields(old, kept=kept, takes=takes, hints=hints, controls=controls), new.Session)
 
 
 def _fields(old: Struct, **changes: object) -> dict[str, Any]:

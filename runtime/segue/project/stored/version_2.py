@@ -52,6 +52,8 @@ class Part(Struct):
     port: Count = 0
     locked: bool = False
     by_segue: bool = False
+    belongs_to: Count | None = None
+    keyswitches: bool = False
 
 
 class Song(Struct):
@@ -64,6 +66,7 @@ class Song(Struct):
     last_id: Count
     swung_pulses: Literal[3, 6] = 6
     doubts: tuple[str, ...] = ()
+    free_time: bool = False
 
 
 class Version(Struct):
@@ -83,6 +86,7 @@ class Hints(Struct):
     first_downbeat_quarters: float | None
     contents: str | None
     swing: float | None
+    roles: dict[int | str, str] = {}
 
 
 class Task(Struct):
@@ -94,6 +98,11 @@ class Task(Struct):
     section: str = "chorus"
     at_bar: Count | None = None
     form: str = "verse chorus verse chorus bridge chorus"
+
+
+class BandFile(Struct):
+    name: str
+    data: bytes
 
 
 class Controls(Struct):
@@ -110,6 +119,7 @@ class Controls(Struct):
     candidates: int
     voicing: str
     bass: bool
+    band: str | BandFile = "auto"
 
 
 class Session(Struct, kw_only=True):
