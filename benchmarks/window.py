@@ -110,7 +110,7 @@ def frames_ms(home: Path) -> list[float]:
     settle(window)
     until(lambda: window.autosave.idle)
     find_window("long")
-    roll, frames = window.workspace.roll, []
+    roll, frames = window.write.roll, []
     for zoom in (1, 1 / 4, 1 / 4):
         roll.zoom(zoom)
         roll.repaint()

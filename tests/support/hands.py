@@ -28,7 +28,7 @@ def until(condition, seconds=60):
 
 
 def settle(window):
-    until(lambda: all(worker.idle for worker in window.workers))
+    until(lambda: window.activity.idle)
 
 
 def press(window, *keys):
@@ -85,4 +85,4 @@ def clip_file(path, *tracks):
 def notes(clip):
     """Start, end, pitch and velocity, in 1920ths of a quarter note."""
     scale = 1920 / clip.ticks_per_quarter
-    return sorted((round(a * scale), round(b * scale), p, v) for track in clip.tracks for a, b, p, v, _ in track.notes)
+    return sorted((round(a * scale), round(b * scale), p, v) for track in clip.tracks for a, b, p, v, *_ in track.notes)

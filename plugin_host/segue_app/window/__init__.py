@@ -1,7 +1,8 @@
 """The desktop app.
 
-The work (`work`) is immutable data in a `document`, which keeps its history. `composer`, `sound`, `autosave` and
-`exporting` act on it with `workers`. The other modules are widgets, which `main_window` joins to the `shell`.
+The work (`segue.project`) is immutable data in a `Document`, which keeps its history. `controllers` act on it, `menus`
+name what they can do, and `write`, `roll`, `rack` and `live` show it. `main_window` makes them all and hands each the
+few others that it needs.
 """
 
 import gc

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QUrl
+from PySide6.QtGui import QDesktopServices
 
 from segue.errors import SegueError
 
@@ -37,6 +38,16 @@ def with_folder(path: Path) -> Path:
     except OSError as error:
         raise SegueError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
     return path
+
+
+def reveal(path: Path) -> None:
+    """Open a file or a folder as the desktop would."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+
+def reveal_own(folder: Path) -> None:
+    """One of the folders above, which may not have been needed yet."""
+    reveal(with_folder(folder / "any").parent)
 
 
 def file_stem(text: str) -> str:

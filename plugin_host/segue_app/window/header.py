@@ -1,34 +1,13 @@
 """The bar along the top: the pages, the song's name, the transport and what Segue is busy with."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy
 
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import Button, ElidedLabel, Segmented, column, describe, frame, label, row
 
 PATIENCE_MS = 200  # work that is over sooner is not announced
-
-
-def button_for(action: QAction, icon: str = "", text: str = "", role: str = "flat") -> Button:
-    return bind(Button(text, role, icon), action)
-
-
-def bind(made: Button, action: QAction) -> Button:
-    """Have a button do what a menu item does, and follow its state."""
-    made.setCheckable(action.isCheckable())
-
-    def follow() -> None:
-        name = action.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        describe(made, name, f"{name} ({keys})" if keys else name)
-        made.setEnabled(action.isEnabled())
-        made.setChecked(action.isChecked())
-
-    follow()
-    action.changed.connect(follow)
-    made.clicked.connect(action.trigger)
-    return made
 
 
 class Header(QFrame):

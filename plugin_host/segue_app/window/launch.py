@@ -1,6 +1,7 @@
 """Starting the app: first the window, and only then whatever is slow."""
 
 import gc
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +25,9 @@ class Application(QApplication):
 
     def __init__(self, path: Path | None) -> None:
         self.to_open = path
-        super().__init__(theme.ARGUMENTS)
+        # macOS also sends each of the process's arguments as a file to open, and Qt drops only those that it was given.
+        super().__init__([*sys.orig_argv, *theme.STYLE])
+        self.setApplicationName("Segue")
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
@@ -44,21 +47,21 @@ def _start_log() -> None:
 
 
 def _wake(app: Application, shell: Shell) -> None:
-    import signal
-
+    from segue_app.window.controllers.signals import quit_on_signals
     from segue_app.window.controllers.workers import explain
     from segue_app.window.main_window import MainWindow
 
     gc.enable()
     _start_log()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it while Qt waits; the work is autosaved
     window = MainWindow(shell)
-    sys.excepthook = lambda _kind, error, _trace: window.complain(explain(error))
-    app.asked_to_open.connect(lambda: window.files.open(app.to_open) if app.to_open else None)
+    quit_on_signals(window.quit_unasked, app)
+    sys.excepthook = lambda _kind, error, _trace: window.notices.complain(explain(error))
+    app.asked_to_open.connect(lambda: window.openers.open(app.to_open) if app.to_open else None)
     window.start(app.to_open)
 
 
 def run(path: Path | None) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # until there is work to save
     app = Application(path)
     app.setDesktopFileName("segue")
     theme.apply(app)

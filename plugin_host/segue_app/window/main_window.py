@@ -1,75 +1,131 @@
-"""The window at work: joins the document, the workers and the pages to the shell that is already on screen."""
+"""The window at work: makes the controllers, menus and pages, and joins them to the shell that is already on screen."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QObject, QPoint
-from PySide6.QtGui import QCloseEvent, QGradient
+from PySide6.QtCore import QCoreApplication, QObject, QPoint, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QGradient
+from PySide6.QtWidgets import QApplication
 
 from segue.errors import SegueError
 from segue.music.clip import Clip
 from segue.project.work import Work, bar_and_beat
-from segue.rack import PLUGIN_SUFFIXES
 from segue_app.window import folders
+from segue_app.window.commands import Command, Commands, bind
 from segue_app.window.controllers import autosave
+from segue_app.window.controllers.activity import Activity
+from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.autosave import Autosave, Autosaved
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.exporting import Exports
-from segue_app.window.controllers.opening import PROMISES, Files
+from segue_app.window.controllers.opening import Openers
+from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.rack import last_rack
+from segue_app.window.controllers.sessions import Sessions
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import explain, log
-from segue_app.window.header import bind
-from segue_app.window.menus import Menus
+from segue_app.window.drawer import RackDrawer
+from segue_app.window.menus import edit, export, file, help, model, play, takes, view
 from segue_app.window.shell import Shell
 from segue_app.window.start_page import RECENT_SHOWN, DropVeil
 from segue_app.window.widgets import dialogs, theme
 from segue_app.window.widgets.notices import Notices
+from segue_app.window.write.page import WritePage
 
 if TYPE_CHECKING:
     from segue_app.window.live import LiveView
-    from segue_app.window.rack.panel import RackPanel
-    from segue_app.window.write.page import Workspace
 
 LIVE_KEYS = 90  # the height of the Live page's keyboard, which notices leave clear
 
 
 class MainWindow(QObject):
+    closed = Signal()  # the work is saved, and the workers are about to stop
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.shell, self.header, self.start_page = shell, shell.header, shell.start_page
-        self.page, self.rack_open = "write", False
-        self.document = Document(Work(rack=last_rack()), self)
-        self.composer = Composer(self.document, self)
-        self.sound = Sound(self.document, self)
-        self.autosave = Autosave(self.document, self)
-        self.exports = Exports(self.document, self.sound, shell)
-        self.files = Files(self)
-        self.menus = Menus(self)
-
-        actions = self.menus.actions
         self.notices, self._veil = Notices(shell.body), DropVeil(shell.body)
+        self.commands, self.openers, self.activity = Commands(shell.menus, self), Openers(), Activity(self)
+        self._may_ask = True  # before quitting
+
+        self.document = document = Document(Work(rack=last_rack()), self)
+        self.pages = Pages(document, self)
+        self.composer = Composer(document, self)
+        self.sound = Sound(document, self)
+        self.audition = Audition(document, self.sound)
+        self.autosave = Autosave(document, self)
+        self.sessions = Sessions(self.composer, self.autosave, self.pages, self)
+        self.exports = Exports(document, self.sound, shell)
+        self.activity.watch(self.composer.worker, cancel=self.composer.cancel)
+        self.activity.watch(self.exports.worker, cancel=self.exports.cancel)
+        self.activity.watch(self.sessions.worker, self.autosave.worker)
+
+        self._fill_menus()
+        self.drawer = RackDrawer(
+            document, self.sound, self.commands, self.openers, self.activity, self.notices, shell.body
+        )
+        self.commands.add("File", Command("quit", "&Quit", "Ctrl+Q", shell.close, role=QAction.MenuRole.QuitRole))
+        self._connect()
+        self._refresh()
+
+    def start(self, path: Path | None = None) -> None:
+        """Open `path`, and get everything ready that a first drop will need."""
+        self.sessions.worker.run(lambda: autosave.recent(RECENT_SHOWN), lambda found: self._offer(found, bool(path)))
+        if path:
+            self.openers.open(path)
+        else:
+            self.composer.warm_up()
+        self.sound.start()
+        self.write.ensurePolished()
+        len(QGradient.Preset)  # PySide is slow to build this, and would do so in the first `fillRect`
+
+    def quit_unasked(self) -> None:
+        """Quit as the menu does, but with nobody there to answer a dialog."""
+        self._may_ask = False
+        QApplication.closeAllWindows()
+
+    @cached_property
+    def write(self) -> WritePage:
+        made = WritePage(self.composer, self.sound, self.audition, self.exports, self.commands, self.pages)
+        self.shell.pages.addWidget(made)
+        self.commands.refresh()
+        return made
+
+    @cached_property
+    def live(self) -> "LiveView":
+        from segue_app.window.live import LiveView
+
+        self.shell.pages.addWidget(made := LiveView(self.document, self.sound))
+        made.failed.connect(self.notices.complain)
+        made.captured.connect(self._open_jam)
+        return made
+
+    def _fill_menus(self) -> None:
+        add, composer, pages = self.commands.add, self.composer, self.pages
+        add("File", *file.FileMenu(composer, self.sessions, self.openers, pages, self.shell).items())
+        add("Edit", *edit.history(self.document), None, *edit.items(composer, self.audition, pages))
+        add("Takes", *takes.items(composer, self.audition, self.activity, pages))
+        add("Play", *play.items(self.sound, pages))
+        add("Export", *export.items(self.exports, self.document, pages))
+        add("Model", *model.ModelMenu(composer, self.openers, self.notices, self.shell).items())
+        add("View", *view.items(pages))
+        add("Help", *help.items(self.shell))
+
+    def _connect(self) -> None:
+        actions, shell = self.commands.actions, self.shell
         for name, button in self.header.commands.items():
             bind(button, actions[name])
-        start = self.start_page
-        for button, name in ((start.demo, "demo"), (start.open, "open"), (start.chords, "chords")):
+        for name, button in self.start_page.commands.items():
             button.clicked.connect(actions[name].trigger)
-        start.nothing.clicked.connect(actions["nothing"].trigger)
-        start.restore_wanted.connect(lambda saved: self.files.restore(saved))
-        self.header.pages.picked.connect(self.turn_to)
-        self.workers = (
-            *(part.worker for part in (self.composer, self.exports, self.files, self.autosave)),
-            self.sound.plugins,
-            self.sound.transport,
-        )
-        for worker in (*self.workers, self.sound.editors):
-            worker.failed.connect(self.complain)
-            worker.busy_changed.connect(self._show_busy)
-        self.composer.refused.connect(self.complain)
-        self.sound.warned.connect(self.complain)
-        self.sound.held_back.connect(self._ask_about_plugin)
+        self.start_page.restore_wanted.connect(self.sessions.restore)
+        self.header.pages.picked.connect(self.pages.turn_to)
+        self.pages.turned.connect(self._turn_page)
+        self.commands.attempted.connect(self.notices.clear_errors)
+        self.activity.failed.connect(self.notices.complain)
+        self.activity.changed.connect(self._show_busy)
+        self.composer.refused.connect(self.notices.complain)
         self.exports.told.connect(self.notices.say)
         self.document.changed.connect(self._refresh)
         self.sound.changed.connect(self._refresh)
@@ -79,72 +135,15 @@ class MainWindow(QObject):
         shell.dropped.connect(self._drop)
         shell.closing.connect(self._close)
         shell.setAcceptDrops(True)
+
+    def _turn_page(self) -> None:
+        self.sound.pause()
+        (self.live.enter if self.pages.name == "live" else self.live.leave)()
         self._refresh()
 
-    def start(self, path: Path | None = None) -> None:
-        """Open `path`, and get everything ready that a first drop will need."""
-        self.files.worker.run(lambda: autosave.recent(RECENT_SHOWN), lambda recent: self._offer(recent, bool(path)))
-        if path:
-            self.files.open(path)
-        else:
-            self.composer.warm_up()
-        self.sound.start()
-        self.workspace.ensurePolished()
-        len(QGradient.Preset)  # PySide is slow to build this, and would do so in the first `fillRect`
-
-    @cached_property
-    def workspace(self) -> "Workspace":
-        from segue_app.window.write.page import Workspace
-
-        self.shell.pages.addWidget(made := Workspace(self.composer, self.sound, self.exports, self.menus.actions))
-        return made
-
-    @cached_property
-    def rack(self) -> "RackPanel":
-        from segue_app.window.rack.panel import RackPanel
-
-        self.shell.beside_pages.addWidget(made := RackPanel(self.document, self.sound))
-        for strip in made.strips.values():
-            strip.browse_wanted.connect(lambda part: self.files.choose_plugin(part))
-        return made
-
-    @cached_property
-    def live(self) -> "LiveView":
-        from segue_app.window.live import LiveView
-
-        self.shell.pages.addWidget(made := LiveView(self.document, self.sound))
-        made.failed.connect(self.complain)
-        made.captured.connect(self._open_jam)
-        return made
-
-    def turn_to(self, page: str) -> None:
-        if page != self.page:
-            self.sound.pause()
-            (self.live.enter if page == "live" else self.live.leave)()
-            self.page = page
-            self._refresh()
-
-    def show_rack(self, shown: bool) -> None:
-        self.rack_open = shown
-        self.rack.setVisible(shown)
-        self.menus.refresh()
-
-    def complain(self, text: str) -> None:
-        log.warning("%s", text)
-        self.notices.say(text, ("Show log", self.menus.actions["log"].trigger), error=True)
-
-    def cancel(self) -> None:
-        self.composer.cancel()
-        self.exports.cancel()
-        self.sound.cancel()
-
     def _open_jam(self, clip: Clip) -> None:
-        self.turn_to("write")
+        self.pages.turn_to("write")
         self.composer.open_jam(clip)
-
-    def _ask_about_plugin(self, path: str) -> None:
-        text = f"{path} is outside your plugin folders. A plugin is a program, so load it only if you trust it."
-        self.notices.say(text, ("Load it", lambda: self.sound.allow(path)))
 
     def _offer(self, recent: list[Autosaved], hidden: bool) -> None:
         """The start page lists recent work. When that is hidden, what a crash cut off is offered in a notice."""
@@ -152,30 +151,29 @@ class MainWindow(QObject):
         for saved in recent if hidden or self.document.work.kept else ():
             if saved.interrupted:
                 text = f"Segue was cut off while you worked on {saved.title}. That work is safe."
-                self.notices.say(text, ("Restore", lambda saved=saved: self.files.restore(saved)))  # type: ignore[misc]
+                self.notices.say(text, ("Restore", partial(self.sessions.restore, saved)))
 
     def _refresh(self) -> None:
         work, path = self.document.work, self.document.path
-        page = self.live if self.page == "live" else self.workspace if work.kept else self.start_page
+        writing, live = self.pages.writing(), self.pages.name == "live"
+        page = self.live if live else self.write if writing else self.start_page
         if page is not self.shell.pages.currentWidget():
             self.shell.pages.setCurrentWidget(page)
-            writing = work.kept and self.page == "write"
-            self.notices.float_over(self.workspace.roll if writing else page, LIVE_KEYS * (self.page == "live"))
+            self.notices.float_over(self.write.roll if writing else page, LIVE_KEYS * live)
             if writing:
-                self.workspace.roll.setFocus()
+                self.write.roll.setFocus()
         title = path.stem if path else work.title
         self.header.title.setText(f"{title}{' •' if path and self.document.unsaved else ''}")
         self.shell.setWindowTitle(f"{title.replace('[*]', '[*][*]')} – Segue" if title else "Segue")
-        self.header.pages.show_value(self.page)
-        self.header.transport.setVisible(self.page == "write" and work.kept is not None)
+        self.header.pages.show_value(self.pages.name)
+        self.header.transport.setVisible(writing)
         self.header.play.setIcon(theme.icon("pause" if self.sound.playing else "play"))
-        self.menus.refresh()
+        self.commands.refresh()
         self._show_busy()
         self._show_position()
 
     def _show_busy(self) -> None:
-        doing = next((worker.doing for worker in self.workers if worker.doing), "Loading plugins" * self.sound.loading)
-        self.header.show_busy(doing)
+        self.header.show_busy(self.activity.doing or "Loading plugins" * self.sound.loading)
 
     def _show_position(self) -> None:
         if shown := self.document.work.shown:
@@ -185,40 +183,39 @@ class MainWindow(QObject):
         if self.notices.shown:
             self.notices.clear()
         elif self.header.busy.isVisible():
-            self.cancel()
+            self.activity.cancel()
         else:
-            self.document.amend(selection=None)
+            self.audition.select(None)
 
     def _hover(self, path: Path | None) -> None:
-        suffix = path.suffix.lower() if path else ""
+        self._veil.promise(self.openers.of(path).promise if path else "")
         if path:
             self.notices.clear_errors()
-        self._veil.promise(PROMISES.get(suffix, ""))
-        if suffix in PLUGIN_SUFFIXES:
-            self.show_rack(True)
+            self.openers.of(path).hover()
 
     def _drop(self, path: Path, position: QPoint) -> None:
-        under = self.shell.childAt(position)
-        strips = self.rack.strips.values() if self.rack_open else ()
-        self.files.open(path, next((strip.part for strip in strips if under and strip.isAncestorOf(under)), None))
+        self.openers.open(path, self.shell.childAt(position))
 
     def _close(self, event: QCloseEvent) -> None:
         """Nothing is asked, since the work is saved and offered again at the next start. Unless that fails."""
-        self.turn_to("write")
+        self.pages.turn_to("write")
         self.sound.close_editors()
         self.composer.finish()
-        self.files.worker.wait()
+        self.sessions.worker.wait()
         QCoreApplication.sendPostedEvents()
         try:
             self.autosave.close()
         except SegueError as error:
+            log.error("%s", error)
             text = dialogs.paragraph(f"{explain(error)} If you quit now, the work since your last save is lost.")
-            if not dialogs.show(self.shell, "Quit Segue", text, accept="Quit anyway", reject="Stay", safe=False):
+            quit_anyway = partial(dialogs.show, accept="Quit anyway", reject="Stay", safe=False)
+            if self._may_ask and not quit_anyway(self.shell, "Quit Segue", text):
                 event.ignore()
                 return
         folders.settings().setValue("geometry", self.shell.saveGeometry())
         self.shell.hide()
-        self.cancel()
+        self.drawer.close()
+        self.closed.emit()
+        self.activity.cancel()
         self.sound.close()
-        for worker in self.workers:
-            worker.close()
+        self.activity.close()

@@ -11,7 +11,7 @@ from segue_app.window.header import Header
 from segue_app.window.start_page import StartPage
 from segue_app.window.widgets.controls import column, frame, row
 
-MENUS = ("&File", "&Edit", "&Takes", "&Play", "E&xport", "&Sound", "&Model", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Takes", "&Play", "E&xport", "&Sound", "&DAW", "&Model", "&View", "&Help")
 
 
 class Shell(QMainWindow):
@@ -28,8 +28,7 @@ class Shell(QMainWindow):
         self.header, self.start_page, self.pages = Header(), StartPage(), QStackedWidget()
         self.pages.addWidget(self.start_page)
         self.pages.setMinimumSize(960, 520)
-        self.beside_pages = row(self.pages, spacing=0)
-        self.body = frame(self.beside_pages)
+        self.body = frame(row(self.pages, spacing=0))
         self.setCentralWidget(frame(column(self.header, self.body, spacing=0)))
         self.start_page.demo.setFocus()
         self.resize(1280, 720)

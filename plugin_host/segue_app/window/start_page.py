@@ -48,6 +48,7 @@ class StartPage(QFrame):
         super().__init__()
         self.demo, self.open = button("Try the demo clip", primary=True), button("Open a file…")
         self.chords, self.nothing = Button("Type some chords", "flat"), Button("Start from nothing", "flat")
+        self.commands = {"demo": self.demo, "open": self.open, "chords": self.chords, "nothing": self.nothing}
         self.restores: list[Button] = []
         for big in (self.demo, self.open):
             big.setFixedSize(164, 38)

@@ -13,7 +13,7 @@ KEYS += " Ctrl+Z Ctrl+Z Ctrl+Y Alt+1 Alt+2 Alt+4"
 
 
 def wander(window, paths, seed, steps, tmp_path):
-    rng, panel = random.Random(seed), window.workspace.panel
+    rng, panel = random.Random(seed), window.write.panel
     window.composer.set_controls(candidates=1)
     window.composer.set_task(takes=2, bars=2, seed=seed)
 
@@ -24,8 +24,8 @@ def wander(window, paths, seed, steps, tmp_path):
 
     def type_chord():
         if window.document.work.kept:
-            window.workspace.roll.type_chord()
-            window.workspace.roll.chord_field.insert(rng.choice(["Am7", "C G", "N.C."]))
+            window.write.roll.type_chord()
+            window.write.roll.chord_field.insert(rng.choice(["Am7", "C G", "N.C."]))
             press(window, "Return")
 
     moves = {

@@ -46,9 +46,9 @@ def test_undo_and_redo_walk_the_same_path(steps):
 
 
 def test_a_session_holds_everything(working, launch, tmp_path):
-    pick(working, working.workspace.panel.heard.key, "A minor")
+    pick(working, working.write.panel.heard.key, "A minor")
     press(working, "K", "G", "3", "M", "Ctrl+A")
-    working.rack.strips["chords"].level.setValue(-12)
+    working.drawer.panel.strips["chords"].level.setValue(-12)
     answer_with(tmp_path / "song")
     press(working, "Ctrl+S")
     assert (working.shell.windowTitle(), working.document.unsaved) == ("song – Segue", False)
@@ -60,18 +60,18 @@ def test_a_session_holds_everything(working, launch, tmp_path):
 
 
 def test_undoing_an_open_never_saves_one_song_over_another(working, tmp_path):
-    working.files.save_to(tmp_path / "first.segue")
+    working.sessions.save_to(tmp_path / "first.segue")
     drop(working, clip_file(tmp_path / "second.mid"))
     settle(working)
     assert working.document.path is None
-    working.files.save_to(tmp_path / "second.segue")
+    working.sessions.save_to(tmp_path / "second.segue")
     settle(working)
     press(working, "Ctrl+Z", "Ctrl+S")
     assert [load_session(tmp_path / f"{name}.segue").title for name in ("first", "second")] == ["demo", "second"]
 
 
 def test_a_failed_save_says_so(working, tmp_path):
-    working.files.save_to(tmp_path / "gone" / "song.segue")
+    working.sessions.save_to(tmp_path / "gone" / "song.segue")
     settle(working)
     assert "Cannot write" in errors(working)[0]
     assert working.document.unsaved
@@ -90,7 +90,7 @@ def test_quitting_or_opening_another_clip_loses_nothing(working, launch, tmp_pat
     again = launch()
     again.start_page.restores[1].click()
     settle(again)
-    assert again.document.work == demo
+    assert nameless(again.document.work) == nameless(demo)
     until(lambda: again.autosave.idle)
     press(again, "Ctrl+Shift+T")
     assert again.document.work.title == "chorus"
@@ -118,7 +118,7 @@ def test_damaged_sessions_are_refused_or_shown(working, tmp_path):
         working.notices.clear()
         drop(working, path)
         settle(working)
-        working.workspace.roll.repaint()
+        working.write.roll.repaint()
         assert all("fault of its own" not in error for error in errors(working))
 
     edited()

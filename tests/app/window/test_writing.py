@@ -31,7 +31,7 @@ def own_tracks(version):
 
 
 def type_chord(window, text, key="Return"):
-    QTest.keyClicks(window.workspace.roll.chord_field, text)
+    QTest.keyClicks(window.write.roll.chord_field, text)
     press(window, key)
 
 
@@ -56,7 +56,7 @@ def test_a_drop_runs_the_likeliest_job(window, tmp_path, tracks, job, written, b
     for take in work.takes:
         assert (own_tracks(take), take.new_bars) == (written, bars)
         assert set(notes(read_midi(path))) < set(notes(take.song.clip))
-    assert [card.isVisible() for card in window.workspace.takes.cards] == [True] * 4 + [False] * 4
+    assert [card.isVisible() for card in window.write.takes.cards] == [True] * 4 + [False] * 4
 
 
 def test_a_song_is_built_and_unbuilt_by_keyboard(working):
@@ -80,7 +80,7 @@ def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
     drop(window, clip_file(tmp_path / "loop.mid", "Chords"))
     settle(window)
     press(window, "2")
-    liked, panel = window.document.work.shown, window.workspace.panel
+    liked, panel = window.document.work.shown, window.write.panel
     panel.job.buttons["continue"].click()
     for said in ("Keeps take 2, and adds 8 bars.", "Writes other takes. Keep one to go on."):
         assert panel.plan.text() == said
@@ -89,12 +89,12 @@ def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
 
 
 def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
-    roll, before = working.workspace.roll, working.document.work.shown.song.sheet
+    roll, before = working.write.roll, working.document.work.shown.song.sheet
     start, end = (QPoint(roll.x_of(bar * BAR + 20), TOP + 50) for bar in (2, 3))
     QTest.mousePress(roll.viewport(), LEFT, PLAIN, start)
     QTest.mouseMove(roll.viewport(), end)
     QTest.mouseRelease(roll.viewport(), LEFT, PLAIN, end)
-    assert working.workspace.rewrite.text() == "Rewrite bars 3–4"
+    assert working.write.rewrite.text() == "Rewrite bars 3–4"
     press(working, "C", "R")
     sheets = [take.song.sheet for take in working.document.work.takes]
     assert any(sheet.melody != before.melody for sheet in sheets)
@@ -107,7 +107,7 @@ def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
 def test_a_lock_varies_the_take_on_show(working):
     press(working, "2", "M")
     liked = working.document.work.shown
-    assert working.workspace.panel.plan.text() == "Rewrites the chords of bars 9–16."
+    assert working.write.panel.plan.text() == "Rewrites the chords of bars 9–16."
     press(working, "G")
     takes = working.document.work.takes
     assert liked not in takes
@@ -122,7 +122,7 @@ def test_bars_are_selected_by_keyboard(working):
 
 
 def test_chords_are_typed_over(working):
-    roll = working.workspace.roll
+    roll = working.write.roll
     QTest.mouseClick(roll.viewport(), LEFT, PLAIN, QPoint(roll.x_of(8 * BAR + 1), RULER + 10))
     type_chord(working, "N.C.")
     assert not between(working.document.work.shown.song.sheet.chords, 8 * BAR, 8 * BAR + 1)
@@ -146,7 +146,7 @@ def test_chords_are_spelled_for_the_key():
 
 
 def test_a_correction_writes_the_takes_again_in_one_step(working):
-    heard, before = working.workspace.panel.heard, working.document.work
+    heard, before = working.write.panel.heard, working.document.work
     pick(working, heard.meter, "3/4")
     pick(working, heard.key, "A minor")
     for take in working.document.work.takes:
@@ -165,7 +165,7 @@ def test_a_correction_writes_the_takes_again_in_one_step(working):
 def test_the_tempo_changes_no_note(working):
     before = working.document.work
     for bpm in (101, 102, 87.5):
-        working.workspace.panel.heard.tempo.setValue(bpm)
+        working.write.panel.heard.tempo.setValue(bpm)
     settle(working)
     for old, new in zip(before.takes, working.document.work.takes, strict=True):
         assert (tempo_bpm(new.song), new.song.clip.tracks) == (87.5, old.song.clip.tracks)
@@ -174,7 +174,7 @@ def test_the_tempo_changes_no_note(working):
 
 
 def test_every_control_is_in_the_panel_and_a_seed_repeats(working):
-    panel = working.workspace.panel
+    panel = working.write.panel
     assert {*panel.controls, *panel.ticks} == {field.name for field in fields(Controls)}
     pick(working, panel.controls["lowest_pitch"], "C5")
     pick(working, panel.controls["highest_pitch"], "D5")
@@ -188,7 +188,7 @@ def test_every_control_is_in_the_panel_and_a_seed_repeats(working):
     takes = working.document.work.takes
     assert [take.new_bars for take in takes] == [Bars(8, 12)] * 2
     assert min(note.pitch for note in takes[0].song.sheet.melody if note.start_pulse >= 8 * BAR) >= 72
-    assert working.workspace.takes.chips["bass"].isVisible()
+    assert working.write.takes.chips["bass"].isVisible()
     press(working, "G")
     assert working.document.work.takes == takes
 
@@ -199,7 +199,7 @@ def test_songs_start_from_chords_or_from_nothing(window):
     assert chords_in(window, 0) == [parse_chord("Am"), parse_chord("F")]
     assert all(take.song.sheet.melody for take in window.document.work.takes)
     press(window, "Ctrl+N")
-    pick(window, window.workspace.panel.heard.meter, "6/8")
+    pick(window, window.write.panel.heard.meter, "6/8")
     take = window.document.work.shown.song
     assert (take.contents, meter(take), len(take.sheet.bars)) == ("both", Meter(6, 8), 8)
     assert not errors(window)
@@ -211,7 +211,7 @@ def test_a_jam_becomes_the_song_and_undo_brings_the_old_one_back(working):
     assert working.live.isVisible() and working.document.work is before
     working.live.captured.emit(replace(demo_clip(), name="Jam.mid"))
     settle(working)
-    assert working.workspace.isVisible() and working.shell.windowTitle() == "Jam – Segue"
+    assert working.write.isVisible() and working.shell.windowTitle() == "Jam – Segue"
     press(working, "Ctrl+Z")
     assert working.document.work is before
 
@@ -234,8 +234,8 @@ def test_cancelled_takes_stop_being_written(working):
 
 
 def test_a_new_melody_takes_the_place_of_the_users(working):
-    working.workspace.panel.job.buttons["melody"].click()
-    assert working.workspace.panel.plan.text() == "Rewrites the melody of bars 1–8."
+    working.write.panel.job.buttons["melody"].click()
+    assert working.write.panel.plan.text() == "Rewrites the melody of bars 1–8."
     press(working, "G")
     tracks = working.document.work.shown.song.clip.tracks
     assert {track.name for track in tracks if track.notes} == {"Chords", MELODY_TRACK}
@@ -244,7 +244,7 @@ def test_a_new_melody_takes_the_place_of_the_users(working):
 def test_a_fader_moved_while_writing_stays_put(working):
     old = working.document.work.takes
     working.composer.generate()
-    working.workspace.panel.controls["density"].slider.setValue(10)
+    working.write.panel.controls["density"].slider.setValue(10)
     settle(working)
     assert working.document.work.takes != old
     assert working.document.work.controls.density == 0.5
@@ -254,7 +254,7 @@ def test_a_fader_moved_while_writing_stays_put(working):
     ("name", "said"),
     [
         ("notes.txt", "not a MIDI file"),
-        ("loop.wav", "is audio"),
+        ("loop.wav", "audio-to-MIDI"),
         ("old.segue", "damaged"),
         ("other.onnx", "not an ONNX model"),
         ("mine.seguerack", "damaged"),
@@ -279,7 +279,7 @@ def test_a_dropped_model_is_used_and_says_what_it_learnt_from(working, tmp_path)
     drop(working, path)
     settle(working)
     assert "mine.onnx. Trained on: " in working.notices.shown[-1].text
-    assert working.workspace.panel.generate.text() == "Generate with mine.onnx"
+    assert working.write.panel.generate.text() == "Generate with mine.onnx"
     path.unlink()
     press(working, "G")
     assert "mine.onnx is not there" in errors(working)[0]
@@ -292,15 +292,15 @@ def test_names_stay_text(window, tmp_path):
     write_midi(replace(clip, tracks=tuple(replace(t, name=name) for t in clip.tracks)), tmp_path / f"{name}.mid")
     drop(window, tmp_path / f"{name}.mid")
     settle(window)
-    window.complain(name)
+    window.notices.complain(name)
     labels = [label for label in window.shell.findChildren(QLabel) if name in label.text()]
     assert [label.textFormat() for label in labels] == [Qt.TextFormat.PlainText] * 2
-    assert window.menus.actions["undo"].text() == "&Undo: Open <b>R&&B %1.mid"
+    assert window.commands.actions["undo"].text() == "&Undo: Open <b>R&&B %1.mid"
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(working):
-    working.show_rack(True)
-    working.workspace.panel.disclose.click()
+    working.drawer.show(True)
+    working.write.panel.disclose.click()
     settle(working)
     reached = []
     while working.shell.focusWidget() not in reached:
@@ -314,7 +314,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(working):
 
 
 def test_zoom_holds_the_music_under_the_pointer(working):
-    roll = working.workspace.roll
+    roll = working.write.roll
     pulse = roll.pulse_at(500)
     roll.zoom(4, 500)
     assert roll.x_of(pulse) == pytest.approx(500, abs=1)

@@ -1,6 +1,7 @@
 """Every song is saved as it changes, each to a file of its own, so that neither a crash nor quitting loses it.
 
 A lock beside the file says that a window has it open. A lock whose process is gone says that Segue was cut off.
+A window writes only over what it last read or wrote there; if another has been at the file, it starts a new one.
 """
 
 from datetime import datetime
@@ -9,12 +10,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from segue.project.work import SESSION_SUFFIX, Work
+from segue.project.work import SESSION_SUFFIX, Work, new_identity
 from segue_app.window import folders
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.workers import Worker
 
 DELAY_MS = 400
+
+Stamp = tuple[int, int, int] | None  # differs whenever a file has been written again
 
 
 class Autosaved(NamedTuple):
@@ -26,9 +29,13 @@ class Autosaved(NamedTuple):
     def title(self) -> str:
         return self.path.stem.rpartition(" ")[0]
 
-    @property
-    def identity(self) -> str:
-        return self.path.stem.rpartition(" ")[2]
+
+def stamp(path: Path) -> Stamp:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_mtime_ns, facts.st_size
 
 
 def _lock(path: Path) -> QLockFile:
@@ -58,8 +65,10 @@ class Autosave(QObject):
         self.worker = Worker(self)
         self._document = document
         self._waiting: Work | None = None
-        self._rack = document.work.rack
-        self._held: tuple[Path, QLockFile] | None = None  # touched only by the worker
+        # Touched only by the worker, until `close`:
+        self._files: dict[str, tuple[Path, Stamp]] = {}  # by the work's identity
+        self._on_disk: Work | None = None  # what was last read or written
+        self._held: tuple[Path, QLockFile] | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self.flush)
         document.changed.connect(self._note_change)
@@ -67,6 +76,16 @@ class Autosave(QObject):
     @property
     def idle(self) -> bool:
         return self._waiting is None and self.worker.idle
+
+    def adopt(self, saved: Autosaved, as_read: Stamp) -> None:
+        """The work in hand has just been read from this file."""
+        work = self._document.work
+
+        def note() -> None:
+            self._files[work.identity], self._on_disk = (saved.path, as_read), work
+            self._hold(saved.path)
+
+        self.worker.run(note)
 
     def flush(self) -> None:
         work, self._waiting = self._waiting, None
@@ -78,7 +97,7 @@ class Autosave(QObject):
         self._timer.stop()
         self.worker.wait()
         self._waiting = None
-        if self._document.unsaved or self._document.work.rack != self._rack:
+        if self._document.unsaved:
             self._write(self._document.work)
         self._hold(None)
 
@@ -86,7 +105,7 @@ class Autosave(QObject):
         work = self._document.work
         if self._waiting and self._waiting.identity != work.identity:
             self.flush()
-        if self._document.unsaved or self._waiting or work.rack != self._rack:
+        if self._document.unsaved or self._waiting:
             self._waiting = work
             if not self._timer.isActive():  # not restarted, or a long gesture would put it off for ever
                 self._timer.start()
@@ -94,18 +113,20 @@ class Autosave(QObject):
     def _write(self, work: Work) -> None:
         from segue.project.session import save_session
 
-        if work.kept:
-            path = folders.autosaves() / f"{folders.file_stem(work.title)} {work.identity}{SESSION_SUFFIX}"
+        path, as_left = self._files.get(work.identity, (None, None))
+        if path and path.exists() and work == self._on_disk:
+            return
+        if not (path and self._hold(path) and stamp(path) == as_left):
+            path = folders.autosaves() / f"{folders.file_stem(work.title)} {new_identity()}{SESSION_SUFFIX}"
             self._hold(folders.with_folder(path))
-            save_session(work, path)
-        if work.rack != self._rack:
-            work.rack.save(folders.with_folder(folders.last_rack()))
-            self._rack = work.rack
+        save_session(work, path)
+        self._files[work.identity], self._on_disk = (path, stamp(path)), work
 
-    def _hold(self, path: Path | None) -> None:
+    def _hold(self, path: Path | None) -> bool:
+        """Lock that file, and no other. False if another window has it."""
         if self._held and self._held[0] != path:
             self._held[1].unlock()
             self._held = None
-        if path and not self._held:
-            self._held = path, _lock(path)
-            self._held[1].tryLock(0)
+        if path and not self._held and (lock := _lock(path)).tryLock(0):
+            self._held = path, lock
+        return self._held is not None

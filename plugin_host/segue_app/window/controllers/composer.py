@@ -74,33 +74,34 @@ class Composer(QObject):
         while not self.worker.idle:
             self.worker.wait()
 
+    def open(
+        self,
+        name: str,
+        change: Callable[[Work], Work],
+        *,
+        generate: bool = True,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Begin another song. `then` is called once it is on show, before its first takes are written."""
+        self._drop_takes_in_progress()
+        self._queue(Step(name, change, "Opening", then))
+        if generate:
+            self._queue(self._takes(None))
+
     def open_midi(self, path: Path) -> None:
-        self._start(f"Open {path.name}", lambda work: _writing().from_file(work, path))
+        self.open(f"Open {path.name}", lambda work: _writing().from_file(work, path))
 
     def open_jam(self, clip: Clip) -> None:
-        self._start("Open the jam", lambda work: _writing().from_clip(work, clip), generate=False)
+        self.open("Open the jam", lambda work: _writing().from_clip(work, clip), generate=False)
 
     def open_demo(self) -> None:
-        self._start("Open the demo", lambda work: _writing().from_demo(work))
+        self.open("Open the demo", lambda work: _writing().from_demo(work))
 
     def open_chords(self, text: str) -> None:
-        self._start("Start from chords", lambda work: _writing().from_chords(work, text))
+        self.open("Start from chords", lambda work: _writing().from_chords(work, text))
 
     def open_nothing(self) -> None:
-        self._start("Start from nothing", lambda work: _writing().from_nothing(work))
-
-    def open_session(self, path: Path, autosaved_as: str | None = None) -> None:
-        """An autosave goes on under its own identity, and is not the file that Save writes to."""
-
-        def read(_: Work) -> Work:
-            from segue.project.session import load_session
-
-            work = load_session(path)
-            return replace(work, identity=autosaved_as or work.identity)
-
-        mark = None if autosaved_as else lambda: self.document.mark_saved(self.document.work, path)
-        self._drop_takes_in_progress()
-        self._queue(Step("Restore" if autosaved_as else f"Open {path.name}", read, "Opening", mark))
+        self.open("Start from nothing", lambda work: _writing().from_nothing(work))
 
     def use_model(self, path: Path | None, then: Callable[["Model"], object]) -> None:
         name = str(path.absolute()) if path else None
@@ -152,12 +153,6 @@ class Composer(QObject):
     def _takes(self, name: str | None) -> Step:
         stop = self._stop_writing = Event()
         return Step(name, lambda work: _writing().generated(work, stop), WRITING, self.wrote.emit)
-
-    def _start(self, name: str, change: Callable[[Work], Work], generate: bool = True) -> None:
-        self._drop_takes_in_progress()
-        self._queue(Step(name, change, "Listening"))
-        if generate:
-            self._queue(self._takes(None))
 
     def _drop_takes_in_progress(self) -> None:
         wanted = [step for step in self._steps if step.doing != WRITING]

@@ -1,6 +1,7 @@
 """The work in hand and its history. Widgets show it and ask for changes, but hold none of it."""
 
 import time
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from segue.project.work import Work
 
 GESTURE_SECONDS = 2.0
+MOST_STEPS = 200  # that can be undone
 
 
 class Document(QObject):
@@ -19,8 +21,8 @@ class Document(QObject):
     def __init__(self, work: Work, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.work = work
-        self.past: list[tuple[str, Work]] = []  # each edit's name, and the work before it
-        self.future: list[tuple[str, Work]] = []
+        self.past: deque[tuple[str, Work]] = deque(maxlen=MOST_STEPS)  # each edit's name, and the work before it
+        self.future: deque[tuple[str, Work]] = deque()
         self._files: dict[str, tuple[Path, Work]] = {}  # by identity, so that undoing an Open changes file too
         self._gesture: tuple[object, float] = (None, 0.0)
 
@@ -64,7 +66,7 @@ class Document(QObject):
     def redo(self) -> None:
         self._travel(self.future, self.past)
 
-    def _travel(self, source: list[tuple[str, Work]], target: list[tuple[str, Work]]) -> None:
+    def _travel(self, source: deque[tuple[str, Work]], target: deque[tuple[str, Work]]) -> None:
         if source:
             name, work = source.pop()
             target.append((name, self.work))

@@ -38,14 +38,21 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` names each suffix. The dialog adds the suffix itself, so its question about overwriting is true."""
-    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    """`kinds` names each suffix. A name that ends in none of them gets the chosen kind's, even if it has a dot."""
+    suffixes = {kind: [suffix for suffix in kinds if kinds[suffix] == kind] for kind in kinds.values()}
+    filters = {f"{kind} (*{' *'.join(own)})": own[0] for kind, own in suffixes.items()}
     dialog = QFileDialog(parent, title, str(_last_folder()), ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     dialog.selectFile(folders.file_stem(name) + next(iter(kinds)))
-    return _answer(dialog)
+    path = _answer(dialog)
+    if path is None or path.suffix.lower() in kinds:
+        return path
+    path = path.with_name(f"{path.name.rstrip('.')}.{dialog.defaultSuffix()}")
+    question = paragraph(f"{path.name} already exists. Do you want to replace it?")  # the dialog never saw this name
+    wanted = not path.exists() or show(parent, title, question, accept="Replace", reject="Cancel", safe=False)
+    return path if wanted else None
 
 
 def show(parent: QWidget, title: str, *items: Item, accept: str = "Close", reject: str = "", safe: bool = True) -> bool:

@@ -17,7 +17,7 @@ from segue_app.window.controllers.workers import Worker
 from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.controls import Button
 
-MIDI_FILES = {".mid": "MIDI file"}
+MIDI_FILES = {".mid": "MIDI file", ".midi": "MIDI file"}
 AUDIO_FILES = {".wav": "WAV audio", ".flac": "FLAC audio", ".mp3": "MP3 audio"}
 
 

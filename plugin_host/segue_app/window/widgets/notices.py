@@ -1,11 +1,13 @@
 """Sentences that float over the window, for errors and news."""
 
+import logging
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from segue_app.window import folders
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import Button, column, label, row
 
@@ -72,6 +74,10 @@ class Notices(QWidget):
         notice.show()
         self._place()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+
+    def complain(self, text: str) -> None:
+        logging.getLogger("segue").warning("%s", text)
+        self.say(text, ("Show log", lambda: folders.reveal(folders.log_file())), error=True)
 
     def dismiss(self, notice: Notice) -> None:
         if notice in self.shown:

@@ -7,7 +7,8 @@ from string import Template
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-ARGUMENTS = ["Segue", "-style", "fusion"]  # setting the style afterwards would slow the start by a tenth
+STYLE = ["-style", "fusion"]  # for Qt's arguments: setting the style afterwards would slow the start by a tenth
+ARGUMENTS = ["Segue", *STYLE]  # for a window that is not the whole process
 DATA = Path(__file__).parents[2] / "data"
 
 BACKGROUND = QColor("#0f1115")
@@ -81,7 +82,7 @@ def icon(name: str, colour: str = TEXT.name()) -> QIcon:
 
 
 def apply(app: QApplication) -> None:
-    """Dress every widget of an application that was started with ARGUMENTS."""
+    """Dress every widget of an application that was started with STYLE."""
     for face in ("Regular", "SemiBold"):
         QFontDatabase.addApplicationFont(str(DATA / f"Inter-{face}.otf"))
     app.setFont(font())

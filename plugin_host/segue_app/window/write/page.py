@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
-from segue.project.work import Bars
+from segue_app.window.commands import Command, Commands, button_for
+from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.composer import WRITING, Composer
 from segue_app.window.controllers.exporting import Exports
+from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.sound import Sound
-from segue_app.window.header import button_for
 from segue_app.window.roll.view import Roll
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import ElidedLabel, column, row, rule
@@ -18,13 +18,23 @@ from segue_app.window.write.side_panel import SidePanel
 from segue_app.window.write.takes import Takes
 
 
-class Workspace(QFrame):
-    def __init__(self, composer: Composer, sound: Sound, exports: Exports, actions: dict[str, QAction]) -> None:
+class WritePage(QFrame):
+    def __init__(
+        self, composer: Composer, sound: Sound, audition: Audition, exports: Exports, commands: Commands, pages: Pages
+    ) -> None:
         super().__init__()
         self._composer, self._document, self._sound, self._exports = composer, composer.document, sound, exports
-        self._identity = ""
+        self._audition, self._identity, actions = audition, "", commands.actions
         self.panel = SidePanel(composer, actions["generate"])
         self.roll, self.takes = Roll(), Takes(actions["take0"])
+        commands.add("Edit", Command("chord", "&Type a chord", "T", self.roll.type_chord, pages.writing))
+        commands.add(
+            "View",
+            Command("in", "Zoom &in", "+; =; Ctrl++; Ctrl+=", lambda: self.roll.zoom(1.5), pages.writing),
+            Command("out", "Zoom &out", "-; Ctrl+-", lambda: self.roll.zoom(1 / 1.5), pages.writing),
+            Command("fit", "&Fit the song", "F", self.roll.fit, pages.writing),
+            Command("roll", "Go to the &piano roll", "P", self.roll.setFocus, pages.writing),
+        )
         self.locks = {part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in ("melody", "chords")}
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
         self.hint = ElidedLabel("muted")
@@ -35,9 +45,9 @@ class Workspace(QFrame):
         self.setLayout(row(self.panel, rule(vertical=True), centre, spacing=0))
 
         self.roll.sought.connect(sound.seek)
-        self.roll.selected.connect(self.select)
+        self.roll.selected.connect(audition.select)
         self.roll.chord_typed.connect(lambda span, text: composer.type_chords(span, text))
-        self.takes.heard.connect(self._hear_or_pause)
+        self.takes.heard.connect(audition.hear_or_pause)
         self.takes.kept.connect(composer.choose)
         self.takes.kept.connect(lambda _: composer.keep())
         self.takes.pulled.connect(self._pull)
@@ -61,46 +71,18 @@ class Workspace(QFrame):
         if work.identity != self._identity:
             self._identity = work.identity
             self.roll.frame(work.shown.new_bars)
-            self._cue()
+            self._audition.cue()
         for (part, lock), colour in zip(self.locks.items(), (theme.MELODY, theme.CHORDS), strict=True):
             lock.setIcon(theme.icon("locked" if work.task.locked == part else "unlocked", colour.name()))
         self.rewrite.setVisible(bars is not None)
         self.hint.setVisible(bars is None)
         self.rewrite.setText(f"Rewrite {bars.name(work.shown.song.sheet)}" if bars else "")
 
-    def select(self, bars: Bars | None) -> None:
-        work = self._document.work
-        if bars != work.selection:
-            self._document.amend(selection=bars)
-            if bars and work.shown and not self._sound.playing:
-                self._sound.seek(bars.span(work.shown.song.sheet).start_pulse)
-
-    def audition(self, take: int | None) -> None:
-        """While the takes' bars play, the take comes in on the same beat. Otherwise it starts just before them."""
-        if take is None or take < len(self._document.work.takes):
-            self._composer.choose(take)
-            self._cue()
-            self._sound.play()
-
-    def _hear_or_pause(self, take: int) -> None:
-        if self._sound.playing and take == self._document.work.chosen:
-            self._sound.pause()
-        else:
-            self.audition(take)
-
     def _turn_to_takes(self) -> None:
         work = self._document.work
         if work.shown and not work.selected_bars:
             self.roll.frame(work.shown.new_bars)
-        self._cue()
-
-    def _cue(self) -> None:
-        work = self._document.work
-        if not (shown := work.shown):
-            return
-        start, end = work.audition_bars.span(shown.song.sheet)
-        if not (self._sound.playing and start <= self._sound.playhead_pulse <= end):
-            self._sound.seek(start)
+        self._audition.cue()
 
     def _pull(self, piece: str, take: int | None, handle: Handle) -> None:
         work = self._document.work

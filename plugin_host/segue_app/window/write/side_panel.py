@@ -14,8 +14,8 @@ from segue.music.song import Song
 from segue.music.symbols import key_name, pitch_name
 from segue.music.theory import Key, Meter
 from segue.project.work import MOST_BARS, MOST_TAKES, meter, plan, tempo_bpm
+from segue_app.window.commands import button_for
 from segue_app.window.controllers.composer import WRITING, Composer
-from segue_app.window.header import button_for
 from segue_app.window.roll.backdrop import engraved
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import (

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from segue.music.sheet import between
 from segue.project.excerpts import PIECES, has_piece
 from segue.project.work import MOST_TAKES, Bars, Version, Work
-from segue_app.window.header import button_for
+from segue_app.window.commands import button_for
 from segue_app.window.roll.backdrop import LEFT, chord_label, draw_sketch
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import (
