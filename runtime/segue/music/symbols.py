@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from segue.errors import SegueError
-from segue.music.theory import MAJOR_SCALE, Chord, Key, Meter
+from segue.music.suffixes import read_suffix, suffix
+from segue.music.theory import MAJOR_SCALE, MODES, Chord, Key, Meter, Mode
 
 NO_CHORD = "N.C."
 LETTERS = dict(zip("CDEFGABH", (*MAJOR_SCALE, 11), strict=True))  # H is the German B
@@ -18,17 +19,16 @@ _SIGNS = str.maketrans(
 )
 _NOTE = r"([A-H])((?:[ -]?(?:sharp|flat))|##?|bb?|)"
 _CHORD = re.compile(rf"{_NOTE}:?(.*?)(?:/{_NOTE})?", re.IGNORECASE)
-_WORD = re.compile(
-    r"(?P<skip>[ (),]|(?:add|no|omit)[#b]?\d\d?|alt|dom|/9)|(?P<half>ø|halfdim|hdim|h(?=7))|(?P<dim>dim(?:inished)?|o)"
-    r"|(?P<sus2>sus2)|(?P<sus4>sus4?)|(?P<triangle>\^)|(?P<major>major|maj|ma(?!dd)|(?-i:M)(?!i)|j(?=7))"
-    r"|(?P<flat5>b5|(?<=\d)-5)|(?P<aug>aug(?:mented)?|[#+]5|\+(?!9|11))|(?P<altered>[#b+](?:9|11|13|6)|(?<=\d)-(?:9|13))"
-    r"|(?P<minor>minor|min|mi|m|-)|(?P<seventh>7|9|11|13)|(?P<sixth>69?)|(?P<second>2)|(?P<fourth>4)|(?P<fifth>5)",
-    re.IGNORECASE,
-)
+_MODES: dict[str, Mode] = {
+    **{name: mode for mode in MODES for name in (mode, mode[:3])},
+    **dict.fromkeys(("", "ionian", "ion"), "major"),
+    **dict.fromkeys(("m", "mi", "-", "aeolian", "aeo", "natural minor", "harmonic minor", "minor blues"), "minor"),
+    "mixo": "mixolydian",
+}
 
 
 def parse_chord(text: str) -> Chord | None:
-    """`Am7`, `A-7`, `B♭maj7`, `C/E`; None for `N.C.`. Tensions are dropped, so `G7(b9)` is `G7`."""
+    """`Am7`, `A-7`, `B♭maj7`, `G7(b9)`, `C/E`; None for `N.C.`."""
     typed = plain_text(text)
     if re.fullmatch(r"\(?(n[./ ]*c\.?|no ?chord)\)?", typed, re.IGNORECASE):
         return None
@@ -36,40 +36,26 @@ def parse_chord(text: str) -> Chord | None:
     if match and match[3] == "M":
         root = match[1].upper() + match[2].lower()
         raise SegueError(f"{_quoted(text)} could be major or minor. Type {root} or {root}m.")
-    words = list(_WORD.finditer(match[3])) if match else []
-    if not match or "".join(word[0] for word in words) != match[3]:
-        raise SegueError(f"{_quoted(text)} is not a chord. Type chords like C, Am7, F#m7b5, Bbmaj7 or C/E.")
+    if match and re.fullmatch(r"m?(7|9)\+", match[3]):
+        root, seventh = typed[: match.end(2)], match[3].removesuffix("+")
+        other = "7#9" if "9" in seventh else "mMaj7" if "m" in seventh else "maj7"
+        raise SegueError(f"{_quoted(text)} could be {root}{seventh}#5 or {root}{other}. Type one of those.")
+    if not match or not (colour := read_suffix(match[3])):
+        raise SegueError(f"{_quoted(text)} is not a chord. Type chords like C, Am7, F#m7b5, Bbmaj9 or C/E.")
     root_class = _semitones(match[1], match[2]) % 12
     bass = _semitones(match[4], match[5]) % 12 if match[4] else root_class
-    return Chord(root_class, _quality({word.lastgroup for word in words}), None if bass == root_class else bass)
-
-
-def _quality(words: set[str | None]) -> str:
-    seventh = "seventh" in words
-    major_seventh = "triangle" in words or (seventh and "major" in words)
-    if "half" in words or {"minor", "flat5", "seventh"} <= words:
-        return "m7b5"
-    if "dim" in words or {"minor", "flat5"} <= words:
-        return "dim7" if seventh and not major_seventh else "dim"
-    if "minor" in words:
-        return "m" if major_seventh else "m7" if seventh else "m6" if "sixth" in words else "m"
-    if words & {"sus4", "fourth"}:
-        return "7sus4" if seventh and not major_seventh else "sus4"
-    if words & {"sus2", "second"}:
-        return "sus2"
-    if "aug" in words:
-        return "aug"
-    return "maj7" if major_seventh else "7" if seventh else "6" if "sixth" in words else ""
+    return Chord(root_class, colour[0], None if bass == root_class else bass, colour[1])
 
 
 def parse_key(text: str) -> Key:
-    """`C`, `Am`, `F# minor`, `B flat major`."""
-    match = re.fullmatch(rf"{_NOTE}[ :_-]*?(|maj(?:or)?|m|mi|min(?:or)?|-)\.?", plain_text(text)[:40], re.IGNORECASE)
+    """`C`, `Am`, `F# minor`, `B flat major`, `E dorian`, `A blues`."""
+    modes = "|".join(_MODES)
+    match = re.fullmatch(rf"{_NOTE}[ :_-]*?({modes})\.?", plain_text(text)[:40], re.IGNORECASE | re.ASCII)
     if not match:
-        raise SegueError(f"{_quoted(text)} is not a key. Type one like C, Am, F# minor or Bb major.")
+        raise SegueError(f"{_quoted(text)} is not a key. Type one like C, Am, F# minor, E dorian or A blues.")
     if match[3] == "M":
         raise SegueError(f"{_quoted(text)} could be major or minor. Spell out which.")
-    return Key(_semitones(match[1], match[2]) % 12, "major" if match[3].lower() in ("", "maj", "major") else "minor")
+    return Key(_semitones(match[1], match[2]) % 12, _MODES[match[3].lower()])
 
 
 def parse_meter(text: str) -> Meter:
@@ -96,10 +82,10 @@ def chord_name(chord: Chord | None, key: Key = Key()) -> str:
     if chord is None:
         return NO_CHORD
     # The roots of major chords lean flat (Ab in C), the others sharp (G#dim in C).
-    lowest = -5 if chord.quality in ("", "7", "maj7", "6", "sus2", "aug") else -1 if "dim" in chord.quality else -3
+    lowest = -5 if chord.quality in ("", "7", "maj7", "6", "sus2", "aug", "5") else -1 if "dim" in chord.quality else -3
     root = _fifths(chord.root, _signature(key) + lowest)
     slash = "" if chord.bass is None else "/" + _spell(_fifths(chord.bass, root - 6))
-    return _spell(root) + chord.quality + slash
+    return _spell(root) + suffix(chord) + slash
 
 
 def key_name(key: Key) -> str:

@@ -24,6 +24,9 @@ QUALITIES: dict[str, tuple[int, ...]] = {
     "m6": (0, 3, 7, 9),
     "mMaj7": (0, 3, 7, 11),
     "5": (0, 7),
+    "7sus2": (0, 2, 7, 10),
+    "maj7sus2": (0, 2, 7, 11),
+    "maj7sus4": (0, 5, 7, 11),
 }
 # What may be added to any quality, as semitones above the root. An altered fifth takes the plain one's place.
 TENSIONS = {"b5": 6, "#5": 8, "b9": 13, "9": 14, "#9": 15, "11": 17, "#11": 18, "b13": 20, "13": 21}
