@@ -21,6 +21,7 @@ COMMANDS = {
     "continue": "write more bars of melody and chords",
     "harmonize": "write chords for a melody",
     "melody": "write a melody over chords",
+    "arrange": "give a melody, a lead sheet or typed chords a band",
     "redo": "rewrite some bars so that they lead into what follows",
     "new": "write a tune from nothing",
     "inspect": "show what Segue hears in a file",

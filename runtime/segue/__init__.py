@@ -1,27 +1,64 @@
 """Segue writes what comes next for a MIDI clip. Each name here loads on first use, so importing is instant."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-_NAMES = {
-    "controls": ["Controls"],
-    "errors": ["SegueError"],
-    "hearing": ["Hints", "hear"],
-    "jobs": ["Take", "continue_song", "harmonize", "new_song", "redo", "write_melody"],
-    "midi": ["read_midi", "write_midi"],
-    "model": ["Model"],
-    "arranging": ["demo_clip", "song_from_sheet"],
-    "hearing.charts": ["parse_progression"],
-    "music.symbols": ["parse_key"],
-    "music.theory": ["Chord", "Key", "Meter"],
-}
-__all__ = [name for names in _NAMES.values() for name in names]
+if TYPE_CHECKING:
+    from segue.arranging import demo_clip as demo_clip
+    from segue.arranging import song_from_sheet as song_from_sheet
+    from segue.controls import Controls as Controls
+    from segue.controls import parse_band as parse_band
+    from segue.errors import Cancelled as Cancelled
+    from segue.errors import SegueError as SegueError
+    from segue.hearing import Hints as Hints
+    from segue.hearing import hear as hear
+    from segue.hearing.charts import parse_progression as parse_progression
+    from segue.jobs import Take as Take
+    from segue.jobs import arrange as arrange
+    from segue.jobs import continue_song as continue_song
+    from segue.jobs import harmonize as harmonize
+    from segue.jobs import new_song as new_song
+    from segue.jobs import redo as redo
+    from segue.jobs import replay as replay
+    from segue.jobs import write_melody as write_melody
+    from segue.midi import read_midi as read_midi
+    from segue.midi import to_mido as to_mido
+    from segue.midi import write_midi as write_midi
+    from segue.model import Model as Model
+    from segue.music.clip import Clip as Clip
+    from segue.music.part import Part as Part
+    from segue.music.sheet import LeadSheet as LeadSheet
+    from segue.music.sheet import Section as Section
+    from segue.music.song import Song as Song
+    from segue.music.symbols import chord_name as chord_name
+    from segue.music.symbols import parse_chord as parse_chord
+    from segue.music.symbols import parse_key as parse_key
+    from segue.music.theory import Chord as Chord
+    from segue.music.theory import Key as Key
+    from segue.music.theory import Meter as Meter
+else:  # out of a type checker's sight, so that it knows each name's type and refuses any other
+    _NAMES = {
+        "arranging": "demo_clip song_from_sheet",
+        "controls": "Controls parse_band",
+        "errors": "Cancelled SegueError",
+        "hearing": "Hints hear",
+        "hearing.charts": "parse_progression",
+        "jobs": "Take arrange continue_song harmonize new_song redo replay write_melody",
+        "midi": "read_midi to_mido write_midi",
+        "model": "Model",
+        "music.clip": "Clip",
+        "music.part": "Part",
+        "music.sheet": "LeadSheet Section",
+        "music.song": "Song",
+        "music.symbols": "chord_name parse_chord parse_key",
+        "music.theory": "Chord Key Meter",
+    }
+    _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+    __all__ = sorted(_MODULES)
 
-
-def __getattr__(name: str) -> Any:
-    for module, names in _NAMES.items():
-        if name in names:
-            return getattr(import_module(f"segue.{module}"), name)
-    raise AttributeError(f"module 'segue' has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'segue' has no attribute {name!r}")
+        return getattr(import_module(f"segue.{_MODULES[name]}"), name)

@@ -129,3 +129,4 @@ class Draft:
     sheet: LeadSheet
     new_melody: Span | None = None
     new_chords: Span | None = None
+    locked: tuple[MelodyNote, ...] = ()  # notes of the sheet inside `new_melody` that stay as they are
