@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from segue.errors import SegueError
 from segue.music.clip import Clip
+from segue.music.part import ROLES, Role
 from segue.music.symbols import parse_key, parse_meter
 from segue_app.commands.options import TEMPOS_BPM, number
 
@@ -20,15 +21,33 @@ def _swing(text: str) -> float:
     return number(0.5, 0.75)(text)
 
 
+def _role(text: str) -> tuple[int | str, Role]:
+    part, _, typed = (word.strip() for word in text.rpartition("="))
+    role = next((role for role in ROLES if typed.lower() in (role, role.removesuffix("s"))), None)
+    if not part or role is None:
+        raise argparse.ArgumentTypeError(
+            f"type PART=ROLE, as Guitar=chords or 2=bass; the roles are {', '.join(ROLES)}"
+        )
+    return int(part) - 1 if part.isdecimal() and len(part) < 6 else part, role
+
+
 def add_setting(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--tempo", "--bpm", type=number(*TEMPOS_BPM), metavar="BPM", help="in quarter notes a minute")
-    parser.add_argument("--key", type=parse_key, help="as C, Am or 'F# minor'")
+    parser.add_argument("--key", type=parse_key, help="as C, Am, 'F# minor' or 'E dorian'")
     parser.add_argument("--meter", type=parse_meter, help="as 3/4 or 6/8")
 
 
 def add_hints(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what the clip holds (each overrides the file, or Segue's guess)")
     add_setting(group)
+    group.add_argument(
+        "--role",
+        type=_role,
+        action="append",
+        default=[],
+        metavar="PART=ROLE",
+        help=f"a part's name or number in `segue inspect`, and one of {', '.join(ROLES)}; may be repeated",
+    )
     group.add_argument("--melody-track", metavar="TRACK", help="its name, or its number in `segue inspect`")
     group.add_argument(
         "--first-downbeat",
@@ -64,4 +83,5 @@ def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
         first_downbeat_quarters=args.first_downbeat,
         contents=args.contents,
         swing=args.swing,
+        roles=dict(args.role),
     )

@@ -3,6 +3,7 @@
 import argparse
 import json
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -20,7 +21,14 @@ from segue_app.commands.hints import add_hints, hints_from
 
 VERSION = 1
 BARS_PER_LINE = 4
-CONTENTS = {"melody": "a melody", "chords": "chords", "bass": "a bass line", "both": "a melody and chords"}
+MOST_CHANGES = 6  # of key or meter, on one line
+CONTENTS = {
+    "nothing": "neither a melody nor chords",
+    "melody": "a melody",
+    "chords": "chords",
+    "bass": "a bass line",
+    "both": "a melody and chords",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,15 +54,21 @@ def _facts(song: Song) -> dict[str, Any]:
     clip, sheet = song.clip, song.sheet
     numbered = enumerate(sheet.bars, 0 if sheet.pickup else 1)
     meters = (next(run) for _, run in groupby(numbered, lambda item: item[1].meter))
+    counts = Counter(note.part for track in clip.tracks for note in track.notes)
     end_tick = song.pulse_to_tick(sheet.end_pulse)
     return {
         "version": VERSION,
         "file": clip.name,
         "contents": song.contents,
         "key": key_name(sheet.key),
+        "key_changes": [
+            {"bar": sheet.bar_at(pulse) + 1 - sheet.pickup, "key": key_name(key)} for pulse, key in sheet.key_changes
+        ],
         "meters": [{"bar": number, "meter": str(bar.meter)} for number, bar in meters],
         "tempos_bpm": [bpm for bpm, _ in groupby(round(tempo.bpm, 2) for tempo in clip.tempos)],
+        "free_time": song.free_time,
         "swing": song.swing,
+        "swung": "eighths" if song.swung_pulses == PULSES_PER_QUARTER // 2 else "sixteenths",
         "pickup": sheet.pickup,
         "first_downbeat_quarters": round(
             song.pulse_to_tick(sheet.bars[sheet.pickup].start_pulse) / clip.ticks_per_quarter, 4
@@ -67,48 +81,86 @@ def _facts(song: Song) -> dict[str, Any]:
             for index, track in enumerate(clip.tracks)
             if track.notes
         ],
+        "parts": [
+            {
+                "number": index + 1,
+                "name": part.name,
+                "role": part.role,
+                "track": part.track + 1,
+                "channel": part.channel + 1,
+                "notes": counts[index],
+            }
+            for index, part in enumerate(song.parts)
+        ],
+        "sections": [
+            {"name": name, "bar": first + 1 - sheet.pickup, "bars": stop - first}
+            for name, first, stop, _ in sheet.sections
+        ],
+        "doubts": song.doubts,
         "melody": [{"start": _quarters(start), "end": _quarters(end), "pitch": p} for start, end, p in sheet.melody],
         "chords": [
-            {"start": _quarters(start), "end": _quarters(end), "symbol": chord_name(chord, sheet.key)}
+            {"start": _quarters(start), "end": _quarters(end), "symbol": chord_name(chord, sheet.key_at(start))}
             for start, end, chord in sheet.chords
         ],
     }
 
 
-def _role(song: Song, index: int) -> str:
-    roles = {
-        song.role(note) if song.role(note) in ("drums", "melody") else "accompaniment"
-        for note in song.clip.tracks[index].notes
-    }
-    return " and ".join(role for role in ("melody", "accompaniment", "drums") if role in roles)
+def _role(song: Song, track: int) -> str:
+    roles = {part.role for part in song.parts if part.track == track}
+    roles_by_name = {"melody": {"melody"}, "accompaniment": {"chords", "bass", "other"}, "drums": {"drums"}}
+    return " and ".join(name for name, some in roles_by_name.items() if roles & some) or "left alone"
 
 
 def _report(song: Song) -> Iterator[str]:
     facts, sheet = _facts(song), song.sheet
-    first, *changes = facts["meters"]
-    meters = [first["meter"], *(f"{change['meter']} from bar {change['bar']}" for change in changes[:6])]
-    tempos = facts["tempos_bpm"]
-    tempo = f"{tempos[0]:g} bpm" if tempos else f"not in the file, so {DEFAULT_BPM:g} bpm; --tempo sets it"
     minutes, seconds = divmod(round(facts["seconds"]), 60)
+    feel = (
+        "straight"
+        if song.swing == 0.5
+        else f"swung {song.swing:.0%}" + " in sixteenths" * (facts["swung"] != "eighths")
+    )
     triplets = any(note.start_pulse % (PULSES_PER_QUARTER // 4) for note in sheet.melody)
 
     yield f"{song.clip.name} holds {CONTENTS[song.contents]}"
-    yield f"Key       {facts['key']}"
-    yield f"Meter     {', '.join(meters)}" + f", and {len(changes) - 6} more changes" * (len(changes) > 6)
-    yield f"Tempo     {tempo}" + (f", varying from {min(tempos):g} to {max(tempos):g}" if len(tempos) > 1 else "")
-    yield f"Feel      {'straight' if song.swing == 0.5 else f'swung {song.swing:.0%}'}" + ", with triplets" * triplets
+    yield f"Key       {_changing(facts['key'], facts['key_changes'], 'key')}"
+    yield f"Meter     {_changing(facts['meters'][0]['meter'], facts['meters'][1:], 'meter')}"
+    yield f"Tempo     {_tempo(song)}"
+    yield f"Feel      {feel}" + ", with triplets" * triplets
     yield f"Length    {_count(facts['bars'], 'bar')}{' and a pickup' * sheet.pickup}, {minutes}:{seconds:02}"
     if quarters := facts["first_downbeat_quarters"]:
         yield f"Downbeat  {_count(quarters, 'quarter note')} into the file"
     if pitches := [note.pitch for note in sheet.melody]:
         low, high = (pitch_name(pitch, sheet.key) for pitch in (min(pitches), max(pitches)))
         yield f"Melody    {_count(len(pitches), 'note')}, {low} to {high}"
-    for track in facts["tracks"]:
-        name = f"{track['name']}: " if track["name"] else ""
-        yield f"{'Track ' + str(track['number']):<9} {name}{track['role']}, {_count(track['notes'], 'note')}"
+    for part in facts["parts"]:
+        role = "left alone" if part["role"] == "alone" else part["role"]
+        where = f"{_count(part['notes'], 'note')} on track {part['track']}"
+        yield f"{'Part ' + str(part['number']):<9} {part['name']}: {role}, {where}"
+    if sections := facts["sections"]:
+        yield "Sections  " + ", ".join(f"{section['name']} at bar {section['bar']}" for section in sections)
     if sheet.chords:
         yield "Chords"
         yield from _chart(song)
+    yield from song.doubts
+
+
+def _changing(first: str, changes: list[dict[str, Any]], kind: str) -> str:
+    shown = [first, *(f"{change[kind]} from bar {change['bar']}" for change in changes[:MOST_CHANGES])]
+    return ", ".join(shown) + f", and {len(changes) - MOST_CHANGES} more changes" * (len(changes) > MOST_CHANGES)
+
+
+def _tempo(song: Song) -> str:
+    clip = song.clip
+    if not clip.tempos:
+        return f"not in the file, so {DEFAULT_BPM:g} bpm; --tempo sets it"
+    tempos = [round(bpm, 2) for _, bpm in clip.tempos]
+    if song.free_time:
+        start, end = max(song.origin_tick, 0), song.pulse_to_tick(song.sheet.end_pulse)
+        first, last = TempoMap(clip).ticks_to_seconds([start, end])
+        mean = (end - start) / clip.ticks_per_quarter / (last - first) * 60
+        tempos = [round(mean), *(round(bpm) for tick, bpm in clip.tempos if start <= tick < end)]
+    varying = f", varying from {min(tempos):g} to {max(tempos):g}" * (len(set(tempos)) > 1)
+    return f"{tempos[0]:g} bpm{varying}" + ", found in the playing" * song.free_time
 
 
 def _count(amount: float, thing: str) -> str:
@@ -121,7 +173,7 @@ def _chart(song: Song) -> Iterator[str]:
     cells = []
     for start, end, _ in sheet.bars:
         spans = sheet.chords[bisect_right(ends, start) : bisect_left(starts, end)]
-        cells.append(" ".join(chord_name(span.chord, sheet.key) for span in spans) or NO_CHORD)
+        cells.append(" ".join(chord_name(span.chord, sheet.key_at(start)) for span in spans) or NO_CHORD)
     width = min(max(map(len, cells[sheet.pickup :])), 16)
     for first in range(sheet.pickup, len(cells), BARS_PER_LINE):
         line = " | ".join(cell.ljust(width) for cell in cells[first : first + BARS_PER_LINE])

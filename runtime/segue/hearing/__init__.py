@@ -1,6 +1,8 @@
 """What a musician would hear in a clip."""
 
+from segue.hearing.edits import hear_edit
 from segue.hearing.hints import Hints
-from segue.hearing.listening import hear
+from segue.hearing.listening import hear, hear_again
+from segue.hearing.parts import find_parts
 
-__all__ = ["Hints", "hear"]
+__all__ = ["Hints", "find_parts", "hear", "hear_again", "hear_edit"]

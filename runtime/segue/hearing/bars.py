@@ -7,10 +7,12 @@ import numpy as np
 
 from segue.hearing.downbeat import COMMON_METERS, LOOSE, find_lag, weigh_downbeats
 from segue.hearing.hints import Hints
-from segue.hearing.notes import SEGUE_TRACKS, Notes
+from segue.hearing.notes import Notes
+from segue.hearing.parts import PITCHED
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
 from segue.music.clip import Clip, MeterChange
 from segue.music.sheet import Bar, LeadSheet
+from segue.music.song import Song
 from segue.music.theory import Meter
 
 # How much likelier, in log-odds, another reading must be before the file's own is given up.
@@ -18,6 +20,7 @@ TO_MOVE_BAR_LINE = 3.0  # in a file that starts on its first note
 TO_MOVE_SET_BAR_LINE = 9.0  # in one that opens with a rest or ends on a bar line
 TO_LEAVE_COMMON_TIME = 3.0  # in one that names no meter
 LONGEST_LOOP = 16  # bars
+LOOP_LENGTHS = (4, 8, 16)  # in bars: such a loop may open with a rest of a bar or two
 TRUSTED_LENGTH = 24 * QUARTER  # the odds from a shorter clip count for less
 
 
@@ -36,6 +39,12 @@ class BarLines:
         early = self.downbeat - (first_start - self.lag) - SIXTEENTH / 2
         return self.downbeat - max(ceil(early / length), 0) * length
 
+    def from_bar(self, origin: float, bar: Bar) -> "BarLines":
+        """As if the file began at a bar, which is in pulses from `origin`."""
+        start = origin + bar.start_pulse
+        later = (change for change in self.meters[1:] if change[0] > start + 1)
+        return replace(self, meters=((round(start), bar.meter), *later), downbeat=start)
+
     def bars(self, origin: float, end: float) -> list[Bar]:
         """Enough from `origin` on to hold `end`, both in the sheet's pulses from then on."""
         changes = {0: self.meters[0][1]}
@@ -52,20 +61,77 @@ def _sixteenth(pulse: float) -> int:
     return round(pulse / SIXTEENTH) * SIXTEENTH
 
 
-def find_bar_lines(clip: Clip, hints: Hints, notes: Notes, melody: Notes, backing: Notes, has_drums: bool) -> BarLines:
+def find_bars(song: Song, notes: Notes, hints: Hints) -> Song:
+    """The song with an empty sheet of the right bars, and with a clip whose meters and end agree with them."""
+    clip = song.clip
+    scale = QUARTER / clip.ticks_per_quarter
+    played = notes[notes.among(song.playing(*PITCHED, "drums"))]
+    grid = _bar_lines(song, played[played.among(song.playing(*PITCHED))], hints)
+    meters = _stated_meters(clip, grid)
+    last_release = round(notes.end.max() / scale)
+    file_end = _meant_end_tick(song, last_release, grid.meters[-1][1]) * scale
+    if hints.first_downbeat_quarters is None:
+        grid = _after_the_silence(grid, played.start[0], max(file_end, played.end.max()))
+    origin = grid.origin(played.start[0])
+    played = played.earlier(origin + grid.lag)
+    backing = played[played.among(song.playing("chords", "bass", "other"))]
+    song = replace(
+        song, sheet=_empty_sheet(grid, origin, played, backing, file_end - origin), origin_tick=round(origin / scale)
+    )
+    end_tick = max(song.pulse_to_tick(song.sheet.end_pulse), last_release)
+    return replace(song, clip=replace(clip, meters=meters, end_tick=end_tick))
+
+
+def same_bars(song: Song, hints: Hints) -> bool:
+    """Whether the hints leave a song's bar lines where they are."""
+    sheet, quarters = song.sheet, hints.first_downbeat_quarters
+    downbeat_tick = song.pulse_to_tick(sheet.bars[sheet.pickup].start_pulse)
+    in_place = quarters is None or abs(quarters - downbeat_tick / song.clip.ticks_per_quarter) < 0.01
+    return in_place and (hints.meter is None or all(bar.meter == hints.meter for bar in sheet.bars))
+
+
+def playing_lag(notes: Notes) -> float:
+    """How many pulses a loose player is behind the grid, or ahead of it if negative."""
+    lag = find_lag(notes)
+    return lag * (abs(lag) <= LOOSE)
+
+
+def _after_the_silence(grid: BarLines, first_start: float, end: float) -> BarLines:
+    """Empty bars before the music, such as a set-up bar or those before an exported region, are no part of it."""
+    origin = grid.origin(first_start)
+    *silent, first = grid.bars(origin, first_start - grid.lag - origin + SIXTEENTH / 2 + 1e-6)
+    if not silent:
+        return grid
+    bars = len(grid.bars(origin, end - origin - EIGHTH))
+    a_rest = bars in LOOP_LENGTHS and len(silent) <= min(bars / 4, 2)
+    return grid if a_rest else grid.from_bar(origin, first)
+
+
+def _meant_end_tick(song: Song, last_release: int, meter: Meter) -> int:
+    """Segue pads its files to the bar line after the user's last release or controller, and that is no rest."""
+    clip = song.clip
+    last = max([last_release, *(event.tick for track in clip.tracks for event in track.events[-1:])])
+    padded = clip.end_tick - last < meter.bar_pulses * clip.ticks_per_quarter / QUARTER
+    return 0 if padded and any(part.by_segue for part in song.parts) else clip.end_tick
+
+
+def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
+    clip, tune = song.clip, notes.among(song.playing("melody"))
+    melody, backing, has_drums = notes[tune], notes[~tune], bool(song.playing("drums"))
     grid = _stated_grid(clip)
-    unnamed = not clip.meters or all(meter.numerator == 1 and meter.denominator >= 4 for _, meter in grid.meters)
+    # Some programs write 1/4 to say that they know no meter.
+    unnamed = not hints.on_grid and (not clip.meters or all(meter == Meter(1, 4) for _, meter in grid.meters))
     if hints.meter or unnamed:
         grid = BarLines(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
     lag = find_lag(notes)
     if hints.first_downbeat_quarters is not None:
         downbeat = hints.first_downbeat_quarters * QUARTER
-        lag = find_lag(notes.earlier(downbeat))
-        return BarLines(grid.meters, downbeat, lag * (abs(lag) <= LOOSE), grid.stated and downbeat == grid.downbeat)
-    ours = any(track.name in SEGUE_TRACKS for track in clip.tracks)
+        lag = playing_lag(notes.earlier(downbeat))
+        return BarLines(grid.meters, downbeat, lag, grid.stated and downbeat == grid.downbeat)
+    ours = any(part.by_segue for part in song.parts)
     on_grid = abs(lag) <= LOOSE
     grid = replace(grid, lag=lag * on_grid)
-    if len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
+    if hints.on_grid or len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
         return grid
 
     meter = grid.meters[0][1]
@@ -107,7 +173,7 @@ def _stated_grid(clip: Clip) -> BarLines:
     return BarLines(tuple(changes))
 
 
-def stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
+def _stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
     """Time signatures that put a DAW's bar lines where Segue hears them, as near as sixteenths allow."""
     if grid.stated:
         return clip.meters
@@ -121,7 +187,7 @@ def stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
     return tuple(MeterChange(round(pulse * clip.ticks_per_quarter / QUARTER), meter) for pulse, meter in changes)
 
 
-def empty_sheet(grid: BarLines, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
+def _empty_sheet(grid: BarLines, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
     """The bars of the music. All times but `origin` are in the sheet's pulses."""
     # The tail of a note that hangs just over the last bar line opens no new bar.
     music_end = float(np.max(np.maximum(played.start + SIXTEENTH / 2, played.end - EIGHTH + 0.5)))

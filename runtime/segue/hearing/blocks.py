@@ -8,14 +8,14 @@ import numpy as np
 from segue.arrays import Array, median
 from segue.hearing.chords import NAMES, joined
 from segue.hearing.notes import Notes
-from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH, beat_edges, off_grid, unswing
+from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH, Feel, beat_edges, off_grid
 from segue.music.sheet import Bar, ChordSpan
 from segue.music.theory import QUALITIES, Chord
 
 TENSIONS = (2, 9, 5, 1, 3, 6, 8)  # what players add to a chord, the commonest first
 
 
-def block_chords(backing: Notes, bars: Sequence[Bar], swing: float) -> list[ChordSpan] | None:
+def block_chords(backing: Notes, bars: Sequence[Bar], feel: Feel) -> list[ChordSpan] | None:
     """None unless nearly every strike sounds a whole chord."""
     firsts = np.flatnonzero(np.diff(backing.strikes(), prepend=-1))
     sizes = np.diff(firsts, append=len(backing))
@@ -35,8 +35,10 @@ def block_chords(backing: Notes, bars: Sequence[Bar], swing: float) -> list[Chor
         return None
 
     edges = beat_edges(bars)
-    start, end = (snap_chord_times(unswing(times, edges, swing)) for times in (backing.start[firsts], np.array(ends)))
-    start = np.clip(start, 0, edges[-1])
+    start, end = (
+        snap_chord_times(feel.straightened(times, edges)) for times in (backing.start[firsts], np.array(ends))
+    )
+    start = np.clip(start, edges[0], edges[-1])
     following = np.append(start[1:], edges[-1])
     # Among chords that join, a gap is meant. Among detached ones, a chord lasts until the next or its bar's end.
     bar_ends = np.array([bar.end_pulse for bar in bars])

@@ -72,14 +72,15 @@ def _steadiest(chances: Array, bar_of: Array) -> Array:
     return best_path(np.log(chances + 1e-9), np.where(np.diff(bar_of, prepend=-1), 0.25, 1), costs)
 
 
-def joined(spans: Iterable[ChordSpan]) -> list[ChordSpan]:
-    """A chord that is struck again, perhaps over another bass, is still one chord."""
+def joined(spans: Iterable[ChordSpan], exactly: bool = False) -> list[ChordSpan]:
+    """A chord that is struck again is still one chord, even over another bass unless it must match `exactly`."""
     result: list[ChordSpan] = []
-    for span in spans:
-        if result and result[-1].end_pulse == span.start_pulse and result[-1].chord[:2] == span.chord[:2]:
-            result[-1] = result[-1]._replace(end_pulse=span.end_pulse)
-        elif span.end_pulse > span.start_pulse:
-            result.append(span)
+    for start, end, chord in spans:
+        last = result[-1].chord if result and result[-1].end_pulse == start else None
+        if last and last == (chord if exactly else chord._replace(bass=last.bass)):
+            result[-1] = result[-1]._replace(end_pulse=end)
+        elif end > start:
+            result.append(ChordSpan(start, end, chord))
     return result
 
 

@@ -1,9 +1,10 @@
 """What the musician knows better than Segue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from segue.errors import SegueError
 from segue.midi.limits import LIMITS
+from segue.music.part import ROLES, Role
 from segue.music.song import Contents
 from segue.music.theory import Key, Meter
 
@@ -17,10 +18,12 @@ class Hints:
     melody_track: int | None = None  # an index into clip.tracks
     key: Key | None = None
     meter: Meter | None = None  # for the whole clip
-    tempo_bpm: float | None = None  # for the whole clip
+    tempo_bpm: float | None = None  # for the whole clip; of a take without a click, roughly what it was played at
     first_downbeat_quarters: float | None = None  # from the file's start
     contents: Contents | None = None
     swing: float | None = None  # as in Song
+    roles: dict[int | str, Role] = field(default_factory=dict, hash=False)  # by a part's index or its name
+    on_grid: bool = False  # the clip's tempos and bar lines are the music's, as on a DAW's timeline
 
     def __post_init__(self) -> None:
         for name, value, low, high in (
@@ -34,3 +37,6 @@ class Hints:
             raise SegueError(f"{self.meter} is not a meter.")
         if self.melody_track is not None and self.contents in ("chords", "bass"):
             raise SegueError(f"A clip that holds only {self.contents} has no melody track. Choose one or the other.")
+        for role in self.roles.values():
+            if role not in ROLES:
+                raise SegueError(f"{role!r} is not a role. Choose from {', '.join(ROLES)}.")

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from segue.arrays import Array
+from segue.hearing.markers import Markings
 from segue.hearing.network import from_each_root, run_network
-from segue.music.sheet import ChordSpan, MelodyNote
+from segue.hearing.notes import Notes
+from segue.music.sheet import ChordSpan, KeyChange, LeadSheet, MelodyNote
 from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Key
 
 STATED_ODDS = 4.0  # as a logarithm
@@ -25,6 +27,12 @@ def find_key(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan], stated_s
     signature = int(np.logaddexp(scores[:, 0], scores[:, 1]).round(3).argmax())
     minor = bool(scores[signature, 1] > scores[signature, 0])
     return Key((signature + 9 * minor) % 12, "minor" if minor else "major")
+
+
+def find_keys(sheet: LeadSheet, notes: Notes, markings: Markings, name: str) -> tuple[Key, tuple[KeyChange, ...]]:
+    """The key that a sheet starts in, and its changes."""
+    stated = {key.major_tonic for _, key in markings.signatures}
+    return find_key(sheet.melody, sheet.chords, 7 * stated.pop() % 12 if len(stated) == 1 else 0), ()
 
 
 def key_features(melody: Sequence[MelodyNote], chords: Sequence[ChordSpan]) -> Array:

@@ -1,36 +1,38 @@
 """Which track carries the melody, and which of its notes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from segue.arrays import Array, distinct, median
+from segue.hearing.general_midi import BASSES, UNPITCHED
 from segue.hearing.network import run_network
 from segue.hearing.notes import TOGETHER, Notes
-from segue.hearing.quantize import QUARTER, SIXTEENTH
+from segue.hearing.quantize import QUARTER, SIXTEENTH, quantize_melody
 from segue.hearing.voices import LIKELY, melody_chances
-from segue.music.clip import Track
+from segue.music.part import Role
+from segue.music.sheet import Bar, MelodyNote
+from segue.music.song import Song
 
 HIGHEST_BASS = 50  # a line that centres on D3 or below is a bass line
 ONE_HAND = 16  # semitones
 TRACKS_TRIED = 3
-BASS_PROGRAMS = range(32, 40)
 MELODY_NAME = re.compile(r"melod|vocal|voice|vox|(?<![a-z])(lead|tune|sopran|topline|voz|chant|gesang)|^s$|旋律|メロ")
 BACKING_NAME = re.compile(r"chord|bass|(?<![a-z])(pad|arp|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)")
 
 
-def find_melody(notes: Notes, tracks: Sequence[Track], insist: bool = False) -> Array:
+def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = False) -> Array:
     """Whether each note is melody. `insist` takes the likeliest track's top line rather than none."""
     melody = np.zeros(len(notes), bool)
-    parts = notes.by_track()
-    hints = np.array([_hint(tracks[part.track[0]]) for part in parts])
-    scores = hints + (run_network("track", track_features(parts))[:, 0] if len(parts) > 1 else 0)
+    parts = notes.by_part()
+    leans = np.array([leanings[part.part[0]] for part in parts])
+    scores = leans + (run_network("track", track_features(parts))[:, 0] if len(parts) > 1 else 0)
     bars = np.array([_bars_played(part) for part in parts])
-    incidental = (bars < 0.15 * bars.max()) & (hints <= 0)
+    incidental = (bars < 0.15 * bars.max()) & (leans <= 0)
     for place in [place for place in np.argsort(-scores, kind="stable") if not incidental[place]][:TRACKS_TRIED]:
-        part, expected = parts[place], insist or hints[place] > 0
-        if is_line(part):
+        part, expected = parts[place], insist or leans[place] > 0
+        if part.is_line():
             found = np.full(len(part), expected or not (is_bass(part) or _is_arpeggio(part)))
         elif _is_doubled_line(part):
             found = np.full(len(part), True)
@@ -41,27 +43,38 @@ def find_melody(notes: Notes, tracks: Sequence[Track], insist: bool = False) -> 
             if thickened if found.any() else expected or _is_running(part):
                 found = _skyline(part)
         if found.any():
-            melody[notes.track == part.track[0]] = found
+            melody[notes.part == part.part[0]] = found
             break
     return melody
 
 
-def _hint(track: Track) -> float:
-    """What a track's name and instrument say: enough to settle a close call, and no more."""
-    bass = any(data[0] >> 4 == 0xC and data[1] in BASS_PROGRAMS for _, data in track.events[:32])
-    name = track.name.lower()
-    return -2.0 if BACKING_NAME.search(name) else 4.0 if MELODY_NAME.search(name) else -2.0 * bass
+def sung_melody(song: Song, notes: Notes, bars: Sequence[Bar]) -> tuple[MelodyNote, ...]:
+    """The melody parts' notes on the sheet's grid. Where two sound at once, Segue's part is the newer."""
+    parts = song.playing("melody")
+    users, written = (
+        notes[notes.among([i for i in parts if song.parts[i].by_segue == ours])] for ours in (False, True)
+    )
+    if len(written):
+        latest = np.searchsorted(written.start, users.start + 1) - 1
+        users = users[(latest < 0) | (written.end[latest] <= users.start + 1)]
+    tops = (part if part.is_line() else part[_skyline(part)] for part in (users, written))
+    rows = np.concatenate([np.array([part.start, part.end, part.pitch]).T for part in tops])
+    return quantize_melody(rows, bars, song.swing, song.swung_pulses)
 
 
-def _overlapping(part: Notes) -> float:
-    """The share of notes that go on sounding through most of the next, beyond what legato playing explains."""
-    overlap = np.minimum(part.end[:-1], part.end[1:]) - part.start[1:]
-    length = part.end - part.start
-    return float(np.sum(overlap > 0.7 * length[1:])) / max(len(part), 1)
+def leaning(name: str, program: int | None) -> float:
+    """What a track's name and instrument say for its being the melody: enough to settle a close call, and no more."""
+    name = name.lower()
+    return -2.0 if BACKING_NAME.search(name) else 4.0 if MELODY_NAME.search(name) else -2.0 * (program in BASSES)
 
 
-def is_line(part: Notes) -> bool:
-    return _overlapping(part) < 0.1
+def backing_role(part: Notes, name: str, program: int | None) -> Role:
+    if program in UNPITCHED:
+        return "other"
+    named = program in BASSES or "bass" in name.lower()
+    if is_bass(part) or (named and part.overlapping() < 0.55 and median(part.pitch) < 60):
+        return "bass"
+    return "other" if part.is_line() and not _is_arpeggio(part) else "chords"
 
 
 def is_bass(part: Notes) -> bool:
@@ -69,7 +82,7 @@ def is_bass(part: Notes) -> bool:
     centre, leaps = median(part.pitch), abs(np.diff(part.pitch))
     stepwise = np.sum((leaps > 0) & (leaps <= 2)) > 0.3 * len(part)
     low = centre <= HIGHEST_BASS - 3 * stepwise and np.mean(part.pitch > 60) < 0.15
-    return bool(low) and _overlapping(part) < 0.55 and not _is_arpeggio(part)
+    return bool(low) and part.overlapping() < 0.55 and not _is_arpeggio(part)
 
 
 def _is_arpeggio(part: Notes) -> bool:
@@ -87,12 +100,12 @@ def _is_arpeggio(part: Notes) -> bool:
 
 def _is_doubled_line(part: Notes) -> bool:
     """A tune in thirds, sixths or octaves. Power chords are fifths, and a bass in octaves is low."""
-    strikes, top = part.strikes(), top_line(part)
+    strikes, top = part.strikes(), part.top_line()
     below = part.pitch[top][strikes[~top]] - part.pitch[~top]
     if not len(below) or np.bincount(strikes).max() > 2 or median(part.pitch[top]) < 60:
         return False
     moves = np.mean(np.diff(part.pitch[top], append=0) != 0) > 0.4
-    return bool(moves and is_line(part[top]) and np.mean(np.isin(below, (3, 4, 8, 9, 12))) > 0.7)
+    return bool(moves and part[top].is_line() and np.mean(np.isin(below, (3, 4, 8, 9, 12))) > 0.7)
 
 
 def _is_one_hand(part: Notes) -> bool:
@@ -115,15 +128,11 @@ def _bars_played(part: Notes) -> int:
     return len(distinct(part.start // (4 * QUARTER)))
 
 
-def top_line(part: Notes) -> Array:
-    return part.best_of_each_strike(part.pitch)
-
-
 def _skyline(part: Notes) -> Array:
     """The top line, less what is played under a higher note that is still held."""
     found = np.zeros(len(part), bool)
     held_pitch, held_until = 0, -np.inf
-    for index in np.flatnonzero(top_line(part)):
+    for index in np.flatnonzero(part.top_line()):
         if part.pitch[index] >= held_pitch or held_until < (part.start[index] + part.end[index]) / 2 + TOGETHER:
             found[index], held_pitch, held_until = True, part.pitch[index], part.end[index]
     return found
@@ -138,7 +147,7 @@ def _melody_notes(part: Notes) -> Array:
 
 def track_features(parts: list[Notes]) -> Array:
     """How each part moves, by itself and beside the others."""
-    rows, tops = [], [part[top_line(part)] for part in parts]
+    rows, tops = [], [part[part.top_line()] for part in parts]
     for part, top, shadowed in zip(parts, tops, _shadowed(tops), strict=True):
         leaps, waits = abs(np.diff(top.pitch, append=top.pitch[-1])), np.diff(top.start, append=top.end[-1])
         rows.append(
@@ -151,7 +160,7 @@ def track_features(parts: list[Notes]) -> Array:
                 max(median(top.pitch) - 78, 0) / 6,
                 np.std(part.pitch) / 6,
                 min(len(distinct(top.pitch)), 6) / 3,
-                2 * _overlapping(part),
+                2 * part.overlapping(),
                 2 * np.mean(leaps == 0),
                 2 * np.mean((leaps > 0) & (leaps <= 2)),
                 2 * np.mean(leaps > 7),

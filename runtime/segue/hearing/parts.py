@@ -1,45 +1,222 @@
-"""A clip's notes sorted into parts."""
+"""A clip's notes sorted into parts, each with its role."""
 
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
-from segue.arrays import Array
-from segue.hearing.melody import is_bass
-from segue.hearing.notes import SEGUE_TRACKS, Notes
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Note
+from segue.arrays import Array, median
+from segue.errors import SegueError
+from segue.hearing.drums import is_kit
+from segue.hearing.general_midi import BASSES, PROGRAM_NAMES, UNPITCHED, read_setups
+from segue.hearing.hints import Hints
+from segue.hearing.instruments import Instrument, find_instruments
+from segue.hearing.melody import backing_role, find_melody, leaning
+from segue.hearing.notes import Notes, clip_notes, grouped
+from segue.hearing.unheard import find_ghosts, find_keyswitches
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note
 from segue.music.part import Part, Role
 from segue.music.song import Song
 
+SEGUE_PREFIX = "Segue "
+WRITTEN_ROLES: dict[str, Role] = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
+PITCHED: tuple[Role, ...] = ("melody", "chords", "bass", "other")
+BASS_REGISTER = 5  # semitones: a low line that lies further than this above another is a riff
 
-def with_parts(song: Song, drums: Notes, pitched: Notes, tune: Array) -> Song:
-    """Every note gets its part and, if it has none, an id."""
-    tracks = song.clip.tracks
-    groups: list[tuple[Role, Notes]] = [("drums", notes) for notes in drums.by_track() if len(notes)]
-    groups += [("melody", notes) for notes in pitched[tune].by_track() if len(notes)]
-    for notes in filter(len, pitched[~tune].by_track()):
-        name = tracks[notes.track[0]].name
-        groups.append(("bass" if name == BASS_TRACK or (name != CHORDS_TRACK and is_bass(notes)) else "chords", notes))
 
-    parts: list[Part] = []
-    part_of = [np.zeros(len(track.notes), int) for track in tracks]
-    for role, notes in sorted(groups, key=lambda group: int(group[1].track[0])):
-        index = int(notes.track[0])
-        track, part_of[index][notes.index] = tracks[index], len(parts)
-        channel, by_segue = track.notes[notes.index[-1]].channel, track.name in SEGUE_TRACKS
-        parts.append(Part(track.name or role.capitalize(), role, index, channel, track.port, by_segue=by_segue))
+def find_parts(clip: Clip, hints: Hints = Hints()) -> tuple[Clip, tuple[Part, ...]]:
+    """The clip with an id and a part for each note, and those parts. Any clip will do, even drums alone."""
+    ensemble = Ensemble.guessed(clip, hints)
+    return ensemble.labelled_clip(), tuple(ensemble.parts)
 
-    last_id = max(note.id for track in tracks for note in track.notes)
-    for index, track in enumerate(tracks):
-        known = [
-            Note(
-                *note[:6],
-                note.id or last_id + place,
-                part,
-                note.by_segue if note.id else parts[part].by_segue,
-                note.locked,
+
+@dataclass(slots=True)
+class Ensemble:
+    """Parts while they are being sorted out. `notes.part` says whose each note is; the clip does not yet."""
+
+    clip: Clip
+    notes: Notes
+    parts: list[Part]
+    programs: list[int | None]  # of each part
+    last_id: int = 0
+
+    @classmethod
+    def guessed(cls, clip: Clip, hints: Hints) -> "Ensemble":
+        clip, notes, instruments = find_instruments(clip)
+        ensemble = cls(clip, notes, [], [])
+        on_track = Counter(instrument.track for instrument in instruments)
+        for instrument in instruments:
+            ensemble._add(instrument, shares_track=on_track[instrument.track] > 1)
+        if hints.melody_track is None and hints.contents is None:
+            ensemble._choose_melody(ensemble._users(*PITCHED), insist=False)
+        ensemble._follow_melody_hints(hints)
+        ensemble._cast_backing([index for index in ensemble.playing("chords") if not ensemble._is_written(index)])
+        ensemble._put_in_order()
+        ensemble._follow_role_hints(hints)
+        return ensemble
+
+    @classmethod
+    def corrected(cls, song: Song, hints: Hints) -> "Ensemble":
+        """The song's own parts and roles, but for what the hints say."""
+        setups = read_setups(song.clip)
+        programs = [setups.of(part.track, part.channel).program for part in song.parts]
+        ensemble = cls(song.clip, clip_notes(song.clip), list(song.parts), programs, song.last_id)
+        ensemble._follow_melody_hints(hints)
+        ensemble._follow_role_hints(hints)
+        return ensemble
+
+    def playing(self, *roles: Role) -> list[int]:
+        return [index for index, part in enumerate(self.parts) if part.role in roles]
+
+    def labelled_clip(self) -> Clip:
+        """A note that has no id gets one, and is taken to be by whoever added its part."""
+        part_of = np.empty(len(self.notes), int)
+        part_of[self.notes.row] = self.notes.part
+        parts, by_segue = iter(part_of.tolist()), [part.by_segue for part in self.parts]
+        self.last_id = max([self.last_id, *(note.id for track in self.clip.tracks for note in track.notes)])
+        ids, make = count(self.last_id + 1), tuple.__new__  # Note() would take twice as long
+        tracks = []
+        for track in self.clip.tracks:
+            notes = [
+                make(
+                    Note,
+                    (*note[:7], part, *note[8:]) if note.id else (*note[:6], next(ids), part, by_segue[part], False),
+                )
+                for note, part in zip(track.notes, parts, strict=False)
+            ]
+            tracks.append(replace(track, notes=tuple(notes)))
+        self.last_id = next(ids) - 1
+        return replace(self.clip, tracks=tuple(tracks))
+
+    def _users(self, *roles: Role) -> list[int]:
+        return [index for index in self.playing(*roles) if not self.parts[index].by_segue]
+
+    def _is_written(self, index: int) -> bool:
+        return self.parts[index].name in WRITTEN_ROLES
+
+    def _set_role(self, index: int, role: Role) -> None:
+        self.parts[index] = replace(self.parts[index], role=role)
+
+    def _add(self, instrument: Instrument, shares_track: bool) -> None:
+        """As chords, until the melody and the bass are known."""
+        track, index, notes = self.clip.tracks[instrument.track], len(self.parts), self.notes[instrument.places]
+        role = WRITTEN_ROLES.get(track.name) or ("drums" if is_kit(instrument, track.name, notes) else "chords")
+        name = _name(instrument, track.name, role, shares_track)
+        by_segue = track.name.startswith(SEGUE_PREFIX)
+        self.parts.append(Part(name, role, instrument.track, instrument.channel, track.port, by_segue=by_segue))
+        self.programs.append(instrument.setup.program)
+        self.notes.part[instrument.places] = index
+        if role == "drums" or track.name in WRITTEN_ROLES:
+            return
+        unheard = replace(self.parts[index], role="alone", belongs_to=index)
+        if (switches := find_keyswitches(notes)).any():
+            self._split(
+                index, instrument.places[switches], replace(unheard, name=f"{name} keyswitches", keyswitches=True)
             )
-            for place, (note, part) in enumerate(zip(track.notes, part_of[index].tolist(), strict=True), 1)
+            notes = notes[~switches]
+        if (ghosts := find_ghosts(notes)).any():
+            self._split(index, instrument.places[~switches][ghosts], replace(unheard, name=f"{name} overtones"))
+
+    def _split(self, index: int, places: Array, new: Part) -> None:
+        self.notes.part[places] = len(self.parts)
+        self.parts.append(new)
+        self.programs.append(self.programs[index])
+
+    def _choose_melody(self, candidates: list[int], insist: bool) -> None:
+        """One of them becomes the melody, or gives up the notes that are."""
+        if not insist:
+            candidates = [index for index in candidates if self.programs[index] not in UNPITCHED]
+        places = np.flatnonzero(self.notes.among(candidates))
+        if not len(places):
+            return
+        leanings = {i: leaning(self.clip.tracks[self.parts[i].track].name, self.programs[i]) for i in candidates}
+        sung = places[find_melody(self.notes[places], leanings, insist)]
+        if len(sung):
+            index = int(self.notes.part[sung[0]])
+            part = self.parts[index]
+            if len(sung) == np.count_nonzero(self.notes.part == index):
+                self._set_role(index, "melody")
+            else:
+                self._split(index, sung, replace(part, name=f"{part.name} melody", role="melody"))
+
+    def _cast_backing(self, indexes: list[int]) -> None:
+        """Each becomes chords, bass or other."""
+        places, centres = grouped(self.notes.part), {}
+        for index in (index for index in indexes if index in places):
+            notes, program = self.notes[places[index]], self.programs[index]
+            role = backing_role(notes, self.clip.tracks[self.parts[index].track].name, program)
+            self._set_role(index, role)
+            if role == "bass":
+                centres[index] = median(notes.pitch)
+        for index, centre in centres.items():
+            if centre > min(centres.values()) + BASS_REGISTER and self.programs[index] not in BASSES:
+                self._set_role(index, "chords")
+
+    def _follow_melody_hints(self, hints: Hints) -> None:
+        """Roles that already agree with the hints are left as they are."""
+        sung, track = self._users("melody"), hints.melody_track
+        if track is not None:
+            on_track = [index for index, part in enumerate(self.parts) if part.track == track]
+            if not on_track:
+                raise SegueError(f"{self.clip.name} has no notes on track {track + 1}.")
+            self._cast_backing([index for index in sung if index not in on_track])
+            if not set(on_track) & set(self.playing("melody")):
+                self._choose_melody(
+                    [index for index in on_track if self.parts[index].role in PITCHED] or on_track, True
+                )
+        elif hints.contents:
+            if not self.playing(*PITCHED):  # what the musician calls a melody or chords is not drums
+                for index in self.playing("drums"):
+                    self._set_role(index, "chords")
+            if hints.contents in ("chords", "bass"):
+                self._cast_backing(sung)
+            elif not sung:
+                self._choose_melody(self._users(*PITCHED), insist=not self.playing("melody"))
+
+    def _follow_role_hints(self, hints: Hints) -> None:
+        """A part that is named the melody takes over from the one that was guessed."""
+        backing = self._users("chords", "bass", "other")
+        if hints.contents in ("chords", "bass") and len(backing) == 1:
+            self._set_role(backing[0], "bass" if hints.contents == "bass" else "chords")
+        roles = {self._index(which): role for which, role in hints.roles.items()}
+        if any(role == "melody" != self.parts[index].role for index, role in roles.items()):
+            self._cast_backing(self._users("melody"))
+        for index, role in roles.items():
+            self._set_role(index, role)
+
+    def _index(self, which: int | str) -> int:
+        if isinstance(which, int):
+            found, shown = [which] * (0 <= which < len(self.parts)), str(which + 1)
+        else:
+            wanted, shown = which.strip().casefold(), repr(which)
+            found = [index for index, part in enumerate(self.parts) if part.name.casefold() == wanted]
+        if len(found) != 1:
+            trouble = "several parts named" if found else "no part"
+            raise SegueError(f"{self.clip.name} has {trouble} {shown}. `segue inspect` lists its parts by number.")
+        return found[0]
+
+    def _put_in_order(self) -> None:
+        """By track and channel, and an instrument's melody before its accompaniment."""
+
+        def place(index: int) -> tuple[int, int, bool]:
+            return self.parts[index].track, self.parts[index].channel, self.parts[index].role != "melody"
+
+        order = sorted(range(len(self.parts)), key=place)
+        moved = {old: new for new, old in enumerate(order)}
+        self.notes.part[:] = np.argsort(order)[self.notes.part] if order else 0
+        self.programs = [self.programs[index] for index in order]
+        self.parts = [
+            part if part.belongs_to is None else replace(part, belongs_to=moved[part.belongs_to])
+            for part in (self.parts[index] for index in order)
         ]
-        song, last_id = song.with_track(index, replace(track, notes=tuple(known))), last_id + len(known)
-    return replace(song, parts=tuple(parts), last_id=last_id)
+
+
+def _name(instrument: Instrument, track_name: str, role: Role, shares_track: bool) -> str:
+    if track_name and not shares_track:
+        return track_name
+    if role == "drums":
+        return "Drums"
+    if instrument.setup.program is not None:
+        return PROGRAM_NAMES[instrument.setup.program]
+    return (track_name or f"Track {instrument.track + 1}") + f", channel {instrument.channel + 1}" * shares_track

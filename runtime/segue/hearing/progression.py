@@ -1,57 +1,110 @@
-"""A clip's chords: the user's accompaniment, under whatever Segue has written."""
+"""A song's chords: those that are played, and those that its markers name."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from segue.errors import SegueError
+from segue.arrays import Array
 from segue.hearing.blocks import block_chords, snap_chord_times
 from segue.hearing.chords import implied_chords, joined
-from segue.hearing.notes import Notes
-from segue.hearing.quantize import SIXTEENTH, beat_edges, unswing
-from segue.midi.reading import decode_text
-from segue.music.clip import Track
-from segue.music.sheet import Bar, ChordSpan
+from segue.hearing.markers import ChordMark
+from segue.hearing.notes import CHANNELS, Notes, chroma
+from segue.hearing.quantize import SIXTEENTH, Feel, beat_edges
+from segue.music.clip import CHORDS_TRACK
+from segue.music.sheet import Bar, ChordSpan, between
 from segue.music.song import Song
-from segue.music.symbols import parse_chord
+from segue.music.theory import Chord
 
-MARKER = b"\xff\x06"
+# As shares of all that sounds under a marker:
+FOREIGN = 0.35  # with less than this in its chord, the notes have been edited
+CLEARER = 0.25  # and so they have if the chord that is heard explains this much more, and nearly everything
 
 
-def played_chords(notes: Notes, backing: Notes, bars: Sequence[Bar], swing: float) -> list[ChordSpan]:
+def find_chords(
+    song: Song, notes: Notes, bars: Sequence[Bar], marks: Sequence[ChordMark], users: bool = True
+) -> tuple[ChordSpan, ...]:
+    """`notes` are those with a pitch. Segue's chords are newer than the user's, and a marker outranks the ear."""
+    feel, tracks = Feel(song.swing, song.swung_pulses), song.clip.tracks
+    own = [index for index in song.playing("chords") if tracks[song.parts[index].track].name == CHORDS_TRACK]
+    own_tracks = {song.parts[index].track for index in own}
+    tune, written = notes.among(song.playing("melody")), notes.among(own)
+    added = notes.among([index for index, part in enumerate(song.parts) if part.by_segue]) & ~tune
+    heard = np.ones(len(notes), bool) if users else added
+    heard = heard & ~added if own else heard
+    backing = notes[heard & ~tune]
+
+    chords = _played(notes[heard], backing, bars, feel)
+    band_marks = [mark for mark in marks if mark.track not in own_tracks]
+    if band_marks and (users or len(backing)):
+        chords = overlaid(chords, _still_true(_marked(band_marks, bars, feel), chords, backing, bars))
+    for track in sorted(own_tracks):
+        on_track = notes[written & (notes.source // CHANNELS == track)]
+        chords = overlaid(chords, _written(on_track, [mark for mark in marks if mark.track == track], bars, feel))
+    return between(chords, bars[0].start_pulse, song.sheet.end_pulse)
+
+
+def _played(notes: Notes, backing: Notes, bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
     if not len(backing):
         return []
-    return block_chords(backing, bars, swing) or implied_chords(notes, backing, bars)
+    return block_chords(backing, bars, feel) or implied_chords(notes, backing, bars)
 
 
-def written_chords(song: Song, track: Track, notes: Notes) -> list[ChordSpan]:
+def _marked(marks: Sequence[ChordMark], bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
+    """Each until the next marker."""
+    edges = beat_edges(bars)
+    pulses = feel.straightened(np.array([mark.pulse for mark in marks]), edges)
+    starts = np.clip(snap_chord_times(pulses), edges[0], edges[-1]).tolist()
+    spans = zip(starts, [*starts[1:], int(edges[-1])], marks, strict=True)
+    return [ChordSpan(start, end, mark.chord) for start, end, mark in spans if mark.chord and end > start]
+
+
+def _still_true(
+    marked: list[ChordSpan], heard: list[ChordSpan], backing: Notes, bars: Sequence[Bar]
+) -> list[ChordSpan]:
+    """Each marked chord, up to the first bar in which the notes say otherwise."""
+    pieces = [(span, bar) for span in marked for bar in between(bars, span.start_pulse, span.end_pulse)]
+    if not pieces:
+        return []
+    edges = np.array([bar[:2] for _, bar in pieces]).ravel() + np.tile([0.5, -1.5], len(pieces))
+    sounds = chroma(backing.start, np.maximum(backing.end, backing.start + 2), backing.pitch, edges)[::2]
+    true, stale = [], None
+    for (span, bar), sound in zip(pieces, sounds, strict=True):
+        if span is not stale and sound.sum() > 1e-3:
+            fit = _share(span.chord, sound)
+            rival = max((_share(chord, sound) for *_, chord in between(heard, *bar[:2])), default=0)
+            stale = span if fit < FOREIGN or rival > max(fit + CLEARER, 0.9) else stale
+        if span is not stale:
+            true.append(ChordSpan(bar.start_pulse, bar.end_pulse, span.chord))
+    return joined(true, exactly=True)
+
+
+def _share(chord: Chord, sound: Array) -> float:
+    return float(sound[list({*chord.pitch_classes, chord.bass_class})].sum() / sound.sum())
+
+
+def _written(notes: Notes, marks: Sequence[ChordMark], bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
     """The chords on Segue's own track: its markers, except where the notes have since been edited."""
-    bars = song.sheet.bars
-    marked = list(_marked(song, track, notes))
+    marked = list(_as_voiced(_marked(marks, bars, feel), notes, beat_edges(bars))) if marks else []
     explained = np.zeros(len(notes), bool)
-    for start, end, _ in marked:
-        explained[slice(*np.searchsorted(notes.start, np.array([start, end]) - SIXTEENTH / 2))] = True
+    for span in marked:
+        explained[_under(span, notes)] = True
     edited = notes[~explained]
-    return overlaid(played_chords(edited, edited, bars, song.swing), marked)
+    return overlaid(_played(edited, edited, bars, feel), marked)
 
 
-def _marked(song: Song, track: Track, notes: Notes) -> Iterator[ChordSpan]:
-    markers = [(tick, decode_text(data[2:])) for tick, data in track.events if data.startswith(MARKER)]
-    edges = beat_edges(song.sheet.bars)
-    pulses = np.array([song.tick_to_pulse(tick) for tick, _ in markers])
-    starts = np.clip(snap_chord_times(unswing(pulses, edges, song.swing)), 0, edges[-1]).tolist()
-    firsts = np.searchsorted(notes.start, np.append(pulses - SIXTEENTH / 2, np.inf)).tolist()
-    for index, (_, text) in enumerate(markers):
-        try:
-            chord = parse_chord(text)
-        except SegueError:
-            continue  # a marker of the user's
-        under = slice(firsts[index], firsts[index + 1])
+def _as_voiced(marked: list[ChordSpan], notes: Notes, edges: Array) -> Iterator[ChordSpan]:
+    """Those under which only their own notes sound, each until its notes are released."""
+    for span in marked:
+        under = _under(span, notes)
         sounded = set((notes.pitch[under] % 12).tolist())
-        if chord and sounded and sounded <= {*chord.pitch_classes, chord.bass}:
+        if sounded and sounded <= {*span.chord.pitch_classes, span.chord.bass}:
             released = edges[min(np.searchsorted(edges, notes.end[under].max() - 1), len(edges) - 1)]
-            yield ChordSpan(starts[index], int(min([released, *starts[index + 1 : index + 2]])), chord)
+            yield span._replace(end_pulse=max(min(int(released), span.end_pulse), span.start_pulse + SIXTEENTH))
+
+
+def _under(span: ChordSpan, notes: Notes) -> slice:
+    return slice(*np.searchsorted(notes.start, np.array(span[:2]) - SIXTEENTH / 2))
 
 
 def overlaid(under: Sequence[ChordSpan], over: Sequence[ChordSpan]) -> list[ChordSpan]:
@@ -63,4 +116,5 @@ def overlaid(under: Sequence[ChordSpan], over: Sequence[ChordSpan]) -> list[Chor
             spans.append(ChordSpan(start, cover.start_pulse, chord))
             start = cover.end_pulse
         spans.append(ChordSpan(start, end, chord))
-    return joined(sorted((span for span in spans if span.end_pulse > span.start_pulse), key=lambda span: span[0]))
+    spans = [span for span in spans if span.end_pulse > span.start_pulse]
+    return joined(sorted(spans, key=lambda span: span.start_pulse), exactly=True)

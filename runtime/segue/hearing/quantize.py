@@ -1,6 +1,7 @@
 """From notes as they were played to notes on a lead sheet's grid."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,29 +33,40 @@ def _in_beat(pulses: Array, edges: Array) -> tuple[Array, Array, Array]:
     return beat, pulses - edges[beat], np.diff(edges)[beat] == QUARTER
 
 
-def find_swing(starts: Array, edges: Array) -> float:
-    """Where off-beat eighths fall in their beat. Dotted rhythms and running triplets are not swing."""
+class Feel(NamedTuple):
+    """As in Song."""
+
+    swing: float = STRAIGHT
+    swung_pulses: int = EIGHTH
+
+    def straightened(self, pulses: Array, edges: Array) -> Array:
+        if self.swing == STRAIGHT:
+            return pulses
+        _, place, quarter = _in_beat(pulses, edges)
+        pair = 2 * self.swung_pulses
+        delay = np.interp(place % pair, [0, self.swing * pair, pair], [0, self.swing * pair - self.swung_pulses, 0])
+        return np.asarray(pulses - delay * quarter)
+
+
+def find_feel(starts: Array, edges: Array) -> Feel:
+    """Where off-beat eighths, or else sixteenths, fall in their pair. Dotted rhythms and triplets are not swing."""
     beat, place, quarter = _in_beat(starts, edges)
-    place = place / QUARTER
-    divided = np.isin(beat, beat[(place > 0.18) & (place < 0.42)])
-    offbeat = quarter & ~divided & (place > 0.42) & (place < 0.8)
-    offbeats = place[offbeat]
-    if len(distinct(beat[offbeat])) < 3:
-        return STRAIGHT
-    swing = median(offbeats)
-    agreed = np.mean(abs(offbeats - swing) < 0.07) >= 0.7 and np.mean(offbeats < 0.52) < 0.2
-    return round(swing, 3) if agreed and 0.555 < swing < 0.72 else STRAIGHT
+    for swung_pulses, fewest in ((EIGHTH, 3), (SIXTEENTH, 4)):
+        in_pair = place / (2 * swung_pulses) % 1
+        divided = np.zeros(len(edges), bool)
+        divided[beat[(in_pair > 0.18) & (in_pair < 0.42)]] = True
+        offbeat = quarter & ~divided[beat] & (in_pair > 0.42) & (in_pair < 0.8)
+        if len(distinct(beat[offbeat])) >= fewest:
+            offbeats = in_pair[offbeat]
+            swing = median(offbeats)
+            if 0.555 < swing < 0.72 and np.mean(abs(offbeats - swing) < 0.07) >= 0.7 and np.mean(offbeats < 0.52) < 0.2:
+                return Feel(round(swing, 3), swung_pulses)
+    return Feel()
 
 
-def unswing(pulses: Array, edges: Array, swing: float) -> Array:
-    if swing == STRAIGHT:
-        return pulses
-    _, place, quarter = _in_beat(pulses, edges)
-    delay = np.interp(place, [0, swing * QUARTER, QUARTER], [0, swing * QUARTER - EIGHTH, 0])
-    return np.asarray(pulses - delay * quarter)
-
-
-def quantize_melody(notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIGHT) -> tuple[MelodyNote, ...]:
+def quantize_melody(
+    notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIGHT, swung_pulses: int = EIGHTH
+) -> tuple[MelodyNote, ...]:
     """Rows of start, end and pitch, in fractional pulses, as a melody in sixteenths or, beat by beat, triplets.
 
     Of notes that land on one step the longest stays, so grace notes go. An overlap is cut, the gap after a detached
@@ -64,17 +76,17 @@ def quantize_melody(notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIG
     if not len(rows) or not bars:
         return ()
     played_start, played_end, pitch = rows[np.argsort(rows[:, 0], kind="stable")].T
-    edges = beat_edges(bars)
-    triplet = _triplet_beats(played_start, edges, swing)
+    edges, feel = beat_edges(bars), Feel(swing, swung_pulses)
+    triplet = _triplet_beats(played_start, edges, feel)
 
     def snap(pulses: Array) -> Array:
         beat, place, _ = _in_beat(pulses, edges)
-        straight = np.floor(unswing(pulses, edges, swing) / SIXTEENTH + 0.5) * SIXTEENTH
+        straight = np.floor(feel.straightened(pulses, edges) / SIXTEENTH + 0.5) * SIXTEENTH
         return np.where(triplet[beat], edges[beat] + np.floor(place / TRIPLET + 0.5) * TRIPLET, straight)
 
     start = snap(played_start)
     order = np.lexsort((-pitch, -np.round(played_end - played_start, 3), start))
-    kept = order[(np.diff(start[order], prepend=-np.inf) > 0) & (start[order] >= 0) & (start[order] < edges[-1])]
+    kept = order[(np.diff(start[order], prepend=-np.inf) > 0) & (start[order] >= edges[0]) & (start[order] < edges[-1])]
     if not len(kept):
         return ()
     start, played_start, played_end, pitch = start[kept], played_start[kept], played_end[kept], pitch[kept]
@@ -100,15 +112,15 @@ def quantize_melody(notes: ArrayLike, bars: Sequence[Bar], swing: float = STRAIG
     return tuple(map(MelodyNote._make, np.c_[start, end, pitch].astype(int).tolist()))
 
 
-def _triplet_beats(starts: Array, edges: Array, swing: float) -> Array:
+def _triplet_beats(starts: Array, edges: Array, feel: Feel) -> Array:
     """Whether each beat's notes lie clearly nearer to triplets. The looser the playing, the clearer it must be."""
     beat, place, quarter = _in_beat(starts, edges)
-    from_sixteenths = abs(off_grid(unswing(starts, edges, swing), SIXTEENTH))
+    from_sixteenths = abs(off_grid(feel.straightened(starts, edges), SIXTEENTH))
     from_triplets = abs(off_grid(place, TRIPLET))
     looseness = np.minimum(from_sixteenths, from_triplets).mean()
     gain = np.bincount(beat, (from_sixteenths - from_triplets) * quarter, len(edges) - 1)
     # Swung sixteenths and triplets are close, so three even notes decide it.
     thirds = (np.bincount(beat, abs(place - at) < 0.8, len(edges) - 1) > 0 for at in (TRIPLET, 2 * TRIPLET))
     halved = np.bincount(beat, (abs(place - EIGHTH) < 1) | (place > 9.3) & (place < 11), len(edges) - 1) > 0
-    even = np.logical_and(*thirds) & ~halved & (np.diff(edges) == QUARTER) & ((gain > 0) | (swing != STRAIGHT))
+    even = np.logical_and(*thirds) & ~halved & (np.diff(edges) == QUARTER) & ((gain > 0) | (feel.swing != STRAIGHT))
     return np.asarray(even | (gain > 0.4 + 2 * looseness))
