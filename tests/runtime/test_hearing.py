@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from segue.arranging import perform
 from segue.controls import CHOICES, Controls
 from segue.errors import SegueError
-from segue.hearing import Hints, hear
+from segue.hearing import Hints, find_parts, hear
 from segue.hearing.charts import parse_progression
 from segue.hearing.key import find_key
 from segue.hearing.quantize import quantize_melody
@@ -289,7 +289,7 @@ def test_hints_override_every_guess():
     song = hear(both, Hints(melody_track=1, key=Key(2, "minor"), meter=Meter(3, 4), tempo_bpm=70, swing=0.6))
     assert (melody_tracks(song), song.sheet.key, song.swing) == ((1,), Key(2, "minor"), 0.6)
     assert (song.clip.tempos, song.clip.meters) == ((Tempo(0, 70),), (MeterChange(0, Meter(3, 4)),))
-    assert song.clip.tracks == both.tracks
+    assert [tuple(note.played for note in part.notes) for part in song.clip.tracks] == [t.notes for t in both.tracks]
     for contents in ("melody", "chords", "bass"):
         assert hear(clip(track(BROKEN)), Hints(contents=contents)).contents == contents
     assert hear(clip(track(BLOCKS)), Hints(contents="both")).contents == "both"
@@ -401,7 +401,7 @@ def test_every_public_file_is_heard_or_has_nothing_pitched(reference_midi):
     archive = zipfile.ZipFile(reference_midi / "public.zip")
     for name in (name for name in archive.namelist() if archive.read(name).startswith(b"MThd")):
         read = parse_midi(archive.read(name), name)
-        if any(note.channel != 9 for part in read.tracks for note in part.notes):
+        if any(part.role != "drums" for part in find_parts(read)[1]):
             assert_well_formed(hear(read))
         else:
             with pytest.raises(SegueError, match=r"no notes|only drums"):

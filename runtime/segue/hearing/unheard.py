@@ -1,5 +1,7 @@
 """Notes in a file that are not notes of the music: a sampler's keyswitches, and overtones in a transcription."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from segue.arrays import Array, median
@@ -16,7 +18,7 @@ def find_keyswitches(part: Notes) -> Array:
     """Whether each note lies in a row of keys far from the music, and is played as no one plays a bass."""
     found = np.zeros(len(part), bool)
     keys = np.flatnonzero(np.bincount(part.pitch)).tolist()
-    for below, above in zip(keys, keys[1:], strict=False):
+    for below, above in pairwise(keys):
         if above - below < 7:
             continue
         for apart in (part.pitch <= below, part.pitch >= above):
