@@ -1,11 +1,14 @@
 """Where the bundle starts: as the `segue` command, or as the child process that hosts one plugin."""
 
 import ctypes.util
+import io
 import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+ERROR_ICON = 0x10
 SPARES = Path(__file__).parent / "spare"  # on no search path, so that these never shadow the system's
 
 
@@ -44,6 +47,18 @@ def prepare_qt() -> None:
         os.environ["QT_QPA_PLATFORM"] = "xcb"
 
 
+def without_a_console(main: Callable[[], int]) -> int:
+    """Windows gives `Segue App.exe` nowhere to print, so a failure's last line is shown in a box."""
+    sys.stdout, sys.stderr = io.StringIO(), (complaints := io.StringIO())
+    try:
+        status = main()
+    except SystemExit as ended:
+        status = int(bool(ended.code))
+    if status and (lines := complaints.getvalue().splitlines()):
+        ctypes.windll.user32.MessageBoxW(None, lines[-1].removeprefix("segue: "), "Segue", ERROR_ICON)
+    return status
+
+
 if __name__ == "__main__":
     if sys.platform == "linux":
         prefer_system_libraries()
@@ -56,4 +71,4 @@ if __name__ == "__main__":
 
         if not sys.argv[1:] or sys.argv[1] not in cli.COMMANDS.keys() - {"doctor"}:
             prepare_qt()
-        sys.exit(cli.main())
+        sys.exit(cli.main() if sys.stderr else without_a_console(cli.main))

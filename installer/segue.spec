@@ -65,13 +65,20 @@ if sys.platform == "darwin":
         version=__version__,
         info_plist={
             "NSHighResolutionCapable": True,
+            "NSLocalNetworkUsageDescription": "Ableton Link keeps time with other music programs, if you choose it.",
             "CFBundleDocumentTypes": [
                 {
                     "CFBundleTypeName": "MIDI file",
                     "CFBundleTypeRole": "Viewer",
                     "LSHandlerRank": "Alternate",
                     "LSItemContentTypes": ["public.midi-audio"],
-                }
+                },
+                {
+                    "CFBundleTypeName": "Segue session",
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "CFBundleTypeExtensions": ["segue"],
+                },
             ],
         },
     )

@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import wave
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-WINDOW_SECONDS = 5
+WINDOW_SECONDS = 60
 
 
 def check_music(path: Path, seconds: float) -> None:
@@ -22,23 +24,41 @@ def check_music(path: Path, seconds: float) -> None:
         raise AssertionError(f"{path} is silent at {silent} seconds")
 
 
+def own_home(folder: Path) -> dict[str, str]:
+    """An environment in which Segue keeps its settings and songs in `folder`, on any system."""
+    names = ["HOME", *(f"XDG_{kind}_HOME" for kind in ("CONFIG", "CACHE", "DATA", "STATE"))]
+    names += ["WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"]
+    return os.environ | dict.fromkeys(names, str(folder))
+
+
+def check_window(program: Path, clip: Path, home: Path) -> None:
+    """Only a working window hears a clip and autosaves it. An error's dialog stays open just as well."""
+    with subprocess.Popen([program, clip], env=own_home(home) | {"QT_QPA_PLATFORM": "offscreen"}) as window:
+        try:
+            deadline = time.monotonic() + WINDOW_SECONDS
+            while not any(home.rglob("[!.]*.segue")):
+                if window.poll() is not None or time.monotonic() > deadline:
+                    sys.exit("The window did not open the clip.")
+                time.sleep(0.2)
+        finally:
+            window.kill()
+
+
 def main(program: Path, windowed: Path | None = None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run([program, "doctor"], check=True)
-        subprocess.run([program, "continue", "--seed", "1", "-o", "demo.wav"], cwd=scratch, check=True)
-        check_music(Path(scratch, "demo.wav"), 36)
-        # Only a plugin process that has started and loaded pedalboard can turn this down.
-        Path(scratch, "Empty.vst3").mkdir()
-        command = [program, "continue", "--effect", Path(scratch, "Empty.vst3"), "-o", "refused.wav"]
-        refusal = subprocess.run(list(map(str, command)), cwd=scratch, capture_output=True, text=True).stderr
-        if "could not be loaded" not in refusal:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        home = Path(scratch)
+        run = partial(subprocess.run, cwd=home, env=own_home(home))
+        run([program, "doctor"], check=True)
+        for output in "demo.mid", "demo.wav":
+            run([program, "continue", "--seed", "1", "-o", output], check=True)
+        check_music(home / "demo.wav", 36)
+        # Only a plugin process that has started and loaded its libraries can turn this down.
+        (home / "Empty.vst3").mkdir()
+        command = [program, "continue", "--effect", home / "Empty.vst3", "-o", "refused.wav"]
+        if "could not be loaded" not in (refusal := run(command, capture_output=True, text=True).stderr):
             sys.exit(f"The plugin process did not answer: {refusal}")
-    try:
-        subprocess.run([windowed or program], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, timeout=WINDOW_SECONDS)
-    except subprocess.TimeoutExpired:
-        print("The bundle makes music, its plugin process answers, and its window stays open.")
-    else:
-        sys.exit("The window did not stay open.")
+        check_window(windowed or program, home / "demo.mid", home)
+    print("The bundle makes music, its plugin process answers, and its window opens a clip.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What every test shares: seeded property tests, a scratch home, and the reference data."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,8 @@ def scratch_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
             patch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp(kind.lower())))
+        for kind in ("LOCAL_APPDATA", "APPDATA"):
+            patch.setenv(f"WIN_PD_OVERRIDE_{kind}", str(tmp_path_factory.mktemp(kind.lower())))
         yield
 
 
@@ -34,3 +37,9 @@ def corpora():
 @pytest.fixture(scope="session")
 def reference_midi():
     return Path(need(os.environ.get("SEGUE_TEST_MIDI"), "SEGUE_TEST_MIDI, a folder of reference MIDI files"))
+
+
+def pytest_collection_modifyitems(config, items):
+    if sys.platform != "linux":
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("linux")])
+        items[:] = [item for item in items if not item.get_closest_marker("linux")]

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 import segue
 from segue.errors import SegueError
-from segue_app.commands.console import complain, say
+from segue_app.commands.console import complain, nobody_reads, say
 
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports those signals
 COMMANDS = {
@@ -124,7 +124,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("Stopped.")
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+    except OSError as error:
+        if not nobody_reads(error):
+            raise
         return PIPE_CLOSED
     return status
