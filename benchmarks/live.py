@@ -19,8 +19,9 @@ import numpy as np
 from segue.arrays import Array
 from segue.jobs import default_model
 from segue.live import Engine, Settings
-from segue.live.messages import CHORDS, CLICK, PLAYER, channel_of, is_strike, note
+from segue.live.lineup import CHORDS, DRUMS, PLAYER
 from segue.live.settings import Mode
+from segue.midi.messages import channel_of, is_strike, note
 from segue.music.theory import Meter
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
 from segue_host.audio import Audio
@@ -127,7 +128,7 @@ def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> 
     now, origin = 0.0, time.perf_counter()
 
     def sound(message: bytes) -> None:
-        if is_strike(message) and message[:2] == note(CLICK, HIGH_CLICK, 1)[:2]:
+        if is_strike(message) and message[:2] == note(DRUMS, HIGH_CLICK, 1)[:2]:
             late[round(now / 2)] = now - 2 * round(now / 2)
 
     jam = Jam(Engine(Settings(mode), default_model()), OwnClock(120), ports, sound, click=True)

@@ -14,9 +14,10 @@ from segue.hearing import Hints, hear
 from segue.live import Settings, harmonize_live
 from segue.live.capture import PLAYER_TRACK
 from segue.live.engine import wait_pulses
-from segue.live.messages import BASS, CHORDS, MELODY, PLAYER, is_strike, note
+from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
 from segue.live.settings import MODES
 from segue.midi import read_midi, write_midi
+from segue.midi.messages import is_strike, note
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip, MeterChange, Note, Track
 from segue.music.theory import Chord, Key, Meter
 from tests.support.jamming import BAR, BEAT, PROGRESSION, held_chords, left_down, new_engine, part, play, tune

@@ -2,9 +2,9 @@
 
 import pytest
 
-from segue.live.messages import CLICK, PLAYER, channel_of, is_strike, note
-from segue_host.live.clocks import CONTINUE, SONG_POSITION, START, STOP, TICK, MidiClock, OwnClock
-from segue_host.live.inputs import Inputs
+from segue.live.lineup import DRUMS, PLAYER
+from segue.midi.messages import CLOCK, CONTINUE, SONG_POSITION, START, STOP, channel_of, is_strike
+from segue_host.live.clocks import MidiClock, OwnClock
 from segue_host.live.jam import HIGH_CLICK, LOW_CLICK, Jam
 from tests.support.jamming import BAR, BEAT, keys, left_down, new_engine, tune
 
@@ -13,7 +13,7 @@ TICK_SECONDS = 60 / 90 / 24
 
 def tick(clock, count, since=0.0, source="DAW"):
     for index in range(count):
-        clock.hear(bytes([TICK]), source, now := since + index * TICK_SECONDS)
+        clock.hear(bytes([CLOCK]), source, now := since + index * TICK_SECONDS)
     return now
 
 
@@ -64,7 +64,7 @@ def jam_for(pulses):
 def test_it_sounds_the_player_the_click_and_the_band():
     _, heard = jam_for(3 * BAR)
     strikes = [message for message in heard if is_strike(message)]
-    assert [m[1] for m in strikes if channel_of(m) == CLICK] == [HIGH_CLICK, LOW_CLICK, LOW_CLICK, LOW_CLICK] * 3
+    assert [m[1] for m in strikes if channel_of(m) == DRUMS] == [HIGH_CLICK, LOW_CLICK, LOW_CLICK, LOW_CLICK] * 3
     assert [m[1] for m in strikes if channel_of(m) == PLAYER] == [pitch for *_, pitch in tune(3)]
     assert {channel_of(message) for message in strikes} == {0, 2, 3, 9}
 
@@ -77,20 +77,3 @@ def test_after_the_computer_slept_nothing_stale_is_played():
     assert jam.pulse == 3 * BAR + 7
     assert sum(map(is_strike, heard[before:])) <= 5
     assert left_down(heard) == jam.engine.keys.down | jam.player.keys.down
-
-
-def test_the_player_is_whoever_plays_on_any_input_but_drums_and_echoes():
-    player = Inputs()
-    assert player.play("keys", note(5, 60, 80)) == [note(PLAYER, 60, 80)]
-    for ignored in (
-        note(5, 60, 80),
-        note(9, 36, 80),
-        note(2, 48, 80),
-        b"\xc0\x05",
-        b"\x90\x3e",
-        b"\x90\xff\x40",
-        b"\x05",
-    ):
-        assert player.play("DAW", ignored, sent=[(2, 48)]) == []
-    assert player.play("keys", b"\xb5\x40\x7f") == [b"\xb0\x40\x7f"]
-    assert player.keep_only(["DAW"]) == [note(PLAYER, 60, 0), b"\xb0\x40\x00"]

@@ -10,11 +10,12 @@ import pytest
 
 from segue.hearing import hear
 from segue.live.capture import PLAYER_TRACK
-from segue.live.messages import BASS, CHORDS, MELODY, channel_of, note
+from segue.live.lineup import BASS, CHORDS, MELODY
 from segue.midi import read_midi
+from segue.midi.messages import START, STOP, channel_of, note
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK
 from segue_app.cli import main
-from segue_host.live.clocks import START, STOP, MidiClock, OwnClock
+from segue_host.live.clocks import MidiClock, OwnClock
 from segue_host.live.jam import Jam
 from segue_host.live.ports import Ports
 from tests.support.jack import Daw, jack_server, private_jack
@@ -112,7 +113,7 @@ def test_a_keyboard_can_be_plugged_in_and_pulled_out():
     with closing(Daw(name="Synth")) as synth, jamming("solo", OwnClock(300), output="Synth in") as (jam, sounded):
         for _ in range(2):
             with closing(Daw(name="Keyboard")) as keyboard:
-                wait_for(lambda: "Keyboard out:midi" in jam.ports.inputs, "the keyboard to be found")
+                wait_for(lambda: "Keyboard out:midi" in jam.midi.inputs, "the keyboard to be found")
                 before = len(synth.strikes())
                 for message in (b"\xb0\x40\x7f", *(note(0, pitch, 90) for pitch in (48, 52, 55))):
                     keyboard.send(*message)
@@ -125,8 +126,9 @@ def test_a_keyboard_can_be_plugged_in_and_pulled_out():
 def test_an_output_that_comes_back_is_told_to_be_quiet():
     synth = Daw(name="Synth")
     with jamming("accompany", OwnClock(120), [], "Synth in") as (jam, _):
+        jam.midi.send(note(CHORDS, 60, 90))
         synth.close()
-        wait_for(lambda: len(jam.ports.outputs) == 1, "the output to go")
+        wait_for(lambda: len(jam.midi.outputs) == 1, "the output to go")
         with closing(Daw(name="Synth")) as synth:
             wait_for(lambda: b"\xb2\x7b\x00" in synth.messages(), "All Notes Off")
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication
 
 from segue.live.capture import PLAYER_TRACK
 from segue.midi import read_midi
+from segue.midi.messages import START
 from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
 from segue_app.window.controllers.rack import set_strip
-from segue_host.live.clocks import START
 from segue_host.live.saving import jams_folder
 from tests.app.window.conftest import app, launch, own_home, speakers, window  # noqa: F401
 from tests.support.hands import errors, pick, press, settle, until

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 import segue_host.live.ports  # noqa: F401 (loads the system's libjack)
-from segue.live.messages import is_strike
-from segue_host.live.clocks import CONTINUE, FASTEST_BPM, SONG_POSITION, TICK
+from segue.midi.messages import CLOCK, CONTINUE, SONG_POSITION, is_strike
+from segue_host.live.clocks import FASTEST_BPM
 from tests.conftest import need
 from tests.support.jamming import keys
 from tests.support.screen import running, wait_for
@@ -78,7 +78,7 @@ class Daw:
             self.pulse = first + tick / 2
             while tick and coming and coming[0][0] <= self.pulse:
                 self.send(*coming.pop(0)[1])
-            self.send(TICK)
+            self.send(CLOCK)
             time.sleep(60 / FASTEST_BPM / 24)
             self.messages()
         self.pulse = first + pulses

@@ -3,7 +3,8 @@
 from segue.jobs import default_model
 from segue.live import Engine, Settings
 from segue.live.capture import TICKS_PER_PULSE
-from segue.live.messages import PLAYER, channel_of, is_note, is_strike, note
+from segue.live.lineup import PLAYER
+from segue.midi.messages import channel_of, is_note, is_strike, note
 
 BEAT, BAR = 12, 48
 # Eight bars in C: "Twinkle, twinkle", a pitch a beat, with 0 for a held note.

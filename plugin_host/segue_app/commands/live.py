@@ -15,6 +15,7 @@ from segue_app.commands.destination import Destination
 
 if TYPE_CHECKING:
     from segue_host.live.jam import Channels, Jam
+    from segue_host.live.ports import Ports
     from segue_host.live.speakers import Speakers
 
 ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
@@ -75,10 +76,10 @@ def run(args: argparse.Namespace) -> int:
     destination = Destination(args.output, None, force=args.force, inputs=[])
     if destination.is_audio:
         raise SegueError("A jam is saved as MIDI. `segue render` then turns it into audio.")
-    destination.free_names = destination.is_folder
-    [path] = destination.claim("jam", 1)
     engine = Engine(settings, options.model_from(args), args.seed)
     with ExitStack() as stack:
+        path = destination.hold("jam")
+        stack.callback(_remove_if_empty, path)
         ports = stack.enter_context(closing(Ports()))
         ports.choose(args.midi_in, args.midi_out)
         speakers = _speakers(args, stack)
@@ -91,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         jam.start()
         try:
             with suppress(OSError):  # the terminal was closed
-                _watch(jam, speakers, path, ended)
+                _watch(jam, ports, speakers, path, ended)
         finally:
             jam.stop()
             saved = _save_somewhere(jam, path)
@@ -139,7 +140,7 @@ def _speakers(args: argparse.Namespace, stack: ExitStack) -> "Speakers | None":
         return None
 
 
-def _watch(jam: "Jam", speakers: "Speakers | None", path: Path, ended: list[int]) -> None:
+def _watch(jam: "Jam", ports: "Ports", speakers: "Speakers | None", path: Path, ended: list[int]) -> None:
     """Print a line whenever something changes, and keep the file up to date."""
     from segue.music.symbols import chord_name, key_name
     from segue_host.live.saving import AUTOSAVE_SECONDS, save
@@ -147,8 +148,7 @@ def _watch(jam: "Jam", speakers: "Speakers | None", path: Path, ended: list[int]
     said: dict[str, str] = {}
     save_at = time.monotonic() + AUTOSAVE_SECONDS
     while not ended and not jam.fault:
-        status, ports = jam.engine.status, jam.ports
-        assert ports
+        status = jam.engine.status
         lines = {
             "ports": f"In: {', '.join(ports.inputs) or 'nothing'}. Out: {', '.join(ports.outputs) or 'nothing'}.",
             "ending": "Ctrl-C ends the jam.",
@@ -183,3 +183,9 @@ def _save_somewhere(jam: "Jam", path: Path) -> Path | None:
     except SegueError as error:
         complain(str(error))
         return save(jam.engine.capture, new_jam_path())
+
+
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):
+        if not path.stat().st_size:
+            path.unlink()

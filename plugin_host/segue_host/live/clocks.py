@@ -8,9 +8,9 @@ from math import inf
 from typing import Literal
 
 from segue.errors import SegueError
+from segue.midi.messages import CLOCK, CONTINUE, SONG_POSITION, START, STOP
 from segue.music.theory import PULSES_PER_QUARTER, Meter
 
-SONG_POSITION, TICK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
 TICKS_PER_QUARTER = 24
 PULSES_PER_TICK = PULSES_PER_QUARTER / TICKS_PER_QUARTER
 LOST_SECONDS = 0.5  # four ticks at 20 bpm
@@ -67,7 +67,7 @@ class MidiClock(Clock):
 
     def hear(self, message: bytes, source: str, now: float) -> None:
         status, lost = message[0], now - self._heard_at > LOST_SECONDS
-        if status == TICK and self._running and source == self._leader:
+        if status == CLOCK and self._running and source == self._leader:
             if lost:
                 self._arrivals.clear()
             self._tick(now)

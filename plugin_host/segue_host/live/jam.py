@@ -5,31 +5,44 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, Protocol
 
 from segue.live.engine import Engine, wait_pulses
-from segue.live.messages import (
-    ALL_NOTES_OFF,
-    BASS,
-    CHORDS,
-    CLICK,
-    CONTROL,
-    MELODY,
-    SYSTEM,
-    channel_of,
-    note,
-    on_channel,
-)
+from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY
+from segue.midi.messages import CONTROL, NOTES_OFF, SYSEX, channel_of, note, on_channel
+from segue.music.theory import Meter
 from segue_host.live.clocks import Clock, OwnClock
-from segue_host.live.inputs import Inputs
-from segue_host.live.ports import Ports
+from segue_host.live.echoes import Echoes
+from segue_host.live.inputs import Inputs, is_playing
 
 COMPUTER = "computer keyboard"
 POLL_SECONDS = 0.0003
-REPLUG_SECONDS = 0.5
 EARLY_SECONDS = 0.1  # a note this long before the clock starts is on time
 SLIP_PULSES = 1.5  # a clock may step back this far without it being a jump
 HIGH_CLICK, LOW_CLICK = 76, 77  # General MIDI's wood blocks
+
+
+class Midi(Protocol):
+    """Where a jam's messages come from and go to: the system's ports, or a DAW's plugin."""
+
+    def receive(self) -> Iterable[tuple[str, bytes]]:
+        """Whatever has arrived, each after its input's name. It must not wait."""
+
+    def send(self, message: bytes) -> None:
+        """Play it now."""
+
+
+class DawJam(Midi, Protocol):
+    """A DAW's transport and tracks, lent to a jam until it is closed."""
+
+    @property
+    def clock(self) -> Clock: ...
+
+    @property
+    def meter(self) -> Meter: ...
+
+    def close(self) -> None: ...
 
 
 class Channels(NamedTuple):
@@ -50,24 +63,24 @@ class Jam:
         self,
         engine: Engine,
         clock: Clock,
-        ports: Ports | None = None,
+        midi: Midi | None = None,
         sound: Callable[[bytes], None] | None = None,
         *,
         click: bool = False,
         channels: Channels | None = None,
     ) -> None:
-        self.engine, self.clock, self.ports, self.sound, self.click = engine, clock, ports, sound, click
-        self.player = Inputs()
+        self.engine, self.clock, self.midi, self.sound, self.click = engine, clock, midi, sound, click
+        self.player, self._echoes = Inputs(), Echoes()
         self.pulse = 0.0
         self.rolling = False  # whether the clock runs
         self.fault: Exception | None = None  # what ended the thread, if anything did
-        self._channels = dict(zip((MELODY, CHORDS, BASS, CLICK), (*(channels or Channels()), CLICK), strict=True))
+        self._channels = dict(zip((MELODY, CHORDS, BASS, DRUMS), (*(channels or Channels()), DRUMS), strict=True))
         self._typed: deque[bytes] = deque()
         self._tempos: deque[float] = deque()
         self._unplaced: deque[tuple[float, bytes]] = deque()  # the player's messages that the engine has yet to hear
         self._offset = 0  # whole bars between the clock's position and `pulse`
         self.beat_pulse = -1  # of the latest beat
-        self._replug_at = 0.0
+        self._now = 0.0
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="jam")
 
@@ -102,22 +115,20 @@ class Jam:
 
     def turn(self, now: float) -> None:
         """Do everything that is due at `now`, most urgent first."""
+        self._now = now
         while self._typed:
-            self._take(self.player.play(COMPUTER, self._typed.popleft()), now)
-        for source, message in self.ports.receive() if self.ports else ():
-            if message[0] < SYSTEM:
-                sent = [(self._channels[channel], pitch) for channel, pitch in self.engine.keys.down]
-                self._take(self.player.play(source, message, sent), now)
-            else:  # tick by tick, so that notes keep their places even if this thread was held up
+            self._take(self.player.play(COMPUTER, self._typed.popleft(), now), now)
+        for source, message in self.midi.receive() if self.midi else ():
+            if message[0] >= SYSEX:  # tick by tick, so that notes keep their places even if this thread was held up
                 self._place(now)
                 self.clock.hear(message, source, now)
                 self._keep_time(now)
+            elif is_playing(message) and not self._echoes.is_echo(source, message, now):
+                self._take(self.player.play(source, message, now), now)
         while self._tempos:
             self.clock.set_tempo(self._tempos.popleft(), now)
         self._keep_time(now)
         self.engine.prepare()
-        if self.ports and now >= self._replug_at and not self._near_beat():
-            self._replug(self.ports, now)
 
     def _run(self) -> None:
         try:
@@ -128,9 +139,10 @@ class Jam:
             self.fault = error
         finally:
             self._send(self.engine.stop())
-            self._all_notes_off()
-            self._take(self.player.keep_only(()), 0.0)
-            self._place(0.0)
+            for channel in self._channels:
+                self._send_out(bytes((CONTROL | channel, NOTES_OFF, 0)))
+            self._take(self.player.lift(), 0.0)
+            self._place(inf)
             self.rolling = False
 
     def _take(self, messages: Iterable[bytes], now: float) -> None:
@@ -176,30 +188,16 @@ class Jam:
             self.engine.capture.set_tempo(bar_pulse, self.clock.bpm)
             if self.click and self.pulse - beat_pulse < SLIP_PULSES:
                 pitch, velocity = (HIGH_CLICK, 110) if beat_pulse == bar_pulse else (LOW_CLICK, 80)
-                self._send([note(CLICK, pitch, velocity), note(CLICK, pitch, 0)])
-
-    def _near_beat(self) -> bool:
-        """Then the thread is kept free for the player's note."""
-        into_beat = self.pulse - self.beat_pulse
-        return self.rolling and not SLIP_PULSES <= into_beat <= self.engine.settings.meter.beat_pulses - SLIP_PULSES
+                self._send([note(DRUMS, pitch, velocity), note(DRUMS, pitch, 0)])
 
     def _send(self, messages: Iterable[bytes]) -> None:
         for message in messages:
-            if self.ports:
-                self.ports.send(on_channel(message, self._channels[channel_of(message)]))
+            self._send_out(message)
             if self.sound:
                 self.sound(message)
 
-    def _replug(self, ports: Ports, now: float) -> None:
-        self._replug_at, outputs, sources = now + REPLUG_SECONDS, len(ports.outputs), ports.sources
-        ports.replug()
-        # Whatever has gone may have been playing into the virtual port.
-        present = ports.inputs if set(sources) <= set(ports.sources) else ports.sources
-        self._take(self.player.keep_only([COMPUTER, *present]), now)
-        if len(ports.outputs) > outputs:  # it missed the releases sent while it was away
-            self._all_notes_off()
-
-    def _all_notes_off(self) -> None:
-        if self.ports:
-            for channel in self._channels.values():
-                self.ports.send(bytes((CONTROL | channel, ALL_NOTES_OFF, 0)))
+    def _send_out(self, message: bytes) -> None:
+        if self.midi:
+            message = on_channel(message, self._channels[channel_of(message)])
+            self.midi.send(message)
+            self._echoes.expect(message, self._now)

@@ -2,14 +2,15 @@
 
 from contextlib import ExitStack, closing
 
-from segue.live.messages import BASS, CHORDS, CLICK, MELODY, PLAYER, channel_of
+from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY, PLAYER
+from segue.midi.messages import channel_of
 from segue.rack import Rack
 from segue_host.audio import Audio
 from segue_host.playback.devices import open_output
 from segue_host.studio import Studio
 
 BLOCK_FRAMES = 256
-PARTS = {PLAYER: "clip", MELODY: "melody", CHORDS: "chords", BASS: "bass", CLICK: "drums"}
+PARTS = {PLAYER: "clip", MELODY: "melody", CHORDS: "chords", BASS: "bass", DRUMS: "drums"}
 
 
 class Speakers:

@@ -8,7 +8,8 @@ from segue.arranging.feel import RELEASE_PULSES, Stroke, accent
 from segue.arranging.patterns import INNER, PATTERNS, Stretch, bass_strokes, left_hand
 from segue.arranging.voicings import nearest_inversion, root_position
 from segue.controls import Controls
-from segue.live.messages import BASS, CHORDS, note
+from segue.live.lineup import BASS, CHORDS
+from segue.midi.messages import note
 from segue.music.sheet import Bar, ChordSpan, LeadSheet
 from segue.music.theory import Chord
 

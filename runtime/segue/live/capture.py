@@ -5,7 +5,8 @@ from bisect import bisect_left
 
 from segue.arranging.channels import FINGERED_BASS
 from segue.arranging.performance import TICKS_PER_QUARTER, chord_marker
-from segue.live.messages import BASS, CHORDS, MELODY, PLAYER, PROGRAM, channel_of, is_note, is_strike
+from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
+from segue.midi.messages import PROGRAM, channel_of, is_note, is_strike
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.theory import PULSES_PER_QUARTER, Chord, Key, Meter
 

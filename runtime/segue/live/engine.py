@@ -13,7 +13,7 @@ from segue.arranging.voicings import HIGH_MELODY
 from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.errors import SegueError
-from segue.live import messages
+from segue.live import lineup
 from segue.live.accompanist import Accompanist
 from segue.live.band import Band
 from segue.live.capture import Capture
@@ -22,6 +22,7 @@ from segue.live.history import ALL, TRIPLET, History
 from segue.live.keys import Keys
 from segue.live.settings import Settings
 from segue.live.soloist import Soloist
+from segue.midi.messages import PEDAL, is_control, is_note, is_strike, note
 from segue.model import Model
 from segue.music.sheet import Bar
 from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
@@ -84,7 +85,7 @@ class Engine:
 
     def hear(self, message: bytes, pulse: float | None) -> None:
         """One of the player's messages, with no `pulse` if the clock stands still."""
-        pitch, strikes = message[1], messages.is_strike(message)
+        pitch, strikes = message[1], is_strike(message)
         if pulse is not None or not strikes:
             self.capture.add(self._pulse if pulse is None else pulse, message)
         if strikes:
@@ -92,11 +93,11 @@ class Engine:
         if self.settings.mode == "solo":
             if strikes:
                 self._held.strike(self._pulse if pulse is None else pulse, pitch)
-            elif messages.is_note(message):
+            elif is_note(message):
                 self._held.release(pitch)
-            elif message[0] & 0xF0 == messages.CONTROL and message[1] == messages.SUSTAIN:
+            elif is_control(message, PEDAL):
                 self._held.pedal = message[2] >= 64
-        elif messages.is_note(message):
+        elif is_note(message):
             step = max(nearest_step(self._pulse if pulse is None else pulse), self._history.first_step)
             self._history.reach(step)
             if not strikes:
@@ -120,7 +121,7 @@ class Engine:
         """Release every note. The next step strikes its chord afresh."""
         self._band.forget()
         self._singing, self._stopped_pulse = None, self._pulse
-        return self._play([(self._pulse, messages.note(*key, 0)) for key in sorted(self.keys.down)])
+        return self._play([(self._pulse, note(*key, 0)) for key in sorted(self.keys.down)])
 
     def skip_to(self, pulse: float) -> None:
         """After `stop`, pass over everything before `pulse` in silence."""
@@ -250,11 +251,11 @@ class Engine:
     def _sing(self, token: int, step: int, velocity: float) -> list[bytes]:
         pitch, sent = int(ALL.pitches[token]), []
         if self._singing and (pitch or token == REST):
-            sent.append(messages.note(messages.MELODY, self._singing, 0))
+            sent.append(note(lineup.MELODY, self._singing, 0))
             self._singing = None
         if pitch:
             force = velocity * 1.05 * accent(self._history.bar(step), step * STEP_PULSES)
-            sent.append(messages.note(messages.MELODY, pitch, min(max(round(force), 1), 127)))
+            sent.append(note(lineup.MELODY, pitch, min(max(round(force), 1), 127)))
             self._singing = pitch
         return sent
 

@@ -1,6 +1,6 @@
 """Which keys are down."""
 
-from segue.live.messages import ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, SUSTAIN, channel_of, is_note, is_strike, note
+from segue.midi.messages import CONTROL, NOTES_OFF, PEDAL, SOUND_OFF, channel_of, is_control, is_note, is_strike, note
 
 
 class Keys:
@@ -14,20 +14,25 @@ class Keys:
         channel = channel_of(message)
         if is_note(message):
             key = channel, message[1]
-            release = [note(*key, 0)] if key in self.down else []
-            (self.down.add if is_strike(message) else self.down.discard)(key)
-            return [*release, message] if is_strike(message) else release
-        if message[0] & 0xF0 == CONTROL:
-            if message[1] in (ALL_NOTES_OFF, ALL_SOUND_OFF):
-                return self.lift()
-            if message[1] == SUSTAIN:
-                (self._pedals.add if message[2] >= 64 else self._pedals.discard)(channel)
+            was_down = key in self.down
+            if is_strike(message):
+                self.down.add(key)
+                return [note(*key, 0), message] if was_down else [message]
+            self.down.discard(key)
+            return [message] if was_down else []
+        if is_control(message, NOTES_OFF, SOUND_OFF):
+            return self.lift()
+        if is_control(message, PEDAL):
+            (self._pedals.add if message[2] >= 64 else self._pedals.discard)(channel)
         return [message]
 
+    def releases(self) -> list[bytes]:
+        """What would release every key and pedal."""
+        pedals = [bytes((CONTROL | channel, PEDAL, 0)) for channel in sorted(self._pedals)]
+        return [note(*key, 0) for key in sorted(self.down)] + pedals
+
     def lift(self) -> list[bytes]:
-        """Release every key and pedal."""
-        releases = [note(*key, 0) for key in sorted(self.down)]
-        releases += [bytes((CONTROL | channel, SUSTAIN, 0)) for channel in sorted(self._pedals)]
+        releases = self.releases()
         self.down.clear()
         self._pedals.clear()
         return releases

@@ -10,8 +10,9 @@ from segue.errors import SegueError
 from segue.jobs import Options, Take, default_model, fresh_seed
 from segue.live.capture import TICKS_PER_PULSE, TRACKS, Capture
 from segue.live.engine import INSTANT_PULSES, Engine, wait_pulses
-from segue.live.messages import PLAYER, note
+from segue.live.lineup import PLAYER
 from segue.live.settings import Settings
+from segue.midi.messages import note
 from segue.music.clip import DEFAULT_BPM, Note
 from segue.music.sheet import ChordSpan, Draft, Span
 from segue.music.song import Song

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from segue.live.capture import TICKS_PER_PULSE
-from segue.live.messages import BASS, CHORDS, MELODY, PLAYER
+from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
 from segue_app.window.live.panel import key_label
 from segue_app.window.live.typed_keys import LETTERS, TypedKeys
 from segue_app.window.roll.backdrop import BLACK_KEYS, LANE, LEFT, chord_label, draw_chord

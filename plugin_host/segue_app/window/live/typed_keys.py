@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from segue.live.messages import PLAYER, note
+from segue.live.lineup import PLAYER
+from segue.midi.messages import note
 
 LETTERS = "AWSEDFTGYHUJKOLP;'"  # a semitone each, from C
 OCTAVE_KEYS = {ord("Z"): -12, ord("X"): 12}
