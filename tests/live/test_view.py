@@ -80,7 +80,7 @@ def test_a_jam_is_saved_and_can_be_kept(page):
     until(live.keep.isEnabled)
     live.keep.click()
     settle(page)
-    assert page.page == "write"
+    assert page.pages.name == "write"
     assert (live.rig.jam, live.rig.speakers) == (None, None)
     [saved] = jams_folder().iterdir()
     for clip in (read_midi(saved), page.document.work.kept.song.clip):

@@ -12,11 +12,11 @@ from segue.project.writing import load_model
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import Worker, explain
+from segue_app.window.folders import reveal
 from segue_app.window.live.panel import Panel
 from segue_app.window.live.rig import Rig
 from segue_app.window.live.stage import Stage
 from segue_app.window.live.typed_keys import TypedKeys
-from segue_app.window.menus import reveal
 from segue_app.window.widgets.controls import Button, ElidedLabel, column, row, rule
 from segue_app.window.widgets.dragging import DragChip
 from segue_host.live.jam import Jam
