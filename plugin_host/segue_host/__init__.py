@@ -1,4 +1,4 @@
-"""Makes clips audible: plugins in child processes, built-in sounds, rendering and playback.
+"""Makes songs audible: plugins in child processes, built-in sounds, rendering and playback.
 
 >>> with Studio() as studio:
 ...     studio.render_file(clip, Rack(melody=Strip(Plugin("Kars.vst3"))), Path("song.wav"))
@@ -7,14 +7,12 @@ Names load on first use, so importing the package costs nothing.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from segue.errors import Cancelled as Cancelled
     from segue.rack import AUDIO_SUFFIXES as AUDIO_SUFFIXES
     from segue.rack import BUILT_IN as BUILT_IN
-    from segue.rack import PART_LABELS as PART_LABELS
-    from segue.rack import PARTS as PARTS
     from segue.rack import PLUGIN_SUFFIXES as PLUGIN_SUFFIXES
     from segue.rack import RACK_SUFFIX as RACK_SUFFIX
     from segue.rack import Plugin as Plugin
@@ -23,10 +21,11 @@ if TYPE_CHECKING:
     from segue_host.audio import SAMPLE_RATE as SAMPLE_RATE
     from segue_host.audio import Audio as Audio
     from segue_host.errors import PluginError as PluginError
+    from segue_host.messages import Transport as Transport
     from segue_host.playback.devices import output_devices as output_devices
     from segue_host.playback.mixer import Mixer as Mixer
     from segue_host.playback.player import Player as Player
-    from segue_host.playback.score import sounding_parts as sounding_parts
+    from segue_host.playback.score import Music as Music
     from segue_host.plugins.catalog import Catalog as Catalog
     from segue_host.plugins.catalog import PluginInfo as PluginInfo
     from segue_host.plugins.catalog import find_plugin as find_plugin
@@ -38,25 +37,23 @@ if TYPE_CHECKING:
     from segue_host.plugins.folders import remove_folder as remove_folder
     from segue_host.plugins.remote import Parameter as Parameter
     from segue_host.studio import Studio as Studio
+else:
+    _HOMES = (  # of the names above, the lightest to import first
+        "segue.errors",
+        "segue.rack",
+        "segue_host.errors",
+        "segue_host.plugins.folders",
+        "segue_host.audio",
+        "segue_host.playback.devices",
+        "segue_host.plugins.catalog",
+        "segue_host.plugins.remote",
+        "segue_host.playback.score",
+        "segue_host.studio",
+        "segue_host.playback.player",
+    )
 
-_NAMES = {
-    "segue_host.audio": "SAMPLE_RATE Audio",
-    "segue_host.plugins.catalog": "Catalog PluginInfo find_plugin scan_file scan_plugins",
-    "segue_host.playback.devices": "output_devices",
-    "segue.errors": "Cancelled",
-    "segue_host.errors": "PluginError",
-    "segue_host.plugins.folders": "add_folder added_folders plugin_folders remove_folder",
-    "segue_host.playback.mixer": "Mixer",
-    "segue_host.playback.player": "Player",
-    "segue.rack": "AUDIO_SUFFIXES BUILT_IN PART_LABELS PARTS PLUGIN_SUFFIXES RACK_SUFFIX Plugin Rack Strip",
-    "segue_host.plugins.remote": "Parameter",
-    "segue_host.playback.score": "sounding_parts",
-    "segue_host.studio": "Studio",
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _NAMES.items():
-        if name in names.split():
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        for home in map(import_module, () if name.startswith("_") else _HOMES):
+            if hasattr(home, name):
+                return getattr(home, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

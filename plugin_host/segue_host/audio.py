@@ -24,6 +24,11 @@ def ramp(start: float, end: float, frames: int) -> Audio:
     return np.linspace(start, end, frames, dtype=np.float32)
 
 
+def sides(pan: float) -> tuple[float, float]:
+    """The left and right gain for a pan from -1 to 1, at constant power."""
+    return (1 - pan) ** 0.5, (1 + pan) ** 0.5
+
+
 class Glide:
     """A setting that moves to each new value over 5 ms, since a jump would click."""
 

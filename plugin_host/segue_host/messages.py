@@ -1,14 +1,26 @@
-"""The MIDI that instruments are played with."""
+"""The MIDI that instruments are played with, and the time that plugins are told."""
 
 from typing import NamedTuple
 
-NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE, BEND = range(0x80, 0xF0, 0x10)
-BEND_RANGE = 0x100  # stands for the run of controllers that sets it; the value is in semitones
+from segue.midi.messages import (
+    BEND,
+    BEND_CENTRE,
+    CONTROL,
+    EXPRESSION,
+    NOTE_OFF,
+    NOTE_ON,
+    PAN,
+    PRESSURE,
+    PROGRAM,
+    VOLUME,
+)
+from segue.music.clip import DEFAULT_BPM
+from segue.music.theory import Meter
+from segue_host.audio import SAMPLE_RATE
 
-VOLUME, PAN, EXPRESSION, PEDAL = 7, 10, 11, 64
-SOUND_OFF, RESET_CONTROLS, NOTES_OFF = 120, 121, 123
+BEND_RANGE = 0x100  # stands for the run of controllers that sets it; the value is in semitones
 NO_PROGRAM = -1
-BEND_CENTRE = 8192
+KEYSWITCHES, AUDITIONS = 16, 17  # channels past MIDI's own
 
 # What a channel has until it is told otherwise, by kind and number. Any other control rests at 0.
 RESTING = {
@@ -23,10 +35,37 @@ RESTING = {
 
 class Message(NamedTuple):
     frame: int  # from the start of the block
-    channel: int  # any number: each of a part's tracks gets its own
+    channel: int
     kind: int
     number: int  # the pitch or the controller; 0 for the other kinds
     value: int
+
+
+class Transport(NamedTuple):
+    """Where the music is at one frame."""
+
+    bpm: float = DEFAULT_BPM
+    quarters: float = 0.0  # since the start
+    meter: Meter = Meter()
+    playing: bool = False
+    song_frame: int | None = None  # None if the tempo has never changed
+
+    def later(self, frames: int) -> "Transport":
+        if not self.playing:
+            return self
+        quarters = self.quarters + frames / SAMPLE_RATE * self.bpm / 60
+        return self._replace(
+            quarters=quarters, song_frame=None if self.song_frame is None else self.song_frame + frames
+        )
+
+
+Timeline = list[tuple[int, Transport]]  # from each of these frames of a block on. The first is 0
+
+
+class Block(NamedTuple):
+    frames: int
+    messages: dict[str, list[Message]]  # by the name of a strip
+    timeline: Timeline
 
 
 def decode(data: bytes) -> tuple[int, int, int] | None:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +14,17 @@ import numpy as np
 from segue.errors import SegueError
 from segue.files import replacing
 from segue.music.clip import Clip
+from segue.music.part import Part
+from segue.music.song import Song
 from segue.rack import AUDIO_SUFFIXES, Plugin, Rack
 from segue_host.audio import Audio
-from segue_host.playback.mixer import Mixer
+from segue_host.playback.mixer import JAM, Mixer
 from segue_host.playback.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
-from segue_host.playback.score import Score, sounding_parts
+from segue_host.playback.score import Music, Score
 from segue_host.plugins.pool import Pool
 from segue_host.plugins.remote import Parameter
+
+Playable = Song | Clip | Music
 
 MAX_MINUTES_IN_MEMORY = 60
 MAX_MINUTES_ON_DISK = 240  # a WAV file holds 4 GB
@@ -52,16 +56,18 @@ class Studio:
     def close(self) -> None:
         self.pool.close()
 
-    def mixer(self, rack: Rack, *, live: bool = False, cancel: Event | None = None) -> Mixer:
+    def mixer(
+        self, rack: Rack, parts: Sequence[Part] = JAM, *, live: bool = False, cancel: Event | None = None
+    ) -> Mixer:
         """The rack, loaded and ready to be played block by block. Close it afterwards."""
         mixer = Mixer(self.pool, live=live)
         with ExitStack() as on_failure:
-            on_failure.enter_context(mixer).set_rack(rack, cancel)
+            on_failure.enter_context(mixer).set_rack(rack, parts, cancel)
             on_failure.pop_all()
         return mixer
 
-    def render(self, clip: Clip, rack: Rack, *, progress: Progress = _ignore, cancel: Event | None = None) -> Audio:
-        score = Score(clip)
+    def render(self, song: Playable, rack: Rack, *, progress: Progress = _ignore, cancel: Event | None = None) -> Audio:
+        score = Score(Music.of(song))
         check_length(score, MAX_MINUTES_IN_MEMORY)
         audio = np.empty((2, score.end_frame + MAX_TAIL_FRAMES + BLOCK_FRAMES), np.float32)
         end = 0
@@ -72,22 +78,22 @@ class Studio:
         return audio[:, :end]
 
     def render_file(
-        self, clip: Clip, rack: Rack, path: Path, *, progress: Progress = _ignore, cancel: Event | None = None
+        self, song: Playable, rack: Rack, path: Path, *, progress: Progress = _ignore, cancel: Event | None = None
     ) -> None:
         """The file is written whole or not at all."""
-        self._write(clip, rack, [(None, path)], progress, cancel)
+        self._write(song, rack, [(None, path)], progress, cancel)
 
     def render_stems(
         self,
-        clip: Clip,
+        song: Playable,
         rack: Rack,
-        paths: Mapping[str, Path],
+        paths: Mapping[int, Path],
         *,
         progress: Progress = _ignore,
         cancel: Event | None = None,
     ) -> None:
-        """A file for each part in `paths`, with its own effects and level but not the mix's effects. All or none."""
-        self._write(clip, rack, list(paths.items()), progress, cancel)
+        """A file for each part index in `paths`, through its strip but not the mix's effects. All or none."""
+        self._write(song, rack, list(paths.items()), progress, cancel)
 
     def parameters(self, plugin: Plugin, *, cancel: Event | None = None) -> list[Parameter]:
         with self.pool.visit(plugin, cancel) as remote:
@@ -132,9 +138,9 @@ class Studio:
         return plugin
 
     def _write(
-        self, clip: Clip, rack: Rack, files: list[tuple[str | None, Path]], progress: Progress, cancel: Event | None
+        self, song: Playable, rack: Rack, files: list[tuple[int | None, Path]], progress: Progress, cancel: Event | None
     ) -> None:
-        score = Score(clip)
+        score = Score(Music.of(song))
         check_length(score, MAX_MINUTES_ON_DISK)
         with ExitStack() as finished:
             for index, (stem, path) in enumerate(files):
@@ -150,11 +156,11 @@ class Studio:
 
     @contextmanager
     def _rendering(
-        self, score: Score, rack: Rack, stem: str | None, progress: Progress, cancel: Event | None
+        self, score: Score, rack: Rack, stem: int | None, progress: Progress, cancel: Event | None
     ) -> Iterator[Iterable[Audio]]:
-        parts = [part for part in sounding_parts(score.clip, rack) if stem in (None, part)]
-        with Mixer(self.pool, parts) as mixer:
+        heard = [part for part in score.music.sounding_parts(rack) if stem in (None, part)]
+        with Mixer(self.pool) as mixer:
             mixer.cancel = cancel
-            mixer.set_rack(rack, cancel, mix_effects=stem is None)
+            mixer.set_rack(rack if stem is None else replace(rack, effects=()), score.music.parts, cancel, only=heard)
             with closing(blocks(score, mixer, progress)) as rendered:
                 yield rendered

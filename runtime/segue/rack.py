@@ -1,33 +1,35 @@
 """Which instrument and effects play each part. Plain, immutable data that saves as JSON."""
 
-import base64
 import json
 import os
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from segue.errors import SegueError
 from segue.files import replacing
+from segue.music.part import Part, Role
 
-PART_LABELS = {"clip": "Your tracks", "drums": "Your drums", "melody": "Melody", "chords": "Chords", "bass": "Bass"}
-PARTS = tuple(PART_LABELS)
 BUILT_IN = ("auto", "keys", "pad", "pluck", "lead", "bass", "drums")  # "auto" follows General MIDI programs
+BAND: tuple[Role, ...] = ("melody", "chords", "bass", "drums")  # the roles that Segue may add a part for
 PLUGIN_SUFFIXES = (".vst3", ".component", ".appex")
+SOUNDFONT_SUFFIXES = (".sf2", ".sf3")
+PRESET_SUFFIX = ".vstpreset"
+SOUND_SUFFIXES = (*PLUGIN_SUFFIXES, *SOUNDFONT_SUFFIXES, PRESET_SUFFIX)
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3")
 RACK_SUFFIX = ".seguerack"
-RACK_VERSION = 1
+RACK_FORMAT, RACK_VERSION = "segue-rack", 2
 MAX_LEVEL_DB = 24.0
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
 class Plugin:
-    """One slot's plugin. `id` outlasts changes of state, so the slot keeps its loaded instance."""
+    """One slot's plugin or SoundFont. `id` outlasts changes of state, so the slot keeps its loaded instance."""
 
     path: str
-    name: str = ""  # which one, in a bundle of several
+    name: str = ""  # which one, in a bundle of several. A SoundFont with no preset named follows programs
     state: bytes = field(default=b"", repr=False)  # as the plugin saved it; empty for its defaults
     id: str = field(default_factory=lambda: os.urandom(6).hex())
 
@@ -38,6 +40,10 @@ class Plugin:
     def label(self) -> str:
         return self.name or Path(self.path).stem
 
+    @property
+    def is_soundfont(self) -> bool:
+        return self.path.lower().endswith(SOUNDFONT_SUFFIXES)
+
 
 @dataclass(frozen=True, slots=True)
 class Strip:
@@ -46,77 +52,154 @@ class Strip:
     level_db: float = 0.0
     mute: bool = False
     solo: bool = False
+    pan: float = 0.0  # from -1, left, to 1
 
     def __post_init__(self) -> None:
         if isinstance(self.instrument, str) and self.instrument not in BUILT_IN:
             raise SegueError(f"{self.instrument!r} is not a built-in sound. Choose from {', '.join(BUILT_IN)}.")
         if not self.level_db <= MAX_LEVEL_DB:
             raise SegueError(f"A level can be at most +{MAX_LEVEL_DB:g} dB, not {self.level_db:g}.")
+        if not -1 <= self.pan <= 1:
+            raise SegueError(f"A pan runs from -1 to 1, so it cannot be {self.pan:g}.")
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
         return self.effects if isinstance(self.instrument, str) else (self.instrument, *self.effects)
 
 
+def strip_names(parts: Sequence[Part]) -> list[str]:
+    """What each part's strip is called: Piano, Piano (2). Keyswitches and the like share their instrument's."""
+    uses, names = Counter[str](), dict[str, None]()
+    for part in parts:
+        name = part.name
+        while name in names:
+            uses[part.name] += 1
+            name = f"{part.name} ({uses[part.name] + 1})"
+        names[name] = None
+    own = list(names)
+    return [own[index if part.belongs_to is None else part.belongs_to] for index, part in enumerate(parts)]
+
+
+def absent_roles(parts: Sequence[Part]) -> list[Role]:
+    return [role for role in BAND if all(part.role != role for part in parts)]
+
+
+def _role_field(role: str) -> str:
+    return role if role in BAND else "other"
+
+
 @dataclass(frozen=True, slots=True)
 class Rack:
-    clip: Strip = Strip()  # the user's pitched tracks
+    """A part plays through its own strip if it has one, and otherwise through a copy of its role's."""
+
+    clip: Strip | None = None  # if given, it stands in for the roles of all the musician's own pitched parts
     drums: Strip = Strip()
     melody: Strip = Strip()
     chords: Strip = Strip()
     bass: Strip = Strip()
     effects: tuple[Plugin, ...] = ()  # on the mix
+    other: Strip = Strip()
+    parts: tuple[tuple[str, Strip], ...] = ()  # of one song, by `strip_names`
 
-    def strip(self, part: str) -> Strip:
-        strip: Strip = getattr(self, part)
+    def role_strip(self, role: str) -> Strip:
+        strip: Strip = getattr(self, _role_field(role))
         return strip
+
+    def strips(self, parts: Sequence[Part]) -> list[Strip]:
+        own, strips = dict(self.parts), []
+        for name, part in zip(strip_names(parts), parts, strict=True):
+            part = part if part.belongs_to is None else parts[part.belongs_to]
+            clip = None if part.by_segue or part.role == "drums" else self.clip
+            strips.append(own.get(name) or clip or self.role_strip(part.role))
+        return strips
+
+    def strip(self, parts: Sequence[Part], index: int) -> Strip:
+        return self.strips(parts)[index]
+
+    def gains(self, parts: Sequence[Part]) -> list[float]:
+        """Each part's level as a factor, after mute and solo."""
+        strips = self.strips(parts)
+        soloing = any(strip.solo for strip in strips)
+        return [0.0 if strip.mute or soloing > strip.solo else 10 ** (strip.level_db / 20) for strip in strips]
+
+    @property
+    def all_strips(self) -> list[Strip]:
+        roles = (self.clip, self.drums, self.melody, self.chords, self.bass, self.other)
+        return [*filter(None, roles), *(strip for _, strip in self.parts)]
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
-        return (*(plugin for part in PARTS for plugin in self.strip(part).plugins), *self.effects)
+        """Each once."""
+        in_strips = (plugin for strip in self.all_strips for plugin in strip.plugins)
+        return tuple(dict.fromkeys((*in_strips, *self.effects)))
 
-    def gain(self, part: str) -> float:
-        """The part's level as a factor, after mute and solo."""
-        strip = self.strip(part)
-        if strip.mute or (not strip.solo and any(self.strip(other).solo for other in PARTS)):
-            return 0.0
-        return float(10 ** (strip.level_db / 20))
-
-    def with_strip(self, part: str, **changes: Any) -> "Rack":
-        strips: dict[str, Any] = {part: replace(self.strip(part), **changes)}
+    def with_strip(self, role: str, **changes: Any) -> "Rack":
+        """For the parts of that role that have no strip of their own."""
+        strips: dict[str, Any] = {_role_field(role): replace(self.role_strip(role), **changes)}
         return replace(self, **strips)
+
+    def with_part(self, parts: Sequence[Part], index: int, **changes: Any) -> "Rack":
+        """Change that part, and none of the others that there are.
+
+        Its role takes the new instrument or effects too, for parts and songs yet to come; and the level or pan, if no
+        other part has the role.
+        """
+        names, strips, role = strip_names(parts), self.strips(parts), _role_field(parts[index].role)
+        fellows = {names[i]: strips[i] for i, part in enumerate(parts) if _role_field(part.role) == role}
+        own = dict(self.parts) | fellows | {names[index]: replace(strips[index], **changes)}
+        lasting = ("instrument", "effects", *(("level_db", "pan") if len(fellows) == 1 else ()))
+        rack = self.with_strip(role, **{name: value for name, value in changes.items() if name in lasting})
+        return replace(rack, parts=tuple(own.items()))
+
+    def for_new_song(self) -> "Rack":
+        """The sounds by role alone, with nothing muted or soloed."""
+        roles: dict[str, Any] = {}
+        for role in (*BAND, "other"):
+            strip = replace(self.role_strip(role), mute=False, solo=False)
+            inherits = self.clip and strip == Strip() and role != "drums"
+            roles[role] = replace(self.clip, mute=False, solo=False) if self.clip and inherits else strip
+        return Rack(effects=self.effects, **roles)
+
+    def with_plugins(self, change: Callable[[Plugin], Plugin | None]) -> "Rack":
+        """Every plugin exchanged for another or, by None, taken out."""
+
+        def chain(effects: Sequence[Plugin]) -> tuple[Plugin, ...]:
+            return tuple(filter(None, map(change, effects)))
+
+        def changed(strip: Strip) -> Strip:
+            instrument = change(strip.instrument) if isinstance(strip.instrument, Plugin) else strip.instrument
+            return replace(strip, instrument=instrument or "auto", effects=chain(strip.effects))
+
+        roles: dict[str, Any] = {role: changed(self.role_strip(role)) for role in (*BAND, "other")}
+        parts = tuple((name, changed(strip)) for name, strip in self.parts)
+        return Rack(changed(self.clip) if self.clip else None, effects=chain(self.effects), parts=parts, **roles)
 
     def with_plugin(self, plugin: Plugin) -> "Rack":
         """Put `plugin` wherever the rack has one of the same id."""
-
-        def renewed(old: T) -> T | Plugin:
-            return plugin if isinstance(old, Plugin) and old.id == plugin.id else old
-
-        rack = replace(self, effects=tuple(map(renewed, self.effects)))
-        for part in PARTS:
-            old = self.strip(part)
-            rack = rack.with_strip(part, instrument=renewed(old.instrument), effects=tuple(map(renewed, old.effects)))
-        return rack
+        return self.with_plugins(lambda old: plugin if old.id == plugin.id else old)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "format": "segue-rack",
-            "version": RACK_VERSION,
-            "parts": {part: _strip_to_json(self.strip(part)) for part in PARTS},
-            "effects": [_plugin_to_json(effect) for effect in self.effects],
-        }
+        import msgspec
+
+        return {"format": RACK_FORMAT, "version": RACK_VERSION, **msgspec.to_builtins(self)}
 
     @staticmethod
     def from_json(data: Any, name: str = "The rack") -> "Rack":
+        import msgspec
+
+        damaged = SegueError(f"{name} is damaged, or is not a Segue rack.")
         try:
-            if data["format"] != "segue-rack":
-                raise ValueError
-            if data["version"] > RACK_VERSION:
+            header = msgspec.convert(data, _Header)
+            if header.format != RACK_FORMAT:
+                raise damaged
+            if header.version > RACK_VERSION:
                 raise SegueError(f"{name} was saved by a newer Segue. Update Segue to open it.")
-            strips = {part: _strip_from_json(strip) for part, strip in data["parts"].items()}
-            return Rack(**strips, effects=tuple(map(_plugin_from_json, data["effects"])))
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
-            raise SegueError(f"{name} is damaged, or is not a Segue rack.") from error
+            if header.version == 1:
+                old = msgspec.convert(data, _Version1)
+                data = {**old.parts, "effects": old.effects}
+            return msgspec.convert(data, Rack)
+        except msgspec.ValidationError as error:
+            raise damaged from error
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
@@ -133,37 +216,13 @@ class Rack:
         return Rack.from_json(data, path.name)
 
 
-def _plugin_to_json(plugin: Plugin) -> dict[str, str]:
-    return {"path": plugin.path, "name": plugin.name, "id": plugin.id, "state": base64.b64encode(plugin.state).decode()}
+@dataclass
+class _Header:
+    format: str
+    version: int
 
 
-def _plugin_from_json(data: Any) -> Plugin:
-    path, name, state, slot = (_typed(data[key], str) for key in ("path", "name", "state", "id"))
-    return Plugin(path, name, base64.b64decode(state, validate=True), slot)
-
-
-def _strip_to_json(strip: Strip) -> dict[str, Any]:
-    return {
-        "instrument": strip.instrument if isinstance(strip.instrument, str) else _plugin_to_json(strip.instrument),
-        "effects": [_plugin_to_json(effect) for effect in strip.effects],
-        "level_db": strip.level_db,
-        "mute": strip.mute,
-        "solo": strip.solo,
-    }
-
-
-def _strip_from_json(data: Any) -> Strip:
-    instrument = data["instrument"]
-    return Strip(
-        instrument if isinstance(instrument, str) else _plugin_from_json(instrument),
-        tuple(map(_plugin_from_json, data["effects"])),
-        float(data["level_db"]),
-        _typed(data["mute"], bool),
-        _typed(data["solo"], bool),
-    )
-
-
-def _typed(value: object, kind: type[T]) -> T:
-    if not isinstance(value, kind):
-        raise TypeError(value)
-    return value
+@dataclass
+class _Version1:
+    parts: dict[str, Any]  # clip, drums, melody, chords and bass
+    effects: list[Any]

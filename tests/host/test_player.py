@@ -63,7 +63,7 @@ def start(monkeypatch):
     @contextmanager
     def start(song, studio, rack, loop=None):
         with Player(studio) as card.player:
-            card.player.set_clip(song)
+            card.player.set_song(song)
             card.player.set_rack(rack)
             card.player.set_loop(loop)
             card.player.play()
@@ -93,7 +93,7 @@ import sys
 from segue.music.clip import *
 from segue_host import Player, Plugin, Rack, Strip, Studio
 with Studio() as studio, Player(studio) as player:
-    player.set_clip({TURN!r})
+    player.set_song({TURN!r})
     player.set_rack(Rack(melody=Strip({plugin("Probe")!r})))
     player.set_loop((0, {TURN.end_tick}))
     player.play()
@@ -154,11 +154,29 @@ def test_pausing_and_seeking_do_not_click_and_a_pause_keeps_the_place(start, stu
 def test_another_take_takes_over_at_the_same_beat(start, probed):
     with start(clip(track((0, 9, 60))), *probed) as (player, listen):
         before = listen(1)
-        player.set_clip(replace(clip(track((0, 18, 72))), ticks_per_quarter=1000))
+        player.set_song(replace(clip(track((0, 18, 72))), ticks_per_quarter=1000))
         audio = np.c_[before, listen(1)]
         assert sounding(audio) == [(Limiter.LATENCY, audio.shape[1])]
         assert loudest_pitch(between(audio, 1.7, 2)) == pytest.approx(72, abs=0.05)
         assert player.playhead == pytest.approx(2 * (audio.shape[1] - Limiter.LATENCY) / 44.1, abs=0.1)
+
+
+def test_an_audition_sounds_at_once_and_leaves_the_playhead_alone(start, probed):
+    with start(clip(track((5, 9, 60))), *probed) as (player, listen):
+        player.pause()
+        listen(0.02)
+        player.seek(1000)
+        player.audition("melody", [69], 100)
+        first = listen(0.2)
+        player.audition(0, [72, 76], 100)
+        second = listen(0.8)
+        assert sounding(first)[0][0] == Limiter.LATENCY and loudest_pitch(first) == pytest.approx(69, abs=0.05)
+        held = between(second, 0.05, 0.5)
+        assert min(level_at(held, 72), level_at(held, 76)) > 0.1 > 100 * level_at(held, 69)
+        assert not between(second, 0.6, 0.8).any() and (player.playing, player.playhead) == (False, 1000)
+        player.play()
+        player.audition(0, [65], 100)
+        assert level_at(listen(0.7), 65) > 0.05 and player.playing
 
 
 def test_the_music_goes_on_when_a_plugin_crashes(start, forgiving_studio, notices):

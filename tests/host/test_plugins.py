@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 
 from segue.errors import SegueError
+from segue.midi import read_midi
+from segue.midi.messages import BEND, CONTROL, PEDAL
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Tempo
+from segue.music.timing import TempoMap
 from segue_host import SAMPLE_RATE, PluginError, Rack, Strip, Studio
-from segue_host.messages import BEND, CONTROL, PEDAL
 from tests.support.listening import (
+    band,
     between,
     clip,
     level_at,
@@ -102,6 +105,12 @@ def test_the_pedal_acts_at_its_exact_frame_even_when_changed_at_once(probed):
     assert sounding(audio) == frames((0, 0.3), (0.32, 0.9))
 
 
+def test_one_tracks_pedal_never_holds_anothers_note(studio, reference_midi):
+    song, probe = read_midi(reference_midi / "faults" / "pedal-on-another-track.mid"), Strip(plugin("Probe"))
+    flute, _ = sounding(studio.render(song, Rack(clip=probe)))
+    assert flute == (0, round(TempoMap(song).ticks_to_seconds(song.tracks[0].notes[0].end_tick) * SAMPLE_RATE))
+
+
 def test_a_bend_is_heard_and_does_not_reach_the_next_take(probed):
     audio = probed(clip(track((0, 1, 69), events=[(0.5, BEND, 0, 96)])))
     pitches = [loudest_pitch(between(audio, start, start + 0.1)) for start in (0.4, 0.5)]
@@ -131,8 +140,10 @@ def test_latency_is_taken_out_everywhere(studio):
 
 def test_an_echo_after_a_long_silence_is_kept_and_does_not_reach_the_next_take(studio):
     rack = on_melody(plugin("Probe"), studio.adjust(plugin("ProbeEffect"), {"Echo": 0.5}))
-    with studio.mixer(rack) as mixer:  # a take that is cut short, with a key down and its echo still to come
-        mixer.send("melody", bytes([0x90, 50, 100]))
+    with studio.mixer(
+        rack, band("melody")
+    ) as mixer:  # a take that is cut short, with a key down and its echo still to come
+        mixer.send(0, bytes([0x90, 50, 100]))
         assert mixer.process(4096).any()
     assert sounding(studio.render(clip(track((0, 0.1, 69))), rack)) == frames((0, 0.1), (1.5, 1.6))
 
@@ -220,8 +231,9 @@ def test_a_plugin_in_the_wrong_kind_of_slot_is_named(studio):
 
 
 def test_a_live_key_sounds_in_the_next_block_whatever_another_parts_latency(studio):
-    with studio.mixer(Rack(melody=Strip(plugin("Probe")), bass=Strip(plugin("ProbeLate"))), live=True) as mixer:
-        for part in ("melody", "chords"):
+    rack = Rack(melody=Strip(plugin("Probe")), bass=Strip(plugin("ProbeLate")))
+    with studio.mixer(rack, band("melody", "chords", "bass"), live=True) as mixer:
+        for part in (0, 1):
             mixer.clear()
             assert not mixer.process(256).any()
             mixer.send(part, bytes([0x93, 69, 100]))
@@ -231,11 +243,11 @@ def test_a_live_key_sounds_in_the_next_block_whatever_another_parts_latency(stud
 def test_a_rack_changes_while_it_plays(studio):
     rack = Rack(bass=Strip(plugin("Probe")))
     song = clip(track((0, 1, 45), name=BASS_TRACK))
-    with studio.mixer(rack) as mixer:
-        mixer.send("bass", bytes([0x90, 45, 100]))
+    with studio.mixer(rack, band("bass")) as mixer:
+        mixer.send(0, bytes([0x90, 45, 100]))
         before = mixer.process(4096)
         assert sounding(studio.render(song, rack)) == frames((0, 1))  # as when audio is dragged out during playback
-        mixer.set_rack(rack.with_strip("bass", level_db=-20))
+        mixer.set_rack(rack.with_strip("bass", level_db=-20), band("bass"))
         after = mixer.process(4096)
     assert np.abs(after[:, 1000:]).max() == pytest.approx(np.abs(before).max() / 10, rel=0.01)
     assert np.abs(np.diff(np.r_[before[0, 100:], after[0]])).max() < 0.004  # no click

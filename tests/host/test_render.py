@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from segue.errors import SegueError
+from segue.midi.messages import CONTROL, PEDAL
 from segue.music.clip import BASS_TRACK, Clip, Tempo
 from segue_host import SAMPLE_RATE, Cancelled, Rack, Strip
-from segue_host.messages import CONTROL, PEDAL
 from tests.support.listening import between, clip, level_at, on_melody, read_audio, rms, track
 
 DUET = clip(track((0, 1, 73)), track((0.5, 1, 41), name=BASS_TRACK))
@@ -34,7 +34,7 @@ def test_an_mp3_sounds_the_same(studio, tmp_path):
 
 def test_stems_add_up_to_the_mix(studio, tmp_path):
     rack = Rack(bass=Strip(level_db=-6))
-    paths = {part: tmp_path / f"{part}.wav" for part in ("melody", "bass")}
+    paths = {part: tmp_path / f"{part}.wav" for part in (0, 1)}
     studio.render_stems(DUET, rack, paths)
     melody, bass = (between(read_audio(path), 0, 1.2) for path in paths.values())
     assert rms(between(bass, 0, 0.5)) < 1e-6 < rms(bass)
@@ -50,6 +50,14 @@ def test_level_mute_and_solo(studio):
     assert levels(Rack(bass=Strip(level_db=-20))) / plain == pytest.approx([1, 0.1], abs=0.03)
     assert levels(Rack(bass=Strip(mute=True))) / plain == pytest.approx([1, 0], abs=0.03)
     assert levels(Rack(bass=Strip(solo=True))) / plain == pytest.approx([0, 1], abs=0.03)
+
+
+def test_a_part_is_panned_without_the_others(studio):
+    audio = between(studio.render(DUET, Rack(melody=Strip("lead"), bass=Strip(pan=-1))), 0.6, 1)
+    (left_tune, right_tune), (left_bass, right_bass) = (
+        [level_at(side[None], pitch) for side in audio] for pitch in (73, 41)
+    )
+    assert left_bass > 4 * right_bass and left_tune == pytest.approx(right_tune, rel=0.5)
 
 
 def test_the_tail_is_kept_to_its_end_and_a_closing_rest_too(studio):

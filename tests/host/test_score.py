@@ -1,31 +1,80 @@
 from collections import Counter
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK
-from segue_host import SAMPLE_RATE, Rack, Strip, sounding_parts
-from segue_host.messages import BEND, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM, Message
-from segue_host.playback.score import Cursor, Score
+from segue.midi.messages import BEND, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Event, Note, Track
+from segue.music.part import Part
+from segue_host import SAMPLE_RATE, Rack, Strip
+from segue_host.messages import Message
+from segue_host.playback.score import Cursor, Music, Score
 from segue_host.plugins.keyboard import Keyboard
+from segue_host.sounds.synth import Synth
 from tests.support.listening import clip, track
 
 NOTE, PEDAL_DOWN = (0, 1, 60), (0, CONTROL, PEDAL, 127)
 
 
+def score(song):
+    return Score(Music.of(song))
+
+
 def pedalled_pitches(*tracks):
-    cursor = Cursor(Score(clip(*tracks)))
+    cursor = Cursor(score(clip(*tracks)))
     cursor.advance(64)
-    messages = cursor.take()["clip"]
-    down = {m.channel for m in messages if (m.kind, m.number) == (CONTROL, PEDAL)}
-    return {m.number for m in messages if m.kind == NOTE_ON and m.channel in down}
+    messages = [(strip, m) for strip, sent in cursor.take().messages.items() for m in sent]
+    down = {(strip, m.channel) for strip, m in messages if (m.kind, m.number) == (CONTROL, PEDAL)}
+    return {m.number for strip, m in messages if m.kind == NOTE_ON and (strip, m.channel) in down}
 
 
-def test_tracks_go_to_their_parts():
-    song = clip(track(NOTE, name="Piano"), track(NOTE, name=CHORDS_TRACK), track(NOTE, name=BASS_TRACK, channel=9))
-    assert sounding_parts(song, Rack(chords=Strip(mute=True))) == ["clip", "bass"]
-    assert sounding_parts(clip(track((0, 1, 36), name="", channel=9)), Rack()) == ["drums"]
-    assert sounding_parts(clip(track((0, 1, 36), (1, 2, 38), name="Drums")), Rack()) == ["drums"]
+def test_each_part_that_is_heard_has_a_stem_that_any_system_can_name():
+    names = ("Lead: ../A", "lead a", CHORDS_TRACK, BASS_TRACK, "?")
+    music = Music.of(clip(*(track(NOTE, name=name, channel=channel) for channel, name in enumerate(names))))
+    rack = Rack().with_part(music.parts, 2, mute=True)
+    assert music.stem_names(rack) == {0: "lead a", 1: "lead a (2)", 3: "bass", 4: music.parts[4].role}
+
+
+def test_a_songs_roles_count_and_its_tracks_names_do_not():
+    music = Music(clip(track(NOTE, name=BASS_TRACK)), (Part("Lead", "melody", 0),))
+    assert music.sounding_parts(Rack(bass=Strip(mute=True))) == [0]
+    assert music.sounding_parts(Rack(melody=Strip(mute=True))) == []
+
+
+def test_keyswitches_reach_their_instrument_but_no_built_in_sound():
+    notes = (Note(0, 900, 12, 99, part=1), Note(0, 900, 60, 99))
+    parts = Part("Violin", "melody", 0), Part("Switches", "alone", 0, belongs_to=0, keyswitches=True)
+    cursor = Cursor(Score(Music(clip(Track("", notes)), parts)))
+    cursor.advance(64)
+    ((strip, messages),) = cursor.take().messages.items()
+    assert (strip, [row[2] for row in Keyboard().merge(messages)]) == ("Violin", [12, 60])
+    assert Synth().play(messages[:1], 64) is None
+
+
+def test_an_edit_reads_no_more_of_a_long_song_than_of_a_short_one():
+    class Counted(tuple):
+        reads = 0
+
+        def __getitem__(self, index):
+            found = super().__getitem__(index)
+            Counted.reads += len(found) if isinstance(index, slice) else 1
+            return found
+
+        def __iter__(self):
+            return iter(self[:])
+
+    def reads(count):
+        notes = Counted(Note(100 * n, 100 * n + 90, 60, 99) for n in range(count))
+        events = Counted(Event(100 * n, bytes([CONTROL, 11, n % 128])) for n in range(count))
+        music = Music(Clip("", 500, 100 * count, (Track("", notes, events),)), (Part("A", "melody", 0),))
+        cursor, Counted.reads = Cursor(Score(music)), 0
+        cursor.move(Score(replace(music), cursor.score), cursor.score.end_frame - SAMPLE_RATE)
+        cursor.advance(8192)
+        assert cursor.take().messages["A"]
+        return Counted.reads
+
+    assert reads(20_000) < 1.1 * reads(2000)
 
 
 def test_a_pedal_holds_both_hands_but_not_another_instrument():
@@ -48,18 +97,18 @@ pedals = st.lists(st.tuples(times, st.just(CONTROL), st.just(PEDAL), st.sampled_
 tracks = st.builds(
     lambda n, p, name: track(*n, events=p, name=name), notes, pedals, st.sampled_from(["A", CHORDS_TRACK])
 )
-scores = st.lists(tracks, max_size=3).map(lambda each: Score(clip(*each, seconds=4)))
+scores = st.lists(tracks, max_size=3).map(lambda each: score(clip(*each, seconds=4)))
 frames = times.map(lambda seconds: round(seconds * SAMPLE_RATE))
 
 
 @given(st.lists(st.tuples(scores, st.none() | frames, frames), min_size=1, max_size=5))
 def test_no_note_or_pedal_is_left_down_after_any_seeks_and_swaps(moves):
     cursor = Cursor(moves[0][0])
-    for score, frame, length in moves:
-        cursor.move(score, cursor.frame if frame is None else frame)
+    for each, frame, length in moves:
+        cursor.move(each, cursor.frame if frame is None else frame)
         cursor.advance(length)
     cursor.advance(5 * SAMPLE_RATE)
-    for messages in cursor.take().values():
+    for messages in cursor.take().messages.values():
         assert [m.frame for m in messages] == sorted(m.frame for m in messages)
         held, down = Counter(), {}
         for _, lane, kind, number, value in messages:
@@ -72,11 +121,11 @@ def test_no_note_or_pedal_is_left_down_after_any_seeks_and_swaps(moves):
 
 
 def test_a_swap_leaves_shared_notes_ringing():
-    cursor = Cursor(Score(clip(track((0, 2, 60), (0, 2, 64)))))
+    cursor = Cursor(score(clip(track((0, 2, 60), (0, 2, 64)))))
     cursor.advance(SAMPLE_RATE)
     cursor.take()
-    cursor.move(Score(clip(track((0, 2, 60), (0, 2, 65)))), cursor.frame)
-    assert [(m.kind, m.number) for m in cursor.take()["melody"]] == [(NOTE_OFF, 64), (NOTE_ON, 65)]
+    cursor.move(score(clip(track((0, 2, 60), (0, 2, 65)))), cursor.frame)
+    assert [(m.kind, m.number) for m in cursor.take().messages[MELODY_TRACK]] == [(NOTE_OFF, 64), (NOTE_ON, 65)]
 
 
 def test_a_plugin_gets_no_program_or_volume_and_one_tracks_bend_spares_the_rest():

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.midi.messages import BEND, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM
 from segue_host import SAMPLE_RATE, Rack
 from segue_host.audio import CEILING, Limiter
-from segue_host.messages import BEND, BEND_RANGE, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM, Message
+from segue_host.messages import BEND_RANGE, Message
 from segue_host.sounds.synth import Synth, sound_of_program
 from segue_host.sounds.tones import TIMBRES
 from tests.support.listening import between, clip, hertz, loudest_pitch, on_melody, rms, spectrum, track

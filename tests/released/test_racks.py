@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from segue.project.session import load_session
 from segue_host import Rack, Studio
 from tests.support.plugins import plugin_path
+
+OWN_TRACKS = {"Segue melody": "melody", "Segue chords": "chords", "Segue bass": "bass"}
 
 
 def test_every_strip_is_there(saved):
@@ -12,6 +15,16 @@ def test_every_strip_is_there(saved):
     assert (rack.melody.instrument.label, rack.melody.level_db) == ("Kars", -1.5)
     assert (rack.chords.instrument, rack.bass.instrument, rack.bass.level_db) == ("pad", "bass", 2)
     assert [effect.path for effect in rack.effects] == ["/plugins/DragonflyRoomReverb.vst3"]
+
+
+def test_a_sessions_plugins_play_the_notes_that_they_did(saved):
+    work = load_session(saved / "song.segue")
+    for version in (work.kept, *work.takes):
+        song = version.song
+        for part, strip in zip(song.parts, work.rack.strips(song.parts), strict=True):
+            theirs = "drums" if part.role == "drums" else "clip"
+            assert strip == getattr(work.rack, OWN_TRACKS.get(song.clip.tracks[part.track].name, theirs))
+    assert any(part.by_segue for part in song.parts) and not all(part.by_segue for part in song.parts)
 
 
 def test_its_plugins_take_their_state_back(saved):

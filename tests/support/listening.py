@@ -6,6 +6,7 @@ import numpy as np
 from pedalboard.io import AudioFile
 
 from segue.music.clip import MELODY_TRACK, Clip, Event, Note, Track
+from segue.music.part import Part
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip
 from tests.support.plugins import plugin_path
 
@@ -24,6 +25,11 @@ def track(*notes, name=MELODY_TRACK, events=(), channel=0):
 def clip(*tracks, seconds=None, tempos=()):
     end = round(seconds * TICKS) if seconds else max(note.end_tick for each in tracks for note in each.notes)
     return Clip("test", TICKS // 2, end, tracks, tuple(tempos))
+
+
+def band(*roles):
+    """A part of Segue's for each role."""
+    return [Part(role, role, index, by_segue=True) for index, role in enumerate(roles)]
 
 
 def plugin(bundle, name=""):

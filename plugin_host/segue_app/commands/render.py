@@ -1,6 +1,7 @@
 """`segue render`: any MIDI file through the instruments and effects."""
 
 import argparse
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from segue.errors import SegueError
 from segue.music.clip import Tempo
 from segue.rack import AUDIO_SUFFIXES
 from segue_app.commands import inputs, sound
-from segue_app.commands.console import complain, say
+from segue_app.commands.console import complain
 from segue_app.commands.destination import Destination
 from segue_app.commands.options import TEMPOS_BPM, number
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from segue_host import Studio, sounding_parts
+    from segue_host import Music, Studio
 
     files = inputs.expanded(args.files)
 
@@ -39,31 +40,33 @@ def run(args: argparse.Namespace) -> int:
         raise SegueError(f"{args.output} is not an audio file's name. End it in .wav, .flac or .mp3.")
     elif len(files) > 1:
         raise SegueError(f"Several files cannot all become {args.output}. Give -o a folder.")
+
+    def saving(file: Path, stem: str = "") -> AbstractContextManager[Path]:
+        place = destination(_beside(args.output, stem)) if stem and not mixes.is_folder else mixes
+        return place.saving(place.claim(f"{file.stem}-{stem}" if stem else file.stem, 1)[0])
+
     status = 0
     with Studio(complain) as studio:
-        rack = sound.rack_from(args, studio)
+        sounds = sound.sounds_from(args, studio)
         for file in files:
             try:
                 clip = inputs.read(file)
                 if args.tempo:
                     clip = replace(clip, tempos=(Tempo(0, args.tempo),))
-                if not (parts := sounding_parts(clip, rack)):
+                music = Music.of(clip)
+                rack = sounds.rack_for(music.parts)
+                if not (stems := music.stem_names(rack)):
                     muted = any(track.notes for track in clip.tracks)
                     raise SegueError(f"{file} has no notes{' that the rack leaves unmuted' * muted}.")
-                with sound.progress_bar("Rendering") as progress:
-                    if not args.stems:
-                        paths = mixes.claim(file.stem, 1)
-                        studio.render_file(clip, rack, paths[0], progress=progress)
+                with ExitStack() as written:
+                    if args.stems:
+                        paths = {part: written.enter_context(saving(file, stems[part])) for part in reversed(stems)}
+                        with sound.progress_bar("Rendering") as progress:
+                            studio.render_stems(music, rack, paths, progress=progress)
                     else:
-                        paths = [
-                            mixes.claim(f"{file.stem}-{part}", 1)[0]
-                            if mixes.is_folder
-                            else destination(_beside(args.output, part)).claim(part, 1)[0]
-                            for part in parts
-                        ]
-                        studio.render_stems(clip, rack, dict(zip(parts, paths, strict=True)), progress=progress)
-                for path in paths:
-                    say(f"Wrote {path}")
+                        path = written.enter_context(saving(file))
+                        with sound.progress_bar("Rendering") as progress:
+                            studio.render_file(music, rack, path, progress=progress)
             except SegueError as error:
                 complain(str(error))
                 status = 1

@@ -1,6 +1,7 @@
 """The options that choose instruments and effects, and turning clips into audio files with them."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,17 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 from segue.errors import SegueError
 from segue.music.clip import Clip
+from segue.music.part import Part
+from segue.music.song import Song
+from segue.rack import BUILT_IN, Plugin, Rack, strip_names
 from segue_app.commands.console import complain
 
 if TYPE_CHECKING:
-    from segue_host import Plugin, Rack, Studio
+    from segue_host import Studio
 
 _SLOTS = {
     "--instrument": "plays every pitched part that has no other",
-    "--chord-instrument": "plays Segue's chords",
-    "--bass-instrument": "plays Segue's bass",
+    "--chord-instrument": "plays the chords",
+    "--bass-instrument": "plays the bass",
     "--effect": "goes on the mix; repeat it for a chain",
 }
+
+_ROLE_OPTIONS = {"--chord-instrument": "chords", "--bass-instrument": "bass"}
 
 
 @dataclass
@@ -67,10 +73,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Shown on a terminal, once the work has taken half a second."""
+    if not (sys.stderr and sys.stderr.isatty()):  # a windowed program has none
+        yield lambda _: None
+        return
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}% {bar} {remaining}"
-    with tqdm(total=1.0, desc=label, bar_format=layout, delay=0.5, leave=False, disable=None) as bar:
+    with tqdm(total=1.0, desc=label, bar_format=layout, delay=0.5, leave=False) as bar:
 
         def show(share: float) -> None:
             bar.update(share - bar.n)
@@ -78,8 +87,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield show
 
 
-def _chosen(choice: _Choice, studio: "Studio") -> "Plugin | str":
-    from segue_host import BUILT_IN, find_plugin
+def _chosen(choice: _Choice, studio: "Studio") -> Plugin | str:
+    from segue_host import find_plugin
 
     instrument = choice.option != "--effect"
     if instrument and (sound := choice.text.strip().lower()) in BUILT_IN:
@@ -93,35 +102,59 @@ def _chosen(choice: _Choice, studio: "Studio") -> "Plugin | str":
     return studio.adjust(plugin, choice.settings) if choice.settings else plugin
 
 
-def rack_from(args: argparse.Namespace, studio: "Studio") -> "Rack":
-    """--instrument fills the parts that neither --rack nor another option gave an instrument."""
-    from segue_host import Rack
+@dataclass(frozen=True)
+class Sounds:
+    """What the options ask for."""
 
+    rack: Rack  # --rack, with each --effect
+    by_role: dict[str, Plugin | str]
+    pitched: Plugin | str  # --instrument, for the parts that have no other
+
+    def rack_for(self, parts: Sequence[Part]) -> Rack:
+        rack = self.rack
+        for role in ("melody", "chords", "bass", "other"):
+            rack = rack.with_strip(role, instrument=self._instrument(role, rack.role_strip(role).instrument))
+        own = {
+            name: replace(strip, instrument=self._instrument(part.role, strip.instrument))
+            for name, part, strip in zip(strip_names(parts), parts, self.rack.strips(parts), strict=True)
+            if part.role != "drums" and part.belongs_to is None
+        }
+        clip = rack.clip and replace(rack.clip, instrument=self._instrument("other", rack.clip.instrument))
+        return replace(rack, clip=clip, parts=tuple((dict(rack.parts) | own).items()))
+
+    def _instrument(self, role: str, saved: Plugin | str) -> Plugin | str:
+        return self.by_role.get(role, self.pitched if saved == "auto" else saved)
+
+
+def sounds_from(args: argparse.Namespace, studio: "Studio") -> Sounds:
     rack = Rack.load(args.rack) if args.rack else Rack()
     choices: Sequence[_Choice] = args.sounds
-    named = {choice.option: choice for choice in choices if choice.option != "--effect"}
-    for option, part in (("--chord-instrument", "chords"), ("--bass-instrument", "bass")):
-        if option in named:
-            rack = rack.with_strip(part, instrument=_chosen(named[option], studio))
-    if "--instrument" in named:
-        instrument = _chosen(named["--instrument"], studio)
-        for part in ("clip", "melody", "chords", "bass"):
-            if rack.strip(part).instrument == "auto":
-                rack = rack.with_strip(part, instrument=instrument)
+    last = {choice.option: choice for choice in choices if choice.option != "--effect"}
+    named = {option: _chosen(choice, studio) for option, choice in last.items()}
     effects = [_chosen(choice, studio) for choice in choices if choice.option == "--effect"]
-    return replace(rack, effects=(*rack.effects, *(effect for effect in effects if not isinstance(effect, str))))
+    return Sounds(
+        replace(rack, effects=(*rack.effects, *(effect for effect in effects if isinstance(effect, Plugin)))),
+        {role: named[option] for option, role in _ROLE_OPTIONS.items() if option in named},
+        named.get("--instrument", "auto"),
+    )
+
+
+def rack_from(args: argparse.Namespace, studio: "Studio") -> Rack:
+    """By role, for music whose parts are not known yet."""
+    return sounds_from(args, studio).rack_for(())
 
 
 @contextmanager
-def audio_writer(args: argparse.Namespace) -> Iterator[Callable[[Clip, Path], None]]:
-    """Yields `write(clip, path)`. Plugins load once, however many files are written."""
-    from segue_host import Studio
+def audio_writer(args: argparse.Namespace) -> Iterator[Callable[[Song | Clip, Path], None]]:
+    """Yields `write(song, path)`. Plugins load once, however many files are written."""
+    from segue_host import Music, Studio
 
     with Studio(complain) as studio:
-        rack = rack_from(args, studio)
+        sounds = sounds_from(args, studio)
 
-        def write(clip: Clip, path: Path) -> None:
+        def write(song: Song | Clip, path: Path) -> None:
+            music = Music.of(song)
             with progress_bar("Rendering") as progress:
-                studio.render_file(clip, rack, path, progress=progress)
+                studio.render_file(music, sounds.rack_for(music.parts), path, progress=progress)
 
         yield write

@@ -9,26 +9,36 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
-from segue.rack import PLUGIN_SUFFIXES, RACK_SUFFIX, Rack
+from segue.rack import PLUGIN_SUFFIXES, PRESET_SUFFIX, RACK_SUFFIX, SOUNDFONT_SUFFIXES, Rack
 from segue_app.window.commands import Command, Commands
 from segue_app.window.controllers.activity import Activity
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.opening import Opener, Openers
-from segue_app.window.controllers.rack import MIX, add_effect, place_name, set_strip
+from segue_app.window.controllers.rack import (
+    MIX,
+    Place,
+    add_effect,
+    own_plugin,
+    parts_of,
+    place_name,
+    place_of_role,
+    set_strip,
+    strip_of,
+)
 from segue_app.window.controllers.rack_memory import RackMemory
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import Worker
-from segue_app.window.rack.panel import RackPanel, list_plugins
+from segue_app.window.rack.card import list_plugins
+from segue_app.window.rack.panel import RackPanel
 from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.notices import Notices
 
 if TYPE_CHECKING:
     from segue_host import PluginInfo
 
-REFUSALS = {
-    **dict.fromkeys((".dll", ".so", ".vst", ".clap", ".lv2"), "is not a VST3 or Audio Unit. Use its VST3 version."),
-    ".vstpreset": "is a preset. Click its plugin in the rack and choose Load a preset.",
-}
+OTHER_FORMATS = (".dll", ".so", ".vst", ".clap", ".lv2")
+
+_USE_VST3 = "is not a VST3 or Audio Unit. Use its VST3 version."
 
 
 class RackDrawer(QObject):
@@ -51,9 +61,10 @@ class RackDrawer(QObject):
         sound.editors.failed.connect(notices.complain)
         sound.warned.connect(notices.complain)
         sound.held_back.connect(self._ask_about_plugin)
-        openers.add(PLUGIN_SUFFIXES, Opener(self._drop_plugin, hover=lambda: self.show(True)))
+        openers.add(PLUGIN_SUFFIXES + SOUNDFONT_SUFFIXES, Opener(self._drop_plugin, hover=lambda: self.show(True)))
+        openers.add([PRESET_SUFFIX], Opener(self._drop_preset, hover=lambda: self.show(True)))
         openers.add([RACK_SUFFIX], Opener(lambda path, _: self._load_rack(path), "Use this rack"))
-        openers.add(REFUSALS, Opener(lambda path, _: notices.complain(f"{path.name} {REFUSALS[path.suffix.lower()]}")))
+        openers.add(OTHER_FORMATS, Opener(lambda path, _: notices.complain(f"{path.name} {_USE_VST3}")))
         commands.add(
             "Sound",
             Command(
@@ -72,8 +83,7 @@ class RackDrawer(QObject):
         layout = self._holder.layout()
         assert isinstance(layout, QBoxLayout)
         layout.addWidget(made := RackPanel(self._document, self._sound))
-        for strip in made.strips.values():
-            strip.browse_wanted.connect(self._choose_plugin)
+        made.browse_wanted.connect(self._choose_plugin)
         return made
 
     def show(self, shown: bool) -> None:
@@ -110,41 +120,56 @@ class RackDrawer(QObject):
         if folder := dialogs.ask_for_folder(self._holder, "Add a plugin folder"):
             self._sound.scan(new_folder=folder)
 
-    def _choose_plugin(self, part: str | None = None) -> None:
+    def _choose_plugin(self, place: Place | None = None) -> None:
         """On Linux a plugin is a folder, on macOS it passes for a file, and on Windows it is or holds one."""
         if sys.platform == "linux":
             path = dialogs.ask_for_folder(self._holder, "Choose a plugin")
         else:
             path = dialogs.ask_to_open(self._holder, "Choose a plugin", "Plugins", PLUGIN_SUFFIXES)
         if path:
-            self._sound.examine(path, partial(self._pick_plugin, part))
+            self._sound.examine(path, partial(self._pick_plugin, place))
+
+    def _place_of(self, widget: QWidget | None) -> Place | None:
+        """Cards of the rack, and rows of the list of parts, say which they are."""
+        while widget and widget.property("part") is None:
+            widget = widget.parentWidget()
+        place: Place | None = widget.property("part") if widget else None
+        return place
 
     def _drop_plugin(self, path: Path, under: QWidget | None) -> None:
-        strips = self.panel.strips.values() if self.is_open else ()
-        part = next((strip.part for strip in strips if under and strip.isAncestorOf(under)), None)
-        self._sound.examine(path, partial(self._pick_plugin, part))
+        self._sound.examine(path, partial(self._pick_plugin, self._place_of(under)))
 
-    def _pick_plugin(self, part: str | None, plugins: list["PluginInfo"]) -> None:
+    def _drop_preset(self, path: Path, under: QWidget | None) -> None:
+        place = self._place_of(under)
+        plugins = () if place is None else strip_of(self._document.work, place).plugins
+        if place is not None and len(plugins) == 1:
+            self._sound.load_preset(own_plugin(self._document, place, plugins[0].id), path)
+        else:
+            self._notices.complain(f"{path.name} is a preset. Click its plugin in the rack and choose Load a preset.")
+
+    def _pick_plugin(self, place: Place | None, plugins: list["PluginInfo"]) -> None:
         if len(plugins) == 1:
-            self._use_plugin(part, plugins[0])
+            self._use_plugin(place, plugins[0])
             return
         menu = QMenu(self._holder)
         menu.aboutToHide.connect(menu.deleteLater)
         for title, instruments in (("Instruments", True), ("Effects", False)):
             if kind := [info for info in plugins if info.is_instrument == instruments]:
                 holder = menu if len(kind) == len(plugins) else menu.addMenu(title)
-                list_plugins(holder, kind, partial(self._use_plugin, part))
+                list_plugins(holder, kind, partial(self._use_plugin, place))
         menu.popup(QCursor.pos())
 
-    def _use_plugin(self, part: str | None, info: "PluginInfo") -> None:
+    def _use_plugin(self, place: Place | None, info: "PluginInfo") -> None:
         """Unless told where, an effect goes on the mix and an instrument plays the part that Segue is writing."""
         self._sound.allow(info.plugin().path)
+        work = self._document.work
+        if isinstance(place, int) and place >= len(parts_of(work)):  # the song changed while the file was examined
+            place = None
         if info.is_instrument:
-            if part in (None, MIX):
-                part = "chords" if self._document.work.task.job == "harmonize" else "melody"
-            assert part
-            set_strip(self._document, f"Use {info.name}", part, instrument=info.plugin())
+            if place is None or place == MIX:
+                place = place_of_role(work, "chords" if work.task.job == "harmonize" else "melody")
+            set_strip(self._document, f"Use {info.name}", place, instrument=info.plugin())
         else:
-            add_effect(self._document, part := part or MIX, info.plugin())
+            add_effect(self._document, place := MIX if place is None else place, info.plugin())
         self.show(True)
-        self._notices.say(f"{info.name} is now on {place_name(part)}.")
+        self._notices.say(f"{info.name} is now on {place_name(work, place)}.")

@@ -1,8 +1,8 @@
-"""Plays a clip through a rack as a DAW does: a thread mixes a little ahead, and the sound card takes from it."""
+"""Plays a song through a rack as a DAW does: a thread mixes a little ahead, and the sound card takes from it."""
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
@@ -12,20 +12,33 @@ import numpy as np
 
 from segue.errors import Cancelled, SegueError
 from segue.music.clip import Clip
+from segue.music.part import Part, Role
 from segue.rack import Rack
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
+from segue_host.messages import Block
+from segue_host.playback.audition import Audition, with_stand_ins
 from segue_host.playback.devices import open_output
 from segue_host.playback.mixer import Mixer
 from segue_host.playback.render import MAX_TAIL_FRAMES
-from segue_host.playback.score import Cursor, Score
-from segue_host.studio import Studio
+from segue_host.playback.score import Cursor, Music, Score
+from segue_host.studio import Playable, Studio
 
 DEVICE_FRAMES = 512
 DEVICE_LATENCY_SECONDS = 0.06
 _BLOCK_FRAMES = 4 * DEVICE_FRAMES
 _AHEAD_BLOCKS, _MAX_AHEAD_BLOCKS = 4, 32  # 0.19 s, doubled whenever the sound card runs dry
+_AUDITION_PIECES = 3
 _FADE_OUT = ramp(1, 0, DEVICE_FRAMES)
 _FADE_IN = np.minimum(ramp(0, _BLOCK_FRAMES / Limiter.LATENCY, _BLOCK_FRAMES), 1)  # over before the first note sounds
+
+
+class _Setup(NamedTuple):
+    rack: Rack
+    parts: tuple[Part, ...]
+
+    @property
+    def band(self) -> tuple[Part, ...]:
+        return with_stand_ins(self.parts)
 
 
 class _Mark(NamedTuple):
@@ -42,6 +55,7 @@ class _Run:
     """Unbroken sound, from a press of play or a seek. Loops and changes of take happen within it."""
 
     tick: float
+    rolling: bool = True  # otherwise the song stands still, and only auditions sound
     pieces: deque[Audio] = field(default_factory=deque)  # of DEVICE_FRAMES each
     marks: deque[_Mark] = field(default_factory=lambda: deque(maxlen=512))
     mixed: int = 0
@@ -52,19 +66,21 @@ class _Run:
 
 
 class Player:
-    """Positions are in the ticks of the present clip. No method waits for a plugin."""
+    """Positions are in the ticks of the present song. No method waits for a plugin."""
 
     def __init__(self, studio: Studio, device: str | None = None) -> None:
         self._studio, self._device = studio, device
         self._mixer = Mixer(studio.pool)
         self._changed = Condition()
-        self._clip = Clip("", 480, 0)
+        self._music = Music(Clip("", 480, 0))
+        self._audition = Audition()
         self._loop: tuple[int, int] | None = None
         self._tick = 0.0  # while paused
         self._run: _Run | None = None
         self._sounding: _Run | None = None  # the callback's own, to fade out a run that was cut
-        self._rack = self._loaded_rack = Rack()
-        self._ready = True  # false until the first rack with plugins has loaded
+        self._setup = _Setup(Rack(), ())
+        self._loaded: _Setup | None = None
+        self._ready = False  # whether there is a rack to play through
         self._cancel_load = Event()
         self._ahead_blocks = _AHEAD_BLOCKS
         self._stream: Any = None
@@ -79,20 +95,23 @@ class Player:
 
     @property
     def playing(self) -> bool:
-        """Turns false after the clip's tail, or if the device goes away."""
-        run = self._run
-        return run is not None and not (run.complete and not run.pieces) and bool(self._stream and self._stream.active)
+        """Turns false after the song's tail, or if the device goes away."""
+        return bool((run := self._run) and run.rolling and (run.pieces or not run.complete) and self._is_open)
+
+    @property
+    def _is_open(self) -> bool:
+        return bool((stream := self._stream) and stream.active)
 
     @property
     def loading(self) -> bool:
-        return self._rack is not self._loaded_rack
+        return bool(self._threads) and self._setup is not self._loaded
 
     @property
     def playhead(self) -> float:
         """The tick that is leaving the speakers now."""
         with self._changed:
             run = self._run
-            if run is None or run.heard is None:
+            if run is None or run.heard is None or not run.rolling:
                 return run.tick if run else self._tick
             frame, when = run.heard
             played = min(frame + (time.monotonic() - when) * SAMPLE_RATE, run.taken) - self._mixer.latency
@@ -100,13 +119,15 @@ class Player:
             if mark is None:
                 return run.tick
             tick = mark.score.tick_at(min(mark.frame + played - mark.played, mark.last_frame))
-            return tick * self._clip.ticks_per_quarter / mark.score.clip.ticks_per_quarter
+            return tick * self._music.clip.ticks_per_quarter / mark.score.clip.ticks_per_quarter
 
-    def set_clip(self, clip: Clip) -> None:
-        """While playing, the new clip takes over at the same beat, and notes that both share ring on."""
+    def set_song(self, song: Playable) -> None:
+        """While playing, the new song takes over at the same beat, and notes that both share ring on."""
+        music = Music.of(song)
         with self._changed:
-            scale = clip.ticks_per_quarter / self._clip.ticks_per_quarter
-            self._clip, self._tick = clip, self._tick * scale
+            scale = music.clip.ticks_per_quarter / self._music.clip.ticks_per_quarter
+            self._music, self._tick = music, self._tick * scale
+            self._set_up(self._setup._replace(parts=music.parts))
             if self._run:
                 self._run.tick *= scale
             if self._loop:
@@ -115,10 +136,7 @@ class Player:
     def set_rack(self, rack: Rack) -> None:
         """Plugins load in the background. Whatever is playing plays on until they have."""
         with self._changed:
-            if rack != self._rack:
-                self._ready = self._ready and self.playing
-                self._rack = rack
-                self._wake()
+            self._set_up(self._setup._replace(rack=rack))
 
     def cancel_loading(self) -> None:
         """Carry on without the plugins that have not loaded yet."""
@@ -141,11 +159,19 @@ class Player:
         if self.playing:
             return
         self.pause()
-        if not (self._stream and self._stream.active):
-            self._close_stream()
-            self._stream = open_output(self._fill, self._device, DEVICE_FRAMES, DEVICE_LATENCY_SECONDS)
+        self._open_stream()
         with self._changed:
-            self._run = _Run(self._tick if self._tick < self._clip.end_tick - 1 else 0.0)
+            self._run = _Run(self._tick if self._tick < self._music.clip.end_tick - 1 else 0.0)
+            self._wake()
+
+    def audition(self, part: int | Role, pitches: Sequence[int], velocity: int) -> None:
+        """Sound them for a moment, on that part or the first of that role. Raises SegueError if there is no device."""
+        self._open_stream()
+        with self._changed:
+            self._audition.ask(part, pitches, velocity)
+            if not self._run or self._run.complete:
+                self._tick = self.playhead
+                self._run = _Run(self._tick, rolling=False)
             self._wake()
 
     def pause(self) -> None:
@@ -169,12 +195,23 @@ class Player:
             thread.join()
         self._mixer.close()
 
+    def _set_up(self, setup: _Setup) -> None:
+        if setup != self._setup:
+            self._setup, self._ready = setup, self._ready and self.playing
+            self._wake()
+
     def _wake(self) -> None:
         if not self._threads:
             self._threads = [Thread(target=job, name="player", daemon=True) for job in (self._load, self._feed)]
             for thread in self._threads:
                 thread.start()
         self._changed.notify_all()
+
+    def _open_stream(self) -> None:
+        if not self._is_open:
+            self.pause()
+            self._close_stream()
+            self._stream = open_output(self._fill, self._device, DEVICE_FRAMES, DEVICE_LATENCY_SECONDS)
 
     def _close_stream(self) -> None:
         stream, self._stream = self._stream, None
@@ -193,24 +230,24 @@ class Player:
     def _load(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self.loading or self._closed.is_set())
+                self._changed.wait_for(lambda: self._setup is not self._loaded or self._closed.is_set())
                 if self._closed.is_set():
                     return
-                rack, self._cancel_load = self._rack, Event()
+                setup, self._cancel_load = self._setup, Event()
             with self._reporting():
                 try:
-                    self._mixer.set_rack(rack, self._cancel_load)
+                    self._mixer.set_rack(setup.rack, setup.band, self._cancel_load)
                 except Cancelled:
                     if not self._closed.is_set():
-                        self._studio.pool.give_up_loading(rack)
-                        self._mixer.set_rack(rack, self._closed)
+                        self._studio.pool.give_up_loading(setup.rack)
+                        self._mixer.set_rack(setup.rack, setup.band, self._closed)
             with self._changed:
-                self._loaded_rack = rack
+                self._loaded = setup
                 self._ready = self._ready or not self.loading
                 self._changed.notify_all()
 
     def _feed(self) -> None:
-        cursor = Cursor(Score(self._clip))
+        cursor = Cursor(Score(self._music))
         while True:
             with self._changed:
                 self._changed.wait_for(
@@ -220,7 +257,7 @@ class Player:
                     return
             with self._reporting():
                 try:
-                    self._mix(run, cursor)
+                    (self._mix if run.rolling else self._mix_auditions)(run, cursor)
                 finally:
                     run.complete = True
                 if self._run in (None, run):  # tails ring on over a seek, but not over a pause
@@ -238,15 +275,16 @@ class Player:
                 if missing <= 0:
                     self._changed.wait(DEVICE_FRAMES / SAMPLE_RATE)
                     continue
-                clip, loop, tick = self._clip, self._loop, run.tick
+                loop, tick = self._loop, run.tick
+                music = score.music if run.mixed and not self._has_strips() else self._music
             if run.mixed:
-                tick = score.tick_at(cursor.frame) * clip.ticks_per_quarter / score.clip.ticks_per_quarter
-            if clip is not score.clip or not run.mixed:
-                score = score if clip is score.clip else Score(clip)
+                tick = score.tick_at(cursor.frame) * music.clip.ticks_per_quarter / score.clip.ticks_per_quarter
+            if music is not score.music or not run.mixed:
+                score = score if music is score.music else Score(music, score)
                 cursor.move(score, score.frame_at(tick))
             frames = _BLOCK_FRAMES * (missing if run.mixed else 1)  # larger blocks catch up faster
             self._advance(run, cursor, frames, loop)
-            audio = self._mixer.process(frames, cursor.take())
+            audio = self._play(cursor.take(), score)
             audio = audio if run.mixed else audio * _FADE_IN
             run.pieces.extend(audio[:, start : start + DEVICE_FRAMES] for start in range(0, frames, DEVICE_FRAMES))
             run.mixed += frames
@@ -255,6 +293,30 @@ class Player:
             if not loop and (quiet_frames > self._mixer.latency + _BLOCK_FRAMES or past_end > MAX_TAIL_FRAMES):
                 self._mixer.warn_of_silence()
                 break
+
+    def _mix_auditions(self, run: _Run, cursor: Cursor) -> None:
+        """In small blocks and hardly ahead, so that each sounds at once. Ends when the last has died away."""
+        quiet_frames = 0
+        while self._run is run:
+            with self._changed:
+                if self._audition.over and quiet_frames > self._mixer.latency + SAMPLE_RATE:
+                    run.complete = True
+                    return
+                if len(run.pieces) >= _AUDITION_PIECES:
+                    self._changed.wait(DEVICE_FRAMES / SAMPLE_RATE / 2)
+                    continue
+            if self._music is not cursor.score.music:
+                cursor.score = Score(self._music, cursor.score)
+            standing = cursor.score.transport(cursor.score.frame_at(run.tick))._replace(playing=False)
+            run.pieces.append(audio := self._play(Block(DEVICE_FRAMES, {}, [(0, standing)]), cursor.score))
+            quiet_frames = quiet_frames + DEVICE_FRAMES if peak(audio) < 10 * SILENCE else 0
+
+    def _has_strips(self) -> bool:
+        return self._loaded is not None and self._loaded.parts == self._music.parts
+
+    def _play(self, block: Block, score: Score) -> Audio:
+        self._audition.add_to(block, score)
+        return self._mixer.play(block)
 
     def _advance(self, run: _Run, cursor: Cursor, frames: int, loop: tuple[int, int] | None) -> None:
         """The loop turns within a block, at its exact frame, and tails carry over it."""

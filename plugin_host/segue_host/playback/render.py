@@ -51,7 +51,7 @@ def _mixed(score: Score, mixer: Mixer) -> Iterator[Audio]:
     coming: deque[Callable[[], Audio]] = deque()
     while not (mixer.cancel and mixer.cancel.is_set()):
         cursor.advance(BLOCK_FRAMES)
-        coming.append(mixer.start(BLOCK_FRAMES, cursor.take()))
+        coming.append(mixer.start(cursor.take()))
         if len(coming) > _BLOCKS_AHEAD:
             yield coming.popleft()()
     raise Cancelled

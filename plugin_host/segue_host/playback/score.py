@@ -1,167 +1,198 @@
-"""A clip as messages at exact frames, sorted into the rack's parts, and a cursor that reads them."""
+"""A song as messages at exact frames for each strip, and a cursor that reads them.
 
+Notes are looked up as they are played, so an edit of a long song costs what an edit of a short one does.
+"""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from segue.hearing.notes import find_drums
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note
+from segue.midi.messages import CONTROL, NOTE_OFF, NOTE_ON, PEDAL
+from segue.music.clip import DEFAULT_BPM, Clip, Note
+from segue.music.part import Part
+from segue.music.song import Song
+from segue.music.theory import Meter
 from segue.music.timing import TempoMap
-from segue.rack import PARTS, Rack
+from segue.rack import Rack, strip_names
 from segue_host.audio import SAMPLE_RATE
-from segue_host.messages import (
-    BEND,
-    BEND_RANGE,
-    CONTROL,
-    EXPRESSION,
-    NOTE_OFF,
-    NOTE_ON,
-    PEDAL,
-    PROGRAM,
-    RESET_CONTROLS,
-    RESTING,
-    SOUND_OFF,
-    Message,
-    decode,
-)
+from segue_host.messages import KEYSWITCHES, RESTING, Block, Message, Timeline, Transport
+from segue_host.playback.controls import Controls, reach
 
-Messages = dict[str, list[Message]]  # by part
+Control = tuple[str, int, int, int]  # a strip, and a channel, kind and number
 
-_OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
 _SHORTEST_NOTE_FRAMES = SAMPLE_RATE // 200  # drum machines write notes of no length
-_DATA_ENTRY, _NRPN, _RPN = 6, (98, 99), (100, 101)
+_LOOK_BACK_NOTES = 1024  # how far back in a track a note may have begun, and still be found to be held
 
 
-def _parts(clip: Clip) -> dict[tuple[int, int], str]:
-    """By track and channel, for those that have notes."""
-    drums = find_drums(clip)
-    return {
-        (index, channel): _OWN_TRACKS.get(track.name, "drums" if (index, channel) in drums else "clip")
-        for index, track in enumerate(clip.tracks)
-        for channel in sorted({note.channel for note in track.notes})
-    }
+@dataclass(frozen=True, slots=True)
+class Music:
+    """All that playing needs of a song. Each note of the clip names its part."""
+
+    clip: Clip
+    parts: tuple[Part, ...] = ()
+
+    @staticmethod
+    def of(source: "Music | Song | Clip") -> "Music":
+        if isinstance(source, Clip):
+            from segue.hearing import find_parts
+
+            return Music(*find_parts(source))
+        return Music(source.clip, source.parts)
+
+    def sounding_parts(self, rack: Rack) -> list[int]:
+        """Those that have notes and a strip of their own, and are not silenced by mute or solo."""
+        played = {note.part for track in self.clip.tracks for note in track.notes}
+        gains = rack.gains(self.parts)
+        return [index for index in sorted(played) if gains[index] and self.parts[index].belongs_to is None]
+
+    def stem_names(self, rack: Rack) -> dict[int, str]:
+        """For each sounding part, a name that any system's files can have. Segue's own go by their roles."""
+        plain = [
+            part.role if part.by_segue else " ".join(re.findall(r"[\w#&'+-]+", part.name[:40])) for part in self.parts
+        ]
+        folded = strip_names(
+            [replace(part, name=name.lower() or part.role) for part, name in zip(self.parts, plain, strict=True)]
+        )
+        return {index: folded[index] for index in self.sounding_parts(rack)}
 
 
-def sounding_parts(clip: Clip, rack: Rack) -> list[str]:
-    """The parts that have notes and are not silenced by mute or solo."""
-    played = set(_parts(clip).values())
-    return [part for part in PARTS if part in played and rack.gain(part)]
-
-
-def _lanes(clip: Clip, parts: dict[tuple[int, int], str]) -> dict[tuple[int, int], int]:
-    """Number the instruments, each of which has its own pedal, bend and program.
-
-    Tracks on one channel are one instrument, like a pianist's two hands, unless their programs differ. A DAW that puts
-    everything on one channel tells them apart by name alone.
-    """
-    by_name = len({channel for (_, channel), part in parts.items() if part == "clip"}) == 1
-    first: dict[tuple[str, int], tuple[int | None, str]] = {}
-    numbers: dict[tuple[object, ...], int] = {}
-    lanes = {}
-    for (index, channel), part in parts.items():
-        track = clip.tracks[index]
-        program = next((data[1] for _, data in track.events if data[0] == PROGRAM | channel), None)
-        first_program, first_name = first.setdefault((part, channel), (program, track.name))
-        name = (track.name or first_name) if by_name else ""
-        instrument = (part, channel, first_program if program is None else program, name)
-        lanes[index, channel] = numbers.setdefault(instrument, len(numbers))
-    return lanes
+class Strike(NamedTuple):
+    strip: str
+    channel: int
+    pitch: int
+    frame: int
 
 
 class Score:
-    def __init__(self, clip: Clip) -> None:
-        self.clip = clip
-        self._tempo = TempoMap(clip)
-        parts = _parts(clip)
-        lanes = _lanes(clip, parts)
-        self.lane_parts = {lane: parts[source] for source, lane in lanes.items()}
-        tables = [np.zeros((0, 5), np.int64)]
-        for index, track in enumerate(clip.tracks):
-            table = np.fromiter(chain.from_iterable(track.notes), np.int64).reshape(-1, len(Note._fields))[:, :5]
-            table[:, 4] = np.take([lanes.get((index, channel), 0) for channel in range(16)], table[:, 4])
-            tables.append(table)
-        notes = np.concatenate(tables)
-        notes[:, :2] = self._frames(notes[:, :2])
-        notes = notes[np.lexsort((-notes[:, 1], notes[:, 2], notes[:, 4], notes[:, 0]))]
-        doubled = ~np.diff(notes[:, (0, 2, 4)], axis=0, prepend=-1).any(axis=1)  # one key, struck twice at once
-        start, end, pitch, velocity, lane = notes[~doubled].T
-        end = np.maximum(end, start + _SHORTEST_NOTE_FRAMES)
-        self._notes = np.c_[start, end, lane, pitch, velocity]
-        self.end_frame = max(self.frame_at(clip.end_tick), int(end.max(initial=0)))
-
-        controls = np.array(sorted(_controls(clip, lanes), key=lambda row: row[0]), np.int64).reshape(-1, 5)
-        controls[:, 0] = self._frames(controls[:, 0])
-        pedalled = np.unique(controls[(controls[:, 2] == CONTROL) & (controls[:, 3] == PEDAL), 1]).tolist()
-        lifts = np.array([(self.end_frame, lane, CONTROL, PEDAL, 0) for lane in pedalled], np.int64).reshape(-1, 5)
-        self._controls = controls = np.r_[controls[controls[:, 0] < self.end_frame], lifts]
-        zero = np.zeros_like(start)
-        rows = np.r_[
-            np.c_[end, lane, zero + NOTE_OFF, pitch, zero],
-            controls,
-            np.c_[start, lane, zero + NOTE_ON, pitch, velocity],
+    def __init__(self, music: Music, earlier: "Score | None" = None) -> None:
+        """What an edit has left alone is taken over from the `earlier` score."""
+        self.music, self.clip = music, (clip := music.clip)
+        self.strips = strip_names(music.parts)
+        self.drums = {name for name, part in zip(self.strips, music.parts, strict=True) if part.role == "drums"}
+        same = (
+            earlier and earlier.clip.tempos is clip.tempos and earlier.clip.ticks_per_quarter == clip.ticks_per_quarter
+        )
+        self._tempo: TempoMap = earlier._tempo if earlier and same else TempoMap(clip)
+        known = {id(controls.events): controls for controls in earlier.controls} if earlier else {}
+        self.controls: list[Controls] = [known.get(id(track.events)) or Controls(track.events) for track in clip.tracks]
+        self._reach = [
+            {channel: list(dict.fromkeys(self.strips[part] for part in parts)) for channel, parts in track.items()}
+            for track in reach(clip.tracks, music.parts, self.controls)
         ]
-        self._rows = rows[np.argsort(rows[:, 0], kind="stable")]  # at one frame: releases, controls, strikes
-        self._row_frames = self._rows[:, 0].copy()
-
-    def _frames(self, ticks: np.ndarray) -> np.ndarray:
-        return np.asarray(np.rint(self._tempo.ticks_to_seconds(ticks) * SAMPLE_RATE), np.int64)
+        last = [note for track in clip.tracks for note in track.notes[-_LOOK_BACK_NOTES:]]
+        self.end_frame = max(
+            self.frame_at(max((clip.end_tick, *(note.end_tick for note in last)))),
+            self.frame_at(max(note.start_tick for note in last)) + _SHORTEST_NOTE_FRAMES if last else 0,
+        )
 
     def frame_at(self, tick: float) -> int:
-        return int(self._frames(np.asarray(tick)))
+        return self._frames([tick])[0]
 
     def tick_at(self, frame: float) -> float:
         return float(self._tempo.seconds_to_ticks(frame / SAMPLE_RATE))
 
-    def between(self, start: int, end: int) -> list[list[int]]:
-        """Rows of frame, lane, kind, number and value."""
-        first, last = self._row_frames.searchsorted((start, end))
-        rows: list[list[int]] = self._rows[first:last].tolist()
-        return rows
+    def first_tick(self, frame: int) -> int:
+        """The first that falls on `frame` or after it."""
+        return math.ceil(self.tick_at(frame - 0.5))
 
-    def held_at(self, frame: int) -> dict[tuple[str, int, int, int], tuple[int, int]]:
-        """Notes struck before `frame` and not released before it: part, lane, pitch and start, to velocity and end."""
-        notes = self._notes[(self._notes[:, 0] < frame) & (frame <= self._notes[:, 1])].tolist()
+    def struck(self, start_tick: int, end_tick: int) -> dict[Strike, tuple[int, int]]:
+        """With each note's velocity and last frame."""
+        tracks = (track.notes for track in self.clip.tracks)
+        return self._strikes(
+            note
+            for notes in tracks
+            for note in notes[bisect_left(notes, (start_tick,)) : bisect_left(notes, (end_tick,))]
+        )
+
+    def held_at(self, frame: int) -> dict[Strike, tuple[int, int]]:
+        """The notes struck before `frame` and not released before it."""
+        tick, held = self.first_tick(frame), list[Note]()
+        for track in self.clip.tracks:
+            stop = bisect_left(track.notes, (tick,))
+            held += [note for note in track.notes[max(stop - _LOOK_BACK_NOTES, 0) : stop] if note.end_tick >= tick]
+        return self._strikes(held)
+
+    def moved(self, start_tick: int, end_tick: int) -> list[tuple[int, Control, int]]:
+        """The frame and value of each change of a control."""
+        changes = [
+            (change, strips[change.channel])
+            for controls, strips in zip(self.controls, self._reach, strict=True)
+            for change in controls.between(start_tick, end_tick)
+        ]
+        frames = self._frames([change.tick for change, _ in changes])
+        return [
+            (frame, (strip, channel, kind, number), value)
+            for frame, ((_, channel, kind, number, value), strips) in zip(frames, changes, strict=True)
+            for strip in strips
+            if frame < self.end_frame
+        ]
+
+    def controls_at(self, frame: int) -> dict[Control, int]:
+        """Each one's last value before `frame`. No pedal stays down past the end."""
+        tick = self.first_tick(min(frame, self.end_frame))
+        changes = [
+            (change, strips[change.channel])
+            for controls, strips in zip(self.controls, self._reach, strict=True)
+            for change in controls.before(tick)
+        ]
         return {
-            (self.lane_parts[lane], lane, pitch, start): (velocity, end) for start, end, lane, pitch, velocity in notes
+            (strip, channel, kind, number): value
+            for (_, channel, kind, number, value), strips in sorted(changes, key=lambda pair: pair[0].tick)
+            for strip in strips
+            if frame <= self.end_frame or (kind, number) != (CONTROL, PEDAL)
         }
 
-    def controls_at(self, frame: int) -> dict[tuple[str, int, int, int], int]:
-        """The last value before `frame`, by part, lane, kind and number."""
-        earlier = self._controls[: self._controls[:, 0].searchsorted(frame)][::-1]
-        _, latest = np.unique(earlier[:, 1:4] @ (1 << 20, 1 << 8, 1), return_index=True)
-        rows = earlier[latest].tolist()
-        return {(self.lane_parts[lane], lane, kind, number): value for _, lane, kind, number, value in rows}
+    def program(self, part: int) -> int | None:
+        """The first that the part is given."""
+        channel = self.music.parts[part].channel
+        given = (
+            controls.first_program(channel)
+            for controls, strips in zip(self.controls, self._reach, strict=True)
+            if self.strips[part] in strips.get(channel, ())
+        )
+        return next((program for program in given if program is not None), None)
 
+    def timeline(self, start: int, end: int) -> Timeline:
+        """The transport at the frame `start`, and at each change of tempo or meter before `end`."""
+        first, stop = self.first_tick(start + 1), self.first_tick(end)
+        ticks = {
+            change.tick
+            for changes in (self.clip.tempos, self.clip.meters)
+            for change in changes[bisect_left(changes, (first,)) : bisect_left(changes, (stop,))]
+        }
+        return [(frame, self.transport(frame)) for frame in dict.fromkeys([start, *self._frames(sorted(ticks))])]
 
-def _controls(clip: Clip, lanes: dict[tuple[int, int], int]) -> Iterator[tuple[int, int, int, int, int]]:
-    """Rows of tick, lane, kind, number and value. A track with no notes on a channel steers all that have."""
-    sharing = defaultdict(set)
-    for (_, channel), lane in lanes.items():
-        sharing[channel].add(lane)
-    for index, track in enumerate(clip.tracks):
-        chosen: dict[tuple[int, int], int] = {}  # the registered parameter that data entry sets
-        for tick, data in track.events:
-            if not (decoded := decode(data)):
-                continue
-            kind, number, value = decoded
-            channel = data[0] & 15
-            changes = [decoded]
-            if kind == CONTROL and number in _RPN:
-                chosen[channel, number] = value
-            elif kind == CONTROL and number in _NRPN:
-                chosen[channel, _RPN[0]] = 127
-            elif kind == CONTROL and number == _DATA_ENTRY and all(chosen.get((channel, n)) == 0 for n in _RPN):
-                changes = [(BEND_RANGE, 0, value)]
-            elif kind == CONTROL and number == RESET_CONTROLS:
-                reset = ((CONTROL, 1), (CONTROL, EXPRESSION), (CONTROL, PEDAL), (BEND, 0))
-                changes = [(*control, RESTING.get(control, 0)) for control in reset]
-            elif kind in (NOTE_ON, NOTE_OFF) or (kind == CONTROL and number >= SOUND_OFF):
-                continue  # the notes already have their ends
-            for lane in [lanes[index, channel]] if (index, channel) in lanes else sharing[channel]:
-                for change in changes:
-                    yield tick, lane, *change
+    def transport(self, frame: int) -> Transport:
+        clip, latest = self.clip, self.tick_at(frame + 0.5)
+        tempos, meters = (
+            bisect_right(each, latest, key=lambda change: change[0]) for each in (clip.tempos, clip.meters)
+        )
+        bpm = clip.tempos[tempos - 1].bpm if tempos else DEFAULT_BPM
+        meter = clip.meters[meters - 1].meter if meters else Meter()
+        return Transport(bpm, self.tick_at(frame) / clip.ticks_per_quarter, meter, True, frame)
+
+    def _frames(self, ticks: list[int] | list[float]) -> list[int]:
+        if not ticks:
+            return []
+        frames: list[int] = np.rint(self._tempo.ticks_to_seconds(np.array(ticks)) * SAMPLE_RATE).astype(int).tolist()
+        return frames
+
+    def _strikes(self, notes: Iterable[Note]) -> dict[Strike, tuple[int, int]]:
+        """Of one key struck twice at once, the longer note is kept."""
+        notes, parts = list(notes), self.music.parts
+        frames = self._frames([tick for note in notes for tick in note[:2]])
+        strikes = {}
+        for note, start, end in zip(notes, frames[::2], frames[1::2], strict=True):
+            channel = KEYSWITCHES if parts[note.part].keyswitches else note.channel
+            strike = Strike(self.strips[note.part], channel, note.pitch, start)
+            strikes[strike] = note.velocity, max(end, start + _SHORTEST_NOTE_FRAMES)
+        return strikes
 
 
 class Cursor:
@@ -172,46 +203,61 @@ class Cursor:
     def __init__(self, score: Score) -> None:
         self.score = score
         self.frame = 0
-        self._messages: Messages = defaultdict(list)
-        self._block_frames = 0
+        self._held: dict[Strike, int] = {}  # until which frame
+        self._controls: dict[Control, int] = {}
+        self._block = Block(0, defaultdict(list), [])
 
     def advance(self, frames: int) -> None:
-        shift, parts = self._block_frames - self.frame, self.score.lane_parts
-        for frame, lane, kind, number, value in self.score.between(self.frame, self.frame + frames):
-            self._messages[parts[lane]].append(Message(frame + shift, lane, kind, number, value))
-        self.frame += frames
-        self._block_frames += frames
+        score, start, end = self.score, self.frame, self.frame + frames
+        ticks = score.first_tick(start), score.first_tick(end)
+        struck = score.struck(*ticks)
+        self._held |= {strike: last for strike, (_, last) in struck.items()}
+        ended = [(self._held.pop(strike), strike) for strike, last in list(self._held.items()) if last < end]
+        moved = sorted(score.moved(*ticks), key=lambda move: move[0])
+        self._controls |= {control: value for _, control, value in moved}
+        if start <= score.end_frame < end:
+            moved += [(score.end_frame, pedal, 0) for pedal in self._lift_pedals()]
+        rows = [  # at one frame: releases, controls, strikes
+            *((last, strip, channel, NOTE_OFF, pitch, 0) for last, (strip, channel, pitch, _) in ended),
+            *((frame, *control, value) for frame, control, value in moved),
+            *((frame, strip, channel, NOTE_ON, pitch, v) for (strip, channel, pitch, frame), (v, _) in struck.items()),
+        ]
+        rows.sort(key=lambda row: row[0])
+        done, messages, timeline = self._block
+        for frame, strip, channel, kind, number, value in rows:
+            messages[strip].append(Message(done + min(max(frame - start, 0), frames - 1), channel, kind, number, value))
+        timeline += [
+            (done + frame - start, transport) for frame, transport in score.timeline(start, end) if frame < end
+        ]
+        self.frame, self._block = end, Block(done + frames, messages, timeline)
 
     def move(self, score: Score, frame: int) -> None:
         """Notes that both places hold ring on. Others are released or struck, and controls catch up."""
-        old_notes, new_notes = self.score.held_at(self.frame), score.held_at(frame)
-        old_controls, new_controls = self.score.controls_at(self.frame), score.controls_at(frame)
-        for part, lane, pitch, _ in old_notes.keys() - new_notes.keys():
-            self._send(part, lane, NOTE_OFF, pitch, 0)
-        if frame != self.frame:
-            old_controls |= self._lift_pedals()
-        for key in sorted(old_controls | new_controls):
-            resting = RESTING.get(key[2:], 0)
-            if (value := new_controls.get(key, resting)) != old_controls.get(key, resting):
-                self._send(*key, value)
-        for note, (velocity, end) in new_notes.items():
-            part, lane, pitch, _ = note
-            if note not in old_notes and part != "drums" and end - frame >= self._WORTH_STRIKING_FRAMES:
-                self._send(part, lane, NOTE_ON, pitch, velocity)
-        self.score, self.frame = score, frame
+        notes, controls = score.held_at(frame), score.controls_at(frame)
+        for strip, channel, pitch, _ in self._held.keys() - notes.keys():
+            self._send(strip, channel, NOTE_OFF, pitch, 0)
+        for pedal in self._lift_pedals() if frame != self.frame else ():
+            self._send(*pedal, 0)
+        for control in sorted(self._controls | controls):
+            resting = RESTING.get(control[2:], 0)
+            if (value := controls.get(control, resting)) != self._controls.get(control, resting):
+                self._send(*control, value)
+        held = {strike: last for strike, (_, last) in notes.items() if strike in self._held}
+        for strike, (velocity, last) in notes.items():
+            if strike not in held and strike.strip not in score.drums and last - frame >= self._WORTH_STRIKING_FRAMES:
+                self._send(strike.strip, strike.channel, NOTE_ON, strike.pitch, velocity)
+                held[strike] = last
+        self.score, self.frame, self._held, self._controls = score, frame, held, controls
 
-    def _lift_pedals(self) -> dict[tuple[str, int, int, int], int]:
-        down = [
-            key for key, value in self.score.controls_at(self.frame).items() if key[2:] == (CONTROL, PEDAL) and value
-        ]
-        for key in down:
-            self._send(*key, 0)
-        return dict.fromkeys(down, 0)
-
-    def take(self) -> Messages:
+    def take(self) -> Block:
         """End the block."""
-        messages, self._messages, self._block_frames = self._messages, defaultdict(list), 0
-        return messages
+        block, self._block = self._block, Block(0, defaultdict(list), [])
+        return block
 
-    def _send(self, part: str, lane: int, kind: int, number: int, value: int) -> None:
-        self._messages[part].append(Message(self._block_frames, lane, kind, number, value))
+    def _lift_pedals(self) -> list[Control]:
+        down = [control for control, value in self._controls.items() if control[2:] == (CONTROL, PEDAL) and value]
+        self._controls |= dict.fromkeys(down, 0)
+        return down
+
+    def _send(self, strip: str, channel: int, kind: int, number: int, value: int) -> None:
+        self._block.messages[strip].append(Message(self._block.frames, channel, kind, number, value))

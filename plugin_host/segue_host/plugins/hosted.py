@@ -11,8 +11,8 @@ import pedalboard
 from pedalboard._pedalboard import PARAMETER_NAME_REGEXES_TO_IGNORE
 
 from segue.errors import SegueError
+from segue.midi.messages import NOTE_OFF, NOTE_ON, PROGRAM
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak, silence
-from segue_host.messages import NOTE_OFF, NOTE_ON, PROGRAM
 
 # pedalboard tries each parameter at 1,001 values as it loads, and DPF instruments have over 2,000. We need none tried.
 PARAMETER_NAME_REGEXES_TO_IGNORE.add(re.compile(""))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from segue_host.messages import (
+from segue.midi.messages import (
     BEND,
     BEND_CENTRE,
     CONTROL,
@@ -14,11 +14,9 @@ from segue_host.messages import (
     NOTES_OFF,
     PEDAL,
     PRESSURE,
-    RESTING,
     SOUND_OFF,
-    Message,
-    encode,
 )
+from segue_host.messages import RESTING, Message, encode
 
 Keys = list[tuple[int, ...]]  # each a frame, then the message's bytes
 

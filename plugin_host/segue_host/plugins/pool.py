@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from threading import Event, RLock
 
 from segue.errors import Cancelled, SegueError
-from segue.rack import PARTS, Plugin, Rack
+from segue.rack import Plugin, Rack
 from segue_host.errors import PluginError
 from segue_host.plugins.remote import Remote
 
@@ -78,7 +78,7 @@ class Pool:
         """Treat the rack's plugins that are not loaded as failed."""
         with self._lock:
             loaded = {_slot(remote.plugin) for remote in self._loaded if remote.child.alive}
-        instruments = [rack.strip(part).instrument for part in PARTS]
+        instruments = [strip.instrument for strip in rack.all_strips]
         for plugin in rack.plugins:
             if _slot(plugin) not in loaded:
                 self.fail(plugin, PluginError(f"{plugin.label} was not loaded."), plugin in instruments)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segue.errors import Cancelled, SegueError
+from segue.midi.messages import NOTE_ON
 from segue.rack import PLUGIN_SUFFIXES, Plugin
 from segue_host.audio import ECHO_GAP_FRAMES, SILENCE, Audio, peak
 from segue_host.errors import PluginError
-from segue_host.messages import NOTE_ON, Message
+from segue_host.messages import Message, Timeline
 from segue_host.plugins import process, wire
 from segue_host.plugins.keyboard import Keyboard
 
@@ -64,7 +65,9 @@ class Remote:
             self._ask("restore", plugin.state, cancel=cancel)
             self.plugin = plugin
 
-    def play(self, messages: Sequence[Message], frames: int, cancel: Event | None = None) -> Callable[[], Audio]:
+    def play(
+        self, messages: Sequence[Message], frames: int, timeline: Timeline, cancel: Event | None = None
+    ) -> Callable[[], Audio]:
         """Starts the block, and returns the way to wait for it."""
         keys = self._keyboard.merge(messages)
         answer = self.child.post("play", seconds=process.HANG_SECONDS, cancel=cancel, frames=frames, messages=keys)
@@ -79,7 +82,7 @@ class Remote:
 
         return sound
 
-    def process(self, audio: Audio, cancel: Event | None = None) -> Audio:
+    def process(self, audio: Audio, timeline: Timeline, cancel: Event | None = None) -> Audio:
         frames = audio.shape[1]
         if peak(audio) > SILENCE:
             self._quiet_frames = -frames

@@ -6,25 +6,23 @@ from functools import cache
 
 import numpy as np
 
-from segue_host.audio import SAMPLE_RATE, Audio, Glide, silence
-from segue_host.messages import (
+from segue.midi.messages import (
     BEND,
     BEND_CENTRE,
-    BEND_RANGE,
     CONTROL,
     EXPRESSION,
-    NO_PROGRAM,
     NOTE_OFF,
     NOTE_ON,
     NOTES_OFF,
     PAN,
     PEDAL,
     PROGRAM,
-    RESTING,
     SOUND_OFF,
     VOLUME,
-    Message,
 )
+from segue.music.part import Role
+from segue_host.audio import SAMPLE_RATE, Audio, Glide, silence
+from segue_host.messages import BEND_RANGE, KEYSWITCHES, NO_PROGRAM, RESTING, Message
 from segue_host.sounds.drums import HI_HATS, Hit, hit
 from segue_host.sounds.tones import CHUNK, LAYERS, TIMBRES, Tone, tone
 
@@ -175,15 +173,16 @@ class _Channel:
 class Synth:
     """The built-in instrument of one part."""
 
-    def __init__(self, part: str, sound: str = "auto") -> None:
-        self.sound = sound
-        self._unprogrammed = part if part in ("bass", "drums") else "keys"
+    def __init__(self, role: Role = "other", sound: str = "auto") -> None:
+        self.role, self.sound = role, sound
         self._channels: dict[int, _Channel] = {}
         self._clock = 0
 
     def play(self, messages: Sequence[Message], frames: int) -> Audio | None:
         """None stands for silence."""
         for frame, index, kind, number, value in messages:
+            if index == KEYSWITCHES:
+                continue
             channel = self._channels.get(index) or self._channels.setdefault(index, _Channel())
             if kind == NOTE_ON:
                 channel.strike(self._clock + frame, self._source(channel, number, value), number, value)
@@ -215,8 +214,8 @@ class Synth:
     def _source(self, channel: _Channel, pitch: int, velocity: int) -> Tone | Hit:
         sound, program = self.sound, channel.controls[PROGRAM, 0]
         if sound == "auto":
-            fixed = program == NO_PROGRAM or self._unprogrammed == "drums"
-            sound = self._unprogrammed if fixed else sound_of_program(program)
+            unprogrammed = self.role if self.role in ("bass", "drums") else "keys"
+            sound = unprogrammed if program == NO_PROGRAM or self.role == "drums" else sound_of_program(program)
         return hit(pitch) if sound == "drums" else tone(TIMBRES[sound], pitch, velocity * LAYERS // 128)
 
 

@@ -40,7 +40,7 @@ def test_the_loop_of_a_long_song_goes_back_to_the_takes(working):
     press(working, "K", "G", "K", "G")
     hurry(working)
     working.sound.seek(47 * BAR)
-    roll = working.workspace.roll
+    roll = working.write.roll
     roll.horizontalScrollBar().setValue(0)
     press(working, "Space")
     assert roll.horizontalScrollBar().value() > 0, "playing brings the playhead into view"
@@ -49,7 +49,7 @@ def test_the_loop_of_a_long_song_goes_back_to_the_takes(working):
 
 
 def test_a_click_plays_a_take_and_another_pauses_it(working):
-    card = working.workspace.takes.cards[1]
+    card = working.write.takes.cards[1]
     for playing in (True, False):
         card.click()
         assert (working.document.work.chosen, working.sound.playing, card.playing) == (1, playing, playing)
@@ -65,7 +65,7 @@ def test_without_the_loop_it_stops_at_the_end(working):
 
 def test_the_audio_device_is_remembered(window, launch):
     press(window, "Ctrl+R")
-    pick(window, window.rack.device, window.sound.devices[0])
+    pick(window, window.drawer.panel.device, window.sound.devices[0])
     assert launch().sound.device == window.sound.devices[0]
 
 

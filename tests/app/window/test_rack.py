@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from segue.project.session import load_session, save_session
 from segue_app.window import folders
+from segue_app.window.controllers.rack import place_of_role
 from segue_host import Plugin, Rack
 from tests.support.hands import answer_with, drop, errors, press, settle, until
 from tests.support.plugins import plugin_path
@@ -19,6 +20,10 @@ def choose(button, text):
     action.trigger()
 
 
+def card(window, role):
+    return window.drawer.panel.strips[place_of_role(window.document.work, role)]
+
+
 def loaded(window):
     settle(window)
     until(lambda: not window.sound.loading)
@@ -28,15 +33,15 @@ def test_dropped_plugins_go_where_they_land(window, launch, tmp_path):
     drop(window, plugin_path("Kars"))
     drop(window, plugin_path("DragonflyRoomReverb"))
     settle(window)
-    drop(window, plugin_path("Kars"), on=window.rack.strips["bass"])
-    drop(window, plugin_path("ProbeEffect"), on=window.rack.strips["chords"])
+    drop(window, plugin_path("Kars"), on=window.drawer.panel.strips["bass"])
+    drop(window, plugin_path("ProbeEffect"), on=window.drawer.panel.strips["chords"])
     loaded(window)
     rack = window.document.work.rack
     assert (rack.melody.instrument.label, rack.bass.instrument.label) == ("Kars", "Kars")
     assert (len(rack.effects), len(rack.chords.effects), errors(window)) == (1, 1, [])
 
     answer_with(tmp_path / "mine")
-    window.menus.actions["save_rack"].trigger()
+    window.commands.actions["save_rack"].trigger()
     settle(window)
     assert Rack.load(tmp_path / "mine.seguerack") == rack
     press(window, *["Ctrl+Z"] * 4)
@@ -52,7 +57,7 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
         shutil.copytree(plugin_path(name), tmp_path / "plugins" / f"{name}.vst3")
     monkeypatch.setenv("VST3_PATH", str(tmp_path / "plugins"))
     press(window, "Ctrl+R")
-    strip = window.rack.strips["chords"]
+    strip = window.drawer.panel.strips["chords"]
     choose(strip.instrument, "Kars")
     assert strip.instrument.text().strip() == "Kars"
     effect = next(info.name for info in window.sound.catalog.effects if "ProbeEffect" in info.path)
@@ -64,7 +69,7 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
 
 
 def test_a_bundle_of_several_asks_which(window):
-    drop(window, plugin_path("mda"), on=window.rack.strips["bass"])
+    drop(window, plugin_path("mda"), on=window.drawer.panel.strips["bass"])
     menu = until(lambda: next((menu for menu in window.shell.findChildren(QMenu) if menu.isVisible()), None), 180)
     instruments, effects = menu.findChildren(QMenu)
     assert (instruments.title(), effects.title()) == ("Instruments", "Effects")
@@ -79,7 +84,7 @@ def test_a_session_whose_plugin_is_missing_keeps_its_settings(working, launch, t
     loaded(working)
     plugin = working.sound.studio.adjust(working.document.work.rack.melody.instrument, {"Release": 0.9})
     working.document.edit("Tweak", rack=working.document.work.rack.with_plugin(plugin))
-    working.files.save_to(tmp_path / "song.segue")
+    working.sessions.save_to(tmp_path / "song.segue")
     working.shell.close()
     shutil.rmtree(copy)
 
@@ -108,7 +113,7 @@ def test_a_plugin_named_by_a_strangers_session_waits_for_a_yes(working, tmp_path
 def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: F811
     drop(working, plugin_path("Nekobi"))
     loaded(working)
-    working.rack.strips["melody"].editor.click()
+    card(working, "melody").editor.click()
     editor = find_window("Pedalboard|Nekobi")
     press(working, "K", "G")
     assert len(working.document.work.shown.song.sheet.bars) == 24
@@ -120,6 +125,6 @@ def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: 
         return working.document.work.rack.melody.instrument.state
 
     until(turned)
-    choose(working.rack.strips["melody"].instrument, "Built-in keys")
+    choose(card(working, "melody").instrument, "Built-in keys")
     until(lambda: working.sound.editors.idle)
     assert not errors(working)

@@ -43,5 +43,6 @@ class RackMemory(QObject):
 
 
 def _differences(before: Work, after: Work) -> set[str]:
-    names = (field.name for field in fields(after.rack))
+    """A part's own strip belongs to its song. What should last has gone to its role too."""
+    names = (field.name for field in fields(after.rack) if field.name != "parts")
     return {name for name in names if getattr(before.rack, name) != getattr(after.rack, name)}

@@ -1,6 +1,8 @@
 """The window's side of the host: the transport, the plugin list and the plugins' editors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import count
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
@@ -8,7 +10,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import segue_host
-from segue.errors import Cancelled
+from segue.errors import Cancelled, SegueError
+from segue.files import creating
+from segue.music.part import Role
 from segue.project.work import Version
 from segue.rack import Plugin, Rack
 from segue_app.window import folders
@@ -21,6 +25,10 @@ if TYPE_CHECKING:
 
 FRAME_MS = 16
 MOST_EDITORS = 16
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    return (path.with_stem(f"{path.stem} {number}") for number in count(2))
 
 
 class Sound(QObject):
@@ -38,6 +46,8 @@ class Sound(QObject):
         self.playing = False
         self.looping = True
         self.loading = False
+        self.led = False  # by a DAW that is rolling
+        self.in_daw = False  # whether a DAW holds the song on show
         self.playhead_pulse = 0.0
         self.device: str | None = None
         self.devices: list[str] = []
@@ -108,7 +118,7 @@ class Sound(QObject):
         self.plugins.close()
 
     def play(self) -> None:
-        if self._document.work.shown and not self.playing:
+        if self._document.work.shown and not (self.playing or self.led):
             self.playing = True
             self._tell(lambda player: player.play())
             self._timer.start()
@@ -129,6 +139,51 @@ class Sound(QObject):
             self.playhead_pulse = pulse
             self._tell(lambda player: player.seek(shown.song.pulse_to_tick(pulse)))
             self.moved.emit()
+
+    def follow(self, pulse: float, rolling: bool) -> None:
+        """The playhead goes where a DAW's is. While that is rolling, it makes the sound."""
+        if shown := self._document.work.shown:
+            set_off, self.led = rolling and not self.led, rolling
+            self.pause()
+            pulse = min(max(pulse, 0), shown.song.sheet.end_pulse)
+            if rolling:
+                self.playhead_pulse = pulse
+                self.moved.emit()
+            else:
+                self.seek(pulse)
+            if set_off:
+                self.started.emit()
+        else:
+            self.led = False
+
+    def audition(self, part: int | Role, pitches: Sequence[int], velocity: int = 90) -> None:
+        """For half a second, or until the next. With no audio device it is silent, since nobody asked for sound."""
+
+        def sound(player: "Player") -> None:
+            with suppress(SegueError):
+                player.audition(part, pitches, velocity)
+
+        self._tell(sound)
+
+    def save_stems(self, folder: Path, title: str, then: Callable[[list[Path]], object]) -> None:
+        """A WAV file for each part that is heard. No file is replaced."""
+        shown, rack, studio, cancel = self._document.work.shown, self.rack, self.studio, self._cancel
+
+        def render() -> list[Path]:
+            if not (shown and studio):
+                raise SegueError("The sound is still starting. Try again in a moment.")
+            music, written = segue_host.Music.of(shown.song), list[Path]()
+            with ExitStack() as files:
+                paths = {}
+                for part, stem in music.stem_names(rack).items():
+                    path = folder / f"{folders.file_stem(title)} - {stem}.wav"
+                    paths[part] = files.enter_context(creating(path, _numbered(path), written.append))
+                if not paths:
+                    raise SegueError("Every part is muted, so there are no stems to save.")
+                studio.render_stems(music, rack, paths, cancel=cancel)
+            return written[::-1]
+
+        self.plugins.run(render, then, "Saving stems")
 
     def set_looping(self, looping: bool) -> None:
         self.looping = looping
@@ -216,7 +271,7 @@ class Sound(QObject):
             song = shown.song
             if shown is not self._heard:
                 self._heard = shown
-                player.set_clip(song.clip)
+                player.set_song(song)
             start, end = work.looped_bars.span(song.sheet)
             player.set_loop((max(song.pulse_to_tick(start), 0), song.pulse_to_tick(end)) if self.looping else None)
 

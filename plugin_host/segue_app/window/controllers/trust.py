@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
-from segue.rack import PARTS, Plugin, Rack
+from segue.rack import Rack
 from segue_app.window import folders
 from segue_host.plugins.folders import plugin_folders
 
@@ -28,11 +27,4 @@ def strangers(paths: Iterable[str]) -> list[str]:
 
 
 def without(rack: Rack, paths: list[str]) -> Rack:
-    def others(effects: tuple[Plugin, ...]) -> tuple[Plugin, ...]:
-        return tuple(effect for effect in effects if effect.path not in paths)
-
-    for part in PARTS:
-        strip = rack.strip(part)
-        held = isinstance(strip.instrument, Plugin) and strip.instrument.path in paths
-        rack = rack.with_strip(part, instrument="auto" if held else strip.instrument, effects=others(strip.effects))
-    return replace(rack, effects=others(rack.effects))
+    return rack.with_plugins(lambda plugin: None if plugin.path in paths else plugin) if paths else rack

@@ -1,0 +1,120 @@
+"""One part's strip at work: its instrument, its effects, its level and its pan."""
+
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+
+import numpy as np
+
+from segue.errors import SegueError
+from segue.music.part import Role
+from segue.rack import Strip
+from segue_host.audio import Audio, Delay, Glide, sides, silence
+from segue_host.messages import Message, Timeline
+from segue_host.plugins.pool import Pool
+from segue_host.plugins.remote import Remote
+from segue_host.sounds.synth import Synth
+
+_SILENT_AFTER_STRIKES = 16
+
+
+class Chain:
+    """Effects in a row. One that fails is left out from then on."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.remotes: list[Remote] = []
+        self._pool = pool
+
+    @property
+    def latency(self) -> int:
+        return sum(effect.latency for effect in self.remotes)
+
+    def process(self, audio: Audio, timeline: Timeline, late_frames: int, cancel: Event | None) -> Audio:
+        """`audio` is already `late_frames` behind the timeline."""
+        for effect in list(self.remotes):
+            try:
+                audio = effect.process(audio, [(frame, now.later(-late_frames)) for frame, now in timeline], cancel)
+                late_frames += effect.latency
+            except SegueError as error:
+                self._pool.fail(effect.plugin, error, False)
+                self.remotes.remove(effect)
+        return audio
+
+
+class LoadedStrip:
+    def __init__(self, pool: Pool) -> None:
+        self.plugin: Remote | None = None
+        self.effects = Chain(pool)
+        self._pool = pool
+        self._synth = Synth()  # plays whenever there is no plugin
+        self._left, self._right = Glide(1.0), Glide(1.0)
+        self._delay = Delay()
+        self._clock = 0
+
+    @property
+    def remotes(self) -> list[Remote]:
+        return [*filter(None, [self.plugin]), *self.effects.remotes]
+
+    @property
+    def latency(self) -> int:
+        return sum(remote.latency for remote in self.remotes)
+
+    def set(self, strip: Strip, role: Role, gain: float) -> None:
+        self._synth.role = role
+        self._synth.sound = strip.instrument if isinstance(strip.instrument, str) else "auto"
+        for glide, side in zip((self._left, self._right), sides(strip.pan), strict=True):
+            if self._clock:
+                glide.move(self._clock, gain * side)
+            else:
+                glide.jump(gain * side)
+
+    def start(
+        self, messages: list[Message], frames: int, timeline: Timeline, cancel: Event | None
+    ) -> Callable[[], Audio | None]:
+        """Returns the way to wait for the instrument's block. None stands for silence."""
+        built_in = partial(self._synth.play, messages, frames)
+        if not (remote := self.plugin):
+            return built_in
+        coming = remote.play(messages, frames, timeline, cancel)
+
+        def sound() -> Audio | None:
+            try:
+                audio = coming()
+            except SegueError as error:
+                self._pool.fail(remote.plugin, error, True)
+                self.plugin = None
+                return built_in()
+            self._synth.follow(messages)
+            self.warn_of_silence(_SILENT_AFTER_STRIKES)
+            return audio
+
+        return sound
+
+    def finish(
+        self, audio: Audio | None, frames: int, timeline: Timeline, latency: int, cancel: Event | None
+    ) -> Audio | None:
+        """The instrument's block through the effects and the fader, and at least `latency` frames late."""
+        left, right = (glide.over(self._clock, frames) for glide in (self._left, self._right))
+        self._clock += frames
+        wait = max(latency - self.latency, 0)
+        if audio is None and not self.effects.remotes and not wait:
+            return None
+        late = self.plugin.latency if self.plugin else 0
+        audio = self.effects.process(silence(frames) if audio is None else audio, timeline, late, cancel)
+        audio = self._delay.process(audio, wait)
+        if isinstance(left, float) and isinstance(right, float) and left == right:
+            return audio if left == 1 else audio * np.float32(left)
+        return np.array([audio[0] * left, audio[-1] * right])
+
+    def release(self) -> None:
+        self._synth.release()
+        if self.plugin:
+            self.plugin.release()
+
+    def clear(self) -> None:
+        self._synth.clear()
+        self._delay = Delay()
+
+    def warn_of_silence(self, strikes: int) -> None:
+        if self.plugin and self.plugin.strikes >= strikes:
+            self._pool.warn(f"{self.plugin.plugin.label} made no sound. Open its editor and choose a patch.")
