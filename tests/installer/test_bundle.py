@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from installer.smoke import check_music
-from segue.live.messages import note
+from segue.midi.messages import note
 from tests.conftest import need
 from tests.support.jack import Daw, jack_server
 from tests.support.listening import loudest_pitch
