@@ -1,4 +1,4 @@
-"""Print what Segue, its bundle and its torch-free tests need on Windows. pip would judge the markers for this system."""
+"""Print what Segue, its bundle and its tests need on Windows. pip would judge the markers for this system."""
 
 import tomllib
 from pathlib import Path
