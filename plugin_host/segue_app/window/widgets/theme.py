@@ -1,11 +1,17 @@
 """The look of the app: colours, type and icons."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
+
+if TYPE_CHECKING:
+    from segue.music.part import Part
 
 STYLE = ["-style", "fusion"]  # for Qt's arguments: setting the style afterwards would slow the start by a tenth
 ARGUMENTS = ["Segue", *STYLE]  # for a window that is not the whole process
@@ -26,6 +32,22 @@ DANGER = QColor("#ff8591")
 MELODY = QColor("#ffb454")
 CHORDS = QColor("#45d0c0")
 BASS = QColor("#4d9df0")
+DRUMS = QColor("#f27fa5")
+# A role's second and third parts have colours of its family.
+ROLE_COLOURS = {
+    "melody": (MELODY, QColor("#ff8a5c"), QColor("#f5dc6b")),
+    "chords": (CHORDS, QColor("#8fd46a"), QColor("#6fd3f2")),
+    "bass": (BASS, QColor("#7f8cff")),
+    "drums": (DRUMS, QColor("#e58ae0")),
+    "other": (QColor("#b795f5"), QColor("#d9b99b"), QColor("#9fb7d9")),
+    "alone": (FAINT,),
+}
+SECTION_COLOURS = {
+    "verse": QColor("#7aa5e8"),
+    "pre-chorus": QColor("#c79bf0"),
+    "chorus": QColor("#f58f7c"),
+    "bridge": QColor("#9ccf7e"),
+}
 
 # Outlines on a 16 by 16 grid.
 _ICONS = {
@@ -49,6 +71,9 @@ _ICONS = {
     "down": '<path d="m4 6 4 4 4-4"/>',
     "right": '<path d="m6 4 4 4-4 4"/>',
     "faders": '<path d="M3.5 2.5v11M8 2.5v11M12.5 2.5v11M2 10h3M6.5 5.5h3M11 9h3"/>',
+    "link": '<path d="M6.5 9.5l3-3M7.5 4.5l1-1a2.8 2.8 0 0 1 4 4l-1 1M8.5 11.5l-1 1a2.8 2.8 0 0 1-4-4l1-1"/>',
+    "pencil": '<path d="M3 13l.7-3L11 2.7 13.3 5 6 12.3zM9.5 4.2l2.3 2.3"/>',
+    "bin": '<path d="M3 4.5h10M6.3 4.5V2.8h3.4v1.7M4.3 4.5l.6 8.7h6.2l.6-8.7"/>',
     "editor": '<path d="M2.5 3.5h11v9h-11zM2.5 6h11"/>',
 }
 
@@ -64,6 +89,20 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 
 def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def part_colours(parts: Sequence["Part"]) -> list[QColor]:
+    """Segue's melody has the colour of the one that it carries on."""
+    seen, colours = Counter[str](), []
+    for part in parts:
+        family = ROLE_COLOURS[part.role]
+        colours.append(family[0 if part.role == "melody" and part.by_segue else seen[part.role] % len(family)])
+        seen[part.role] += 1
+    return colours
+
+
+def section_colour(kind: str | None) -> QColor:
+    return SECTION_COLOURS.get(kind or "", MUTED)
 
 
 @cache
