@@ -6,7 +6,11 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+
 from tests.conftest import need
+
+pytestmark = pytest.mark.linux
 
 UNSHARE = ["unshare", "--net", "--map-root-user"]
 LOOPBACK = 'ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec "$@"'

@@ -25,6 +25,8 @@ from tests.support.null_sink import null_sink
 from tests.support.plugins import plugin_path
 from tests.support.screen import running, wait_for
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.fixture(scope="module", autouse=True)
 def server():

@@ -20,6 +20,8 @@ from tests.support.jack import Daw, jack_server, private_jack
 from tests.support.jamming import BAR, left_down, tune
 from tests.support.listening import loudest_pitch, plugin
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.fixture
 def page(window, monkeypatch):  # noqa: F811

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QFrame
 
 from segue.controls import CHOICES, RANGES
 from segue.live.settings import MOST_TRADE_BARS, Settings
-from segue.music.symbols import key_name
 from segue.music.theory import Key, Meter
 from segue_app.window.live.rig import Setup
-from segue_app.window.roll.backdrop import engraved
+from segue_app.window.widgets.choices import KEYS, LISTS, METERS, PANEL_WIDTH
 from segue_app.window.widgets.controls import (
     Button,
     Choice,
@@ -28,7 +27,6 @@ from segue_app.window.widgets.controls import (
     scrolling,
     tick,
 )
-from segue_app.window.write.side_panel import LISTS, METERS, WIDTH
 from segue_host.live.clocks import FASTEST_BPM, SLOWEST_BPM
 from segue_host.live.ports import HAS_VIRTUAL_PORTS, Ports
 
@@ -46,10 +44,6 @@ SLIDERS = {
 }
 
 
-def key_label(key: Key) -> str:
-    return key_name(key)[0] + engraved(key_name(key)[1:])
-
-
 class Panel(QFrame):
     rewired = Signal()  # by a choice that needs a new jam
     steered = Signal()  # by one that a running jam can take
@@ -57,15 +51,14 @@ class Panel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.setFixedWidth(WIDTH)
+        self.setFixedWidth(PANEL_WIDTH)
         self.setup = Setup(Settings(), "own", 100.0, True, None, None)
         self._running = False
 
         self.mode = Segmented({mode: mode.capitalize() for mode in MODES})
         for mode, tip in MODES.items():
             describe(self.mode.buttons[mode], mode.capitalize(), tip)
-        keys = {key: key_label(key) for key in (Key(tonic, mode) for mode in ("major", "minor") for tonic in range(12))}
-        self.key = Choice("Key", {None: "By ear", **keys})
+        self.key = Choice("Key", {None: "By ear", **KEYS})
         self.meter = Choice("Meter", {meter: str(meter) for meter in METERS})
         self.bars = Number("Bars a turn", 1, MOST_TRADE_BARS)
         self.clock = Choice("Clock", CLOCKS, "Ableton Link uses the local network, and only while a jam runs")

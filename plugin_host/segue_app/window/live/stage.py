@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from segue.live.capture import TICKS_PER_PULSE
 from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
-from segue_app.window.live.panel import key_label
-from segue_app.window.live.typed_keys import LETTERS, TypedKeys
-from segue_app.window.roll.backdrop import BLACK_KEYS, LANE, LEFT, chord_label, draw_chord
+from segue_app.window.live.typed_keys import SEMITONES, TypedKeys
+from segue_app.window.roll.backdrop import BLACK_KEYS
 from segue_app.window.widgets import theme
+from segue_app.window.widgets.lettering import LEFT, chord_label, draw_chord, key_label
 from segue_host.live.jam import Jam
 
 MARGIN = 20
 READOUT = 116
+LANE = 32
 KEYBOARD = 54
 SHOWN_PULSES = 6 * 48
 NOW = 0.92  # of the width
@@ -47,7 +48,7 @@ class Stage(QWidget):
             self._lit = {pitch: COLOURS[channel] for channel, pitch in engine.keys.down.copy()}
             self._lit |= {pitch: theme.FOCUS for _, pitch in monitor.player.keys.down.copy()}
             readout = monitor, monitor.rolling, engine.status, monitor.beat_pulse
-        looks = readout, (jam, jam and jam.pulse), (self._lit, self._typed.first_pitch)
+        looks = readout, (jam, jam and jam.pulse), (self._lit, self._typed.first_pitch, self._typed.letters)
         for area, look, before in zip(self._areas(), looks, self._looks, strict=True):
             if look != before:
                 self.update(area)
@@ -125,7 +126,10 @@ class Stage(QWidget):
     def _keyboard(self, painter: QPainter, area: QRectF) -> None:
         """Lit as it is played, and lettered where the computer's keys lie."""
         lit = self._lit
-        width, letters = area.width() / len(WHITE_PITCHES), dict(enumerate(LETTERS, self._typed.first_pitch))
+        width, letters = (
+            area.width() / len(WHITE_PITCHES),
+            dict(enumerate(self._typed.letters[:SEMITONES], self._typed.first_pitch)),
+        )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setFont(theme.font(9, bold=True))
         for pitch in sorted(PITCHES, key=lambda pitch: pitch % 12 in BLACK_KEYS):

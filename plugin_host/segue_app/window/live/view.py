@@ -23,7 +23,6 @@ from segue_host.live.jam import Jam
 from segue_host.live.saving import AUTOSAVE_SECONDS, jams_folder, new_jam_path, save
 
 FRAME_MS = 33
-IDLE = "Space starts. A to L play. Z, X change octave."
 
 
 class LiveView(QFrame):
@@ -162,7 +161,7 @@ class LiveView(QFrame):
         if speakers and self.loader.idle and not speakers.working:
             self.failed.emit("The audio device has gone. Choose another in the rack, or tick Sound again.")
             self.panel.sound.click()
-        text = IDLE
+        text = f"Space starts. {self.typed.hint}"
         if self.running and jam:
             text, left = jam.describe(), jam.engine.status.bars_left * jam.rolling
             text += f" {left} {'bar' if left == 1 else 'bars'} to go." if left else ""
