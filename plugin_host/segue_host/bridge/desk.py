@@ -1,0 +1,146 @@
+"""The plugins that are linked, and the one song that they share."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from segue.errors import SegueError
+from segue.music.clip import Clip, Note
+from segue.music.part import Role
+from segue.music.song import Song
+from segue_host.bridge import casting
+from segue_host.bridge.casting import CHOICES, Heard, Player
+from segue_host.bridge.link import Instance
+from segue_host.bridge.saved import Saved, parse_song, saved_song, song_text
+from segue_host.bridge.tape import Finder, Tape, clip_of, track_of
+from segue_host.bridge.wire import PEDAL_KEY, Kind, Message, Record, records, take_text
+
+CLIP_NAME = "DAW clip"
+
+
+class News(Enum):
+    SEATED = auto()  # a plugin came, went or changed its part
+    BROUGHT = auto()  # it came with a song, and no other plugin has one in hand
+    SHOW = auto()
+    MOVED = auto()  # the transport did
+    HEARD = auto()  # and a clip may have changed
+
+
+def _name() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(eq=False)
+class Seat:
+    """A plugin, as the desk knows it."""
+
+    instance: Instance
+    project: str
+    key: str = field(default_factory=_name)
+    saved: Saved | None = None  # what it came with, or was last given
+    choice: Role | None = None
+    tape: Tape = field(default_factory=Tape)
+    offered: tuple[Note, ...] = ()  # the tape when a clip was last made of it
+
+    @property
+    def player(self) -> Player:
+        return Player(self.key, self.choice)
+
+
+def play(seats: Sequence[Seat], song: Song, heard: Heard, muted: Collection[int] = ()) -> None:
+    """Have the plugins play the song. This and `store` can be slow, and work on any thread."""
+    takes = casting.takes(song, heard, [seat.player for seat in seats], muted)
+    for seat in seats:
+        seat.instance.send(Message.TAKE, take_text(takes[seat.key]))
+
+
+def store(seats: Sequence[Seat], session: bytes, heard: Heard) -> None:
+    """Each plugin keeps the whole song, so any of them may be deleted."""
+    for seat in seats:
+        seat.saved = saved_song(seat.project, seat.key, heard, session)
+        seat.instance.send(Message.SONG, song_text(seat.saved))
+
+
+class Desk:
+    """A plugin that holds another project's song is left alone until the desk turns to it."""
+
+    def __init__(self) -> None:
+        self.project = _name()
+        self.seats: dict[Instance, Seat] = {}
+        self.transport: Record | None = None
+
+    @property
+    def members(self) -> list[Seat]:
+        return [seat for seat in list(self.seats.values()) if seat.project == self.project]
+
+    def hear(self, instance: Instance, kind: Message, body: bytes) -> News | None:
+        """Raises SegueError for a song that cannot be read."""
+        if kind == Message.SONG:
+            return self._seat(instance, body)
+        seat = self.seats[instance]
+        if kind == Message.RECORDS:
+            return self._listen(seat, body)
+        if kind == Message.SHOW:
+            return News.SHOW
+        if kind == Message.PART:
+            seat.choice = CHOICES[body[0]] if body[0] < len(CHOICES) else None
+        else:
+            del self.seats[instance]
+        return News.SEATED
+
+    def turn_to(self, project: str) -> None:
+        """Plugins that have no song yet come along."""
+        for seat in self.members:
+            if not seat.saved:
+                seat.project = project
+        self.project = project
+
+    def has_changed(self, song: Song | None) -> bool:
+        """Whether the clips have changed since this was last asked, other than by a recording of `song`."""
+        members = self.members
+        before = {(seat, note) for seat in members for note in seat.offered}
+        now = {(seat, note) for seat in members for note in seat.tape.notes}
+        for seat in members:
+            seat.offered = seat.tape.notes
+        if now == before or all(note.pitch == PEDAL_KEY for _, note in now):
+            return False
+        if not song or before - now:
+            return True
+        known = Finder(note for track in range(len(song.clip.tracks)) for note in casting.on_timeline(song, track))
+        return not all(known.twin(note) for _, note in now - before)
+
+    def clip(self) -> tuple[Clip, Heard]:
+        """A track for each plugin that has heard notes."""
+        seats = [seat for seat in self.members if any(note.pitch != PEDAL_KEY for note in seat.tape.notes)]
+        names = ("Drums" if seat.choice == "drums" else f"Track {number}" for number, seat in enumerate(seats, 1))
+        tracks = (track_of(name, seat.tape.notes) for name, seat in zip(names, seats, strict=True))
+        marks = {tick: mark for seat in seats for tick, mark in seat.tape.marks.items()}
+        return clip_of(CLIP_NAME, tracks, marks), {seat.key: seat.tape.notes for seat in seats}
+
+    def _seat(self, instance: Instance, text: bytes) -> News:
+        if not text:
+            if not self.members:
+                self.project = _name()
+            self.seats[instance] = Seat(instance, self.project)
+            return News.SEATED
+        try:
+            saved = parse_song(text)
+        except SegueError:
+            self.seats[instance] = Seat(instance, _name())
+            raise
+        alone = not any(seat.saved for seat in self.members)
+        is_copy = any((seat.project, seat.key) == (saved.project, saved.key) for seat in self.seats.values())
+        key = _name() if is_copy else saved.key
+        notes = saved.heard.get(key, ())
+        self.seats[instance] = Seat(instance, saved.project, key, saved, tape=Tape(notes), offered=notes)
+        return News.BROUGHT if alone else News.SEATED
+
+    def _listen(self, seat: Seat, body: bytes) -> News | None:
+        heard = False
+        for record in records(body):
+            spliced = seat.tape.hear(record)
+            heard |= spliced and (record.kind == Kind.BREAK or all(other.tape.resting for other in self.members))
+            if seat.project == self.project and record.kind in (Kind.TICK, Kind.MARK):
+                self.transport = record
+        return None if seat.project != self.project else News.HEARD if heard else News.MOVED

@@ -1,0 +1,140 @@
+"""From what a DAW plays to a clip, and from a song to what each plugin plays."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue.errors import SegueError
+from segue.hearing import Hints, hear
+from segue.midi.messages import CONTROL, PEDAL, note
+from segue.music.clip import Note
+from segue.music.part import Part
+from segue.music.theory import Meter
+from segue_host.bridge.casting import Player, cast, takes
+from segue_host.bridge.saved import parse_song, saved_song, song_text
+from segue_host.bridge.tape import Tape, clip_of, track_of
+from segue_host.bridge.wire import PEDAL_KEY, Kind, Record, TakeNote
+
+Q = 960
+SCALE = tuple(Note(beat * Q, (beat + 1) * Q, (60, 62, 64, 65, 67, 69, 71, 72)[beat % 8], 90) for beat in range(16))
+
+
+def record(kind, tick, midi=b"", bpm=120, meter=(4, 4)):
+    return Record(tick / Q, 0, 0, bpm, 0.005, *meter, True, kind, midi)
+
+
+def play(tape, clip, start, end, late=0, chase=False):
+    """As a DAW would, `late` ticks off."""
+    events = [
+        (max(tick + late, start), note(channel, pitch, force))
+        for first, last, pitch, velocity, channel, *_ in clip
+        for tick, force in ((first, velocity), (last, 0))
+        if (start <= first or (chase and start < last)) and tick + late < end
+    ]
+    tape.hear(record(Kind.MARK, start))
+    for tick, message in sorted(events):
+        tape.hear(record(Kind.MIDI, tick, message))
+    assert tape.hear(record(Kind.BREAK, end))
+
+
+@given(st.lists(st.tuples(st.integers(0, 16 * Q), st.integers(20, 8 * Q), st.integers(-3, 3), st.booleans())))
+def test_playing_any_stretch_of_a_known_clip_again_changes_nothing(stretches):
+    clip, tape = (*SCALE, Note(0, 16 * Q, 36, 50, 3)), Tape()
+    play(tape, clip, 0, 17 * Q)
+    for start, length, late, chase in stretches:
+        play(tape, clip, start, start + length, late, chase)
+    assert tape.notes == tuple(sorted(clip))
+
+
+def test_a_stretch_that_is_played_again_brings_its_edits_and_leaves_the_rest():
+    tape, edited = Tape(), [*SCALE[:4], SCALE[4]._replace(pitch=50), SCALE[6]._replace(velocity=20), *SCALE[7:]]
+    play(tape, SCALE, 0, 17 * Q)
+    play(tape, edited, 4 * Q, 8 * Q)
+    assert list(tape.notes) == edited
+
+
+def test_a_note_that_a_stop_cut_short_is_made_whole_by_the_next_playing():
+    tape = Tape()
+    play(tape, SCALE, 0, 1500)
+    assert tape.notes[-1].end_tick == 1500
+    play(tape, SCALE, 0, 17 * Q)
+    assert tape.notes == SCALE
+
+
+def test_a_clip_is_over_after_two_silent_bars_and_keeps_its_pedal():
+    tape = Tape()
+    pedal = [(0, 100), (100, 127), (Q, 0)]
+    events = [
+        (0, note(0, 60, 90)),
+        (10, note(0, 60, 0)),
+        *((at, bytes((CONTROL, PEDAL, depth))) for at, depth in pedal),
+    ]
+    for tick, message in sorted(events):
+        tape.hear(record(Kind.MIDI, tick, message))
+    assert [tape.hear(record(Kind.TICK, tick)) for tick in (8 * Q, 9 * Q)] == [False, True]
+    assert [(tick, data[2]) for tick, data in track_of("", tape.notes).events] == [(0, 127), (Q, 0)]
+
+
+def test_a_stretch_with_records_missing_is_thrown_away():
+    tape = Tape(SCALE)
+    for kind, tick in ((Kind.MARK, 0), (Kind.LOST, 15 * Q), (Kind.BREAK, 16 * Q)):
+        tape.hear(record(kind, tick))
+    assert tape.notes == SCALE
+
+
+def test_changes_of_tempo_and_meter_land_on_their_beats_although_they_are_seen_late():
+    tape = Tape()
+    for tick, bpm, meter in ((Q, 96.1, (4, 4)), (6 * Q + 40, 140, (4, 4)), (8 * Q + 40, 140, (7, 8))):
+        tape.hear(record(Kind.MARK, tick, bpm=bpm, meter=meter))
+    tape.hear(record(Kind.BREAK, 12 * Q))
+    clip = clip_of("", (), tape.marks)
+    assert clip.tempos == ((0, 96.1), (6 * Q, 140))
+    assert clip.meters == ((0, Meter(4, 4)), (8 * Q, Meter(7, 8)))
+
+
+BAND = [Part("", role, track) for track, role in enumerate(("melody", "chords", "bass", "drums"))]
+
+
+@pytest.mark.parametrize(
+    ("players", "homes", "played_by"),
+    [
+        ({"a": None}, "a", ["a", "a", "a", ""]),
+        ({"a": None, "b": None}, "a", ["a", "b", "b", ""]),
+        ({"a": None, "b": None, "c": None, "d": None}, "a", ["a", "b", "c", "d"]),
+        ({"a": None, "b": "drums", "c": "melody"}, "a", ["c", "a", "a", "b"]),
+        ({"a": None, "b": "chords", "c": "chords"}, "a", ["a", "bc", "a", ""]),
+        ({"a": "bass"}, "a", ["", "", "a", ""]),
+        ({"d": None, "c": None, "a": None}, "abcd", ["a", "", "c", "d"]),
+    ],
+)
+def test_who_plays_which_part(players, homes, played_by):
+    assert ["".join(keys) for keys in cast(BAND, [Player(*player) for player in players.items()], homes)] == played_by
+
+
+def test_a_plugin_gets_only_what_its_track_does_not_play():
+    heard = {"a": (*SCALE, Note(0, Q, PEDAL_KEY, 127))}
+    song, players = hear(clip_of("", [track_of("", heard["a"])], {}), Hints(on_grid=True)), [Player("a", None)]
+    assert takes(song, heard, players) == {"a": []}
+    first, *rest = song.notes(0)
+    song = song.with_notes(0, [first._replace(pitch=59), *rest, Note(16 * Q, 17 * Q, 72, 80, by_segue=True)])
+    changes = [TakeNote(0, Q, 0, 59, 90), TakeNote(0, Q, 0, 60, 0), TakeNote(16 * Q, 17 * Q, 0, 72, 80)]
+    assert sorted(takes(song, heard, players)["a"]) == changes
+    assert takes(song, heard, players, muted={0})["a"] == changes[1:2]
+
+
+def test_a_song_from_a_file_is_played_whole_in_the_plugins_ticks():
+    clip = replace(clip_of("", [track_of("", SCALE)], {}), ticks_per_quarter=480)
+    played = takes(hear(clip, Hints(on_grid=True)), {}, [Player("a", None)])["a"]
+    assert [(start, end, key) for start, end, _, key, _, _ in played] == [(2 * a, 2 * b, c) for a, b, c, *_ in SCALE]
+
+
+def test_a_saved_song_comes_back_whole_or_is_refused_plainly():
+    saved = saved_song("project", "a", {"a": SCALE}, b"session")
+    assert parse_song(text := song_text(saved)).heard == {"a": SCALE}
+    with pytest.raises(SegueError, match="damaged"):
+        parse_song(text[:-8])
+    saved.version += 1
+    with pytest.raises(SegueError, match="newer"):
+        parse_song(song_text(saved))
