@@ -132,7 +132,8 @@ def test_a_song_from_a_file_is_played_whole_in_the_plugins_ticks():
 
 def test_a_saved_song_comes_back_whole_or_is_refused_plainly():
     saved = saved_song("project", "a", {"a": SCALE}, b"session")
-    assert parse_song(text := song_text(saved)).heard == {"a": SCALE}
+    text = song_text(saved)
+    assert parse_song(text).heard == {"a": SCALE}
     with pytest.raises(SegueError, match="damaged"):
         parse_song(text[:-8])
     saved.version += 1

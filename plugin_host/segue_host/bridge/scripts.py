@@ -77,7 +77,7 @@ def _reply(work: Work, sent_tracks: int) -> Iterator[str]:
     """Segue's own notes alone, by track and then by take."""
     names: dict[int, str] = {}
     notes: defaultdict[tuple[int, int], list[Note]] = defaultdict(list)
-    edges = []
+    edges: list[int] = []
     for number, take in enumerate(work.takes):
         assert take.new_bars
         edges += map(take.song.pulse_to_tick, take.new_bars.span(take.song.sheet))

@@ -94,8 +94,8 @@ class Tape:
         for note in (*self._ended, *(held._replace(end_tick=end) for held in self._down.values())):
             if (old := known.latest(note)) and _is_known(note, old, start, end):
                 notes.add(old)
-            elif note.start_tick < end - SLACK_TICKS:
-                notes.discard(known.twin(note))  # type: ignore[arg-type]
+            elif note.start_tick < end - SLACK_TICKS and not (old and note.end_tick <= start + 2 * SLACK_TICKS):
+                notes.discard(known.twin(note))
                 notes.add(note)
         self.notes = tuple(sorted(notes))
         self.marks = {tick: mark for tick, mark in self.marks.items() if not start <= tick < end} | self._new_marks
@@ -132,7 +132,7 @@ def track_of(name: str, notes: Iterable[Note]) -> Track:
 
 def pedal_notes(track: Track) -> list[Note]:
     """The pedal as notes again. One that is never lifted is left out."""
-    notes, down = [], {}
+    notes, down = [], dict[int, int]()
     for tick, data in track.events:
         if is_control(data, PEDAL) and data[2] >= PEDAL_DOWN:
             down.setdefault(channel_of(data), tick)
