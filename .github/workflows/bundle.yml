@@ -11,7 +11,23 @@ permissions:
   contents: read
 
 jobs:
+  plugin: # Debian's DPF builds it for Linux and Windows
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: apt-get update && apt-get install -y dpf-source g++ g++-mingw-w64-x86-64-posix make patch
+      - run: make -C plugin_host/daw_plugin && make -C plugin_host/daw_plugin windows
+      - uses: actions/upload-artifact@v4
+        with:
+          name: plugin
+          path: plugin_host/segue_host/bridge/built
+          if-no-files-found: error
+
   bundle:
+    needs: plugin
     name: ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
@@ -35,6 +51,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: actions/download-artifact@v5
+        with:
+          name: plugin
+          path: plugin_host/segue_host/bridge/built
       - name: Install the system libraries
         if: runner.os == 'Linux'
         run: |
@@ -49,3 +69,38 @@ jobs:
           name: segue-${{ runner.os }}
           path: dist/segue-*
           if-no-files-found: error
+
+  setup: # Debian's NSIS makes 64-bit setup programs
+    needs: bundle
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          name: segue-Windows
+          path: dist
+      - run: apt-get update && apt-get install -y imagemagick nsis python3
+      - run: installer/windows/make-setup dist/*.zip
+      - uses: actions/upload-artifact@v4
+        with:
+          name: segue-setup
+          path: dist/*-setup.exe
+          if-no-files-found: error
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: setup
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: segue-*
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" segue-* --repo "$GITHUB_REPOSITORY" --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
