@@ -18,6 +18,7 @@ from segue_app.window.controllers.activity import Activity
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.autosave import Autosave, Autosaved
 from segue_app.window.controllers.composer import Composer
+from segue_app.window.controllers.daw import Daw
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.exporting import Exports
 from segue_app.window.controllers.opening import Openers
@@ -60,7 +61,8 @@ class MainWindow(QObject):
         self.exports = Exports(document, self.sound, shell)
         self.activity.watch(self.composer.worker, cancel=self.composer.cancel)
         self.activity.watch(self.exports.worker, cancel=self.exports.cancel)
-        self.activity.watch(self.sessions.worker, self.autosave.worker)
+        self.daw = Daw(self.composer, self.sound, self.pages, self)
+        self.activity.watch(self.sessions.worker, self.autosave.worker, *self.daw.workers)
 
         self._fill_menus()
         self.drawer = RackDrawer(
@@ -78,6 +80,7 @@ class MainWindow(QObject):
         else:
             self.composer.warm_up()
         self.sound.start()
+        self.daw.start()
         self.write.ensurePolished()
         len(QGradient.Preset)  # PySide is slow to build this, and would do so in the first `fillRect`
 
@@ -108,6 +111,7 @@ class MainWindow(QObject):
         add("Edit", *edit.history(self.document), None, *edit.items(composer, self.audition, pages))
         add("Takes", *takes.items(composer, self.audition, self.activity, pages))
         add("Play", *play.items(self.sound, pages))
+        add("DAW", *self.daw.items())
         add("Export", *export.items(self.exports, self.document, pages))
         add("Model", *model.ModelMenu(composer, self.openers, self.notices, self.shell).items())
         add("View", *view.items(pages))
@@ -130,6 +134,10 @@ class MainWindow(QObject):
         self.document.changed.connect(self._refresh)
         self.sound.changed.connect(self._refresh)
         self.sound.moved.connect(self._show_position)
+        self.daw.told.connect(self.notices.say)
+        self.daw.changed.connect(self.commands.refresh)
+        self.daw.wanted.connect(shell.come_forward)
+        self.closed.connect(self.daw.close)
         shell.escaped.connect(self._escape)
         shell.hovered.connect(self._hover)
         shell.dropped.connect(self._drop)

@@ -36,6 +36,11 @@ class Shell(QMainWindow):
             self.restoreGeometry(geometry)
         self._painted = False
 
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        self.activateWindow()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
             self._painted = True

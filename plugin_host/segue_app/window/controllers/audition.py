@@ -20,8 +20,9 @@ class Audition:
         """While the takes' bars play, the take comes in on the same beat. Otherwise it starts just before them."""
         if take is None or take < len(self._document.work.takes):
             self._document.amend(chosen=take)
-            self.cue()
-            self._sound.play()
+            if not self._sound.in_daw:  # which would sound it too
+                self.cue()
+                self._sound.play()
 
     def hear_or_pause(self, take: int) -> None:
         if self._sound.playing and take == self._document.work.chosen:
