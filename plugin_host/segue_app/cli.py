@@ -28,6 +28,7 @@ COMMANDS = {
     "render": "play any MIDI file through instruments and effects into an audio file",
     "live": "play along with a MIDI keyboard",
     "plugins": "list the plugins that Segue finds",
+    "daw": "put Segue's plugin and scripts into your DAW, or take them out",
     "doctor": "check the installation and say how to mend it",
 }
 SPELLINGS = {"harmonise": "harmonize"}

@@ -88,6 +88,12 @@ def _plugins() -> Iterator[Finding]:
         yield Finding("note", "The built-in sounds will play. To use your own, put VST3 plugins in a folder above.")
 
 
+def _daw() -> Iterator[Finding]:
+    from segue_host.bridge.installing import findings
+
+    yield from (Finding("ok" if well else "note", text) for well, text in findings())
+
+
 CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "Versions": _versions,
     "Model": _model,
@@ -95,6 +101,7 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "Audio": _audio,
     "MIDI": _midi,
     "Plugins": _plugins,
+    "DAW": _daw,
 }
 
 

@@ -19,7 +19,7 @@ _MARKS = re.compile(
     r"|(?<!\S)(?P<label>[A-H][1-4']?):(?= +[^|\s]| *$| +\|(?<!: \|))",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(rf"(?:[\s,、;·•→>\[\]*]|-+>|(?<=[^\s-])-(?=[A-H]|[a-h](?![\dl])|{NUMERAL}))+")
+_SEPARATOR = re.compile(rf"(?:[\s,、;·•→>\[\]*]|(?<!-)-+>|(?<=[^\s-])-(?=[A-H]|[a-h](?![\dl])|{NUMERAL}))+")
 _HOLDS = re.compile(r"(/+|\.{2,}|-{2,}|^[.-])")
 
 
