@@ -5,7 +5,6 @@ import os
 import zlib
 from dataclasses import dataclass
 from functools import cache
-from itertools import cycle, islice
 from threading import Event
 from typing import TypedDict, Unpack, get_args
 
@@ -13,12 +12,15 @@ import msgspec
 import numpy as np
 
 from segue.arranging import changed_parts, perform, song_from_sheet
+from segue.arranging.charts import over_chart, with_chart
+from segue.arranging.clashes import clear_of
+from segue.arranging.performance import band_for, is_plain
 from segue.composing.composer import compose
 from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing.hints import Hints
 from segue.model import Model
-from segue.music.sheet import MOST_BARS, Bar, Draft, LeadSheet, Span, between
+from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER, Key, Meter
 
@@ -72,11 +74,13 @@ def harmonize(song: Song, **options: Unpack[Options]) -> list[Take]:
     return _afresh("harmonize", song, draft, **options)
 
 
-def write_melody(song: Song, **options: Unpack[Options]) -> list[Take]:
-    """A melody over the song's chords."""
-    sheet = song.sheet
-    if not sheet.chords:
+def write_melody(song: Song, bars: int | None = None, **options: Unpack[Options]) -> list[Take]:
+    """A melody over the song's chords. For more `bars` than they have, they and their band come round again."""
+    if not song.sheet.chords:
         raise SegueError(f"{song.clip.name} has no chords to write over.")
+    if bars is not None:
+        song = _looped(song, _checked_bars(bars), options.get("controls", Controls()))
+    sheet = song.sheet
     end = next(bar.end_pulse for bar in sheet.bars if bar.end_pulse >= sheet.chords[-1].end_pulse)
     draft = Draft(
         dataclasses.replace(sheet, melody=()), new_melody=Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse))
@@ -113,15 +117,20 @@ def new_song(
     return write("new", blank, Draft(sheet, whole, whole), **options)
 
 
-def arrange(song: Song, **options: Unpack[Options]) -> list[Take]:
-    """The band of `controls` for the whole song, in place of any that Segue gave it. A bare melody is harmonized."""
-    controls = options.get("controls", Controls())
+def arrange(song: Song, chords: LeadSheet | None = None, **options: Unpack[Options]) -> list[Take]:
+    """A band for the whole song, in place of any that Segue gave it. It plays `chords`, round and round, or the song's.
+
+    A bare melody is harmonized. Otherwise nothing is drawn, and every take is the same.
+    """
+    controls, sheet = options.get("controls", Controls()), song.sheet
     if controls.band == controls.voicing == "auto":
         options["controls"] = controls = dataclasses.replace(controls, band=fitting_band(song))
-    if not song.sheet.chords:
+    if chords:
+        sheet = over_chart(sheet, chords)
+    elif not sheet.chords:
         return harmonize(song, **options)
-    draft = Draft(song.sheet, new_chords=Span(0, song.sheet.end_pulse))
-    return [Take(perform(song, draft, controls), draft, options.get("seed") or 0, song)]
+    draft, seed = Draft(sheet, new_chords=Span(0, sheet.end_pulse)), options.get("seed") or 0
+    return [Take(perform(song, draft, controls), draft, seed, song)] * options.get("takes", 1)
 
 
 def replay(take: Take, controls: Controls) -> Take:
@@ -149,16 +158,15 @@ def fitting_band(song: Song) -> str:
     )
 
 
-def with_chart(sheet: LeadSheet, chart: LeadSheet, bars: int) -> LeadSheet:
-    """That many more bars, going round the chart's bars and chords."""
-    new_bars, chords = list(sheet.bars), list(sheet.chords)
-    for start, end, meter in islice(cycle(chart.bars), bars):
-        move = (new_bars[-1].end_pulse if new_bars else 0) - start
-        new_bars.append(Bar(start + move, end + move, meter))
-        for span in between(chart.chords, start, end, move=move):
-            held = start and len(chords) > len(sheet.chords) and chords[-1][1:] == (span.start_pulse, span.chord)
-            chords.append(span._replace(start_pulse=chords.pop().start_pulse) if held else span)
-    return dataclasses.replace(sheet, bars=tuple(new_bars), end_pulse=new_bars[-1].end_pulse, chords=tuple(chords))
+def _looped(song: Song, bars: int, controls: Controls) -> Song:
+    sheet = song.sheet
+    loop = sheet.excerpt(min(sheet.pickup, len(sheet.bars) - 1), len(sheet.bars))
+    if bars < len(loop.bars):
+        raise SegueError(f"{song.clip.name} has {len(loop.bars)} bars already. Ask for that many or more.")
+    if bars == len(loop.bars):
+        return song
+    longer = with_chart(sheet, dataclasses.replace(loop, sections=()), bars - len(loop.bars))
+    return perform(song, Draft(longer, new_chords=Span(sheet.end_pulse, longer.end_pulse)), controls)
 
 
 def _checked_bars(bars: int) -> int:
@@ -193,18 +201,31 @@ def write(
 
 
 def _afresh(job: str, song: Song, draft: Draft, **options: Unpack[Options]) -> list[Take]:
-    """The whole of Segue's earlier part goes, even where the new one rests."""
+    """The whole of the earlier part gives way, even where the new one rests."""
     sheets, seed = draw(job, draft, **options)
     whole = Span(0, draft.sheet.end_pulse)
     played = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)
-    return _takes(song, played, sheets, seed, options.get("controls", Controls()), False)
+    return _takes(song, played, sheets, seed, options.get("controls", Controls()), True)
 
 
 def _takes(
     song: Song, draft: Draft, sheets: list[LeadSheet], seed: int, controls: Controls, replace: bool
 ) -> list[Take]:
     drafts = (dataclasses.replace(draft, sheet=sheet) for sheet in sheets)
-    return [Take(perform(song, draft, controls, replace=replace), draft, seed, song, replace) for draft in drafts]
+    return [Take(*_played(song, draft, controls, replace), seed, song, replace) for draft in drafts]
+
+
+def _played(song: Song, draft: Draft, controls: Controls, replace: bool) -> tuple[Song, Draft]:
+    """The band goes first, so that a new melody can keep clear of what it really plays."""
+    if is_plain(controls) or not draft.new_melody or band_for(song, controls) == "none":
+        return perform(song, draft, controls, replace=replace), draft
+    if draft.new_chords:
+        start, end = draft.new_melody
+        old_melody = tuple(note for note in draft.sheet.melody if not start <= note.start_pulse < end)
+        backing = Draft(dataclasses.replace(draft.sheet, melody=old_melody), new_chords=draft.new_chords)
+        song = perform(song, backing, controls, replace=replace)
+    draft = dataclasses.replace(draft, sheet=clear_of(song, draft, controls))
+    return perform(song, dataclasses.replace(draft, new_chords=None), controls, replace=replace), draft
 
 
 def draw(

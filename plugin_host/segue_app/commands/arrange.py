@@ -1,17 +1,38 @@
 """`segue arrange`."""
 
 import argparse
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from segue_app.commands import composing, hints
+from segue.errors import SegueError
+from segue.music.song import Song
+from segue_app.commands import charts, composing, hints, options
+
+if TYPE_CHECKING:
+    from segue.jobs import Take
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     composing.add_files(parser, required=False)
+    charts.add_chords(parser, "the chords, alone or for the file's melody")
+    options.add_bars(parser, None, "with no file, how many to play, going round --chords again (once through)")
     hints.add_hints(parser)
     composing.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from segue.jobs import arrange
+    typed = args.chords is not None and not args.files
 
-    return composing.run(args, composing.files(args), arrange)
+    def job(song: Song, **how: Any) -> list["Take"]:
+        from segue.jobs import arrange
+
+        return arrange(song, None if typed else charts.chart_for(args, song), **how)
+
+    charts.refuse_unquoted(args)
+    if typed:
+        return composing.run(args, [composing.Source("chords", partial(charts.typed_song, args))], job)
+    if args.bars:
+        raise SegueError(
+            "--bars goes with --chords alone. A file's band is as long as it is; `segue continue` adds more."
+        )
+    return composing.run(args, composing.files(args), job)

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from segue.arranging.erasing import changed_parts
+from segue.arranging.grooves import has_band
+from segue.arranging.labels import labelled
 from segue.arranging.performance import perform, song_from_sheet
 from segue.midi import parse_midi
 from segue.music.clip import Clip
 
-__all__ = ["changed_parts", "demo_clip", "perform", "song_from_sheet"]
+__all__ = ["changed_parts", "demo_clip", "has_band", "labelled", "perform", "song_from_sheet"]
 
 
 def demo_clip() -> Clip:

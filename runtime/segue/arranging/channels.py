@@ -1,65 +1,115 @@
-"""A MIDI channel and a General MIDI sound for each of Segue's tracks."""
+"""Segue's own parts: a track, a port and a channel that no other has, and a General MIDI sound."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
 
-from segue.music.clip import DRUM_CHANNEL, Clip, Event, Note
+from segue.arranging.moves import Channels
+from segue.midi.messages import (
+    BEND,
+    CONTROL,
+    EXPRESSION,
+    MODULATION,
+    PAN,
+    PEDAL,
+    PORT,
+    PROGRAM,
+    SYSEX,
+    VOLUME,
+    channel_of,
+    is_control,
+    on_channel,
+)
+from segue.music.clip import DRUM_CHANNEL, Clip, Event, Note, Track
+from segue.music.part import Part, Role
+from segue.music.song import Song
 
-CONTROL, PROGRAM, PITCH_BEND = 0xB0, 0xC0, 0xE0
-MODULATION, VOLUME, PAN, EXPRESSION, SUSTAIN = 1, 7, 10, 11, 64
 PIANO, FINGERED_BASS = 0, 33
+DEFAULT_VOLUME = 100
 UNFIT_PROGRAMS = {*range(32, 40), 47, 55, *range(112, 128)}  # basses, timpani, hits, percussion and noises
 PITCHED_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
+RESET = re.compile(
+    rb"\xf0(\x7e.\x09[\x01\x03]|\x41.\x42\x12[\x00\x40]\x00\x7f|\x43.\x4c\x00\x00\x7e)", re.DOTALL
+)  # GM, GS, XG
 
 
-def _events(clip: Clip, *prefix: int) -> list[Event]:
-    start = bytes(prefix)
-    return sorted(event for track in clip.tracks for event in track.events if event.data.startswith(start))
+class Sound(NamedTuple):
+    program: int
+    mix: tuple[bytes, ...] = ()  # as in Player
 
 
-def choose_channel(clip: Clip, start_tick: int) -> tuple[int, bool]:
-    """An unused channel or else the least busy one, and whether it has no notes from `start_tick` on."""
-    events = [event for track in clip.tracks for event in track.events if event.data[0] < 0xF0]
-    used = {event.data[0] & 15 for event in events} | {note.channel for track in clip.tracks for note in track.notes}
-    if unused := [channel for channel in PITCHED_CHANNELS if channel not in used]:
-        return unused[0], True
-    notes = Counter(note.channel for track in clip.tracks for note in track.notes if note.end_tick > start_tick)
-    moves = Counter(event.data[0] & 15 for event in events if event.tick > start_tick)
-    channel = min(PITCHED_CHANNELS, key=lambda channel: (moves[channel], notes[channel]))
-    return channel, not notes[channel]
+def sound_like(song: Song, notes: Sequence[Note]) -> Sound:
+    """The sound and volume that most of these notes have, if chords or a melody can be played with it."""
+    if not notes:
+        return Sound(PIANO)
+    part, channel = Counter((note.part, note.channel) for note in notes).most_common(1)[0][0]
+    last = max(note.start_tick for note in notes if note.channel == channel)
+    program, mix = Channels(song).sound(song.parts[part].port, channel, last)
+    return Sound(PIANO if program in UNFIT_PROGRAMS else program, tuple(m for m in mix if is_control(m, VOLUME)))
 
 
-def set_up(clip: Clip, channel: int, start_tick: int, like: Sequence[Note], program: int) -> Iterator[Event]:
-    """Give a channel the sound and volume that the notes `like` have, and undo what the user left on it."""
-    volume = 100
-    if like:
-        source = Counter(note.channel for note in like).most_common(1)[0][0]
-        last = max(note.start_tick for note in like if note.channel == source)
-        chosen = [event.data[1] for event in _events(clip, PROGRAM | source) if event.tick <= last]
-        program = chosen[-1] if chosen and chosen[-1] not in UNFIT_PROGRAMS else program
-        volume = max((event.data[2] for event in _events(clip, CONTROL | source, VOLUME)), default=0) or volume
-    messages: list[tuple[int, ...]] = [(PROGRAM | channel, program), (CONTROL | channel, VOLUME, volume)]
-    inherited = any(
-        any(note.channel == channel for note in track.notes)
-        or any(event.data[0] < 0xF0 and event.data[0] & 15 == channel for event in track.events)
+def segue_part(song: Song, name: str) -> int | None:
+    """The part of that name that Segue added, unless it is locked or left alone."""
+    fit = (part.by_segue and part.name == name and part.role != "alone" and not part.locked for part in song.parts)
+    return next((index for index, fits in enumerate(fit) if fits), None)
+
+
+def with_segue_part(song: Song, name: str, role: Role, sound: Sound, start_tick: int) -> tuple[Song, int]:
+    """And that part's index. It is added if the song has none, and given `sound` if it has no notes."""
+    index = segue_part(song, name)
+    if index is None:
+        index, track = len(song.parts), len(song.clip.tracks)
+        port, channel = _free_channel(song.clip, [DRUM_CHANNEL] if role == "drums" else PITCHED_CHANNELS, start_tick)
+        states_ports = port or any(old.port for old in song.clip.tracks)
+        song = song.with_track(track, Track(name, events=(Event(0, PORT + bytes([port])),) if states_ports else ()))
+        song = song.with_part(index, Part(name, role, track, channel, port, by_segue=True))
+    part = song.parts[index]
+    if not (silent := song.clip.tracks[part.track]).notes:
+        bare = replace(silent, events=tuple(event for event in silent.events if event.data[0] >= SYSEX))
+        song = song.with_track(part.track, bare)
+        song = with_events(song, part.track, _set_up(song.clip, part, sound, start_tick))
+    return song, index
+
+
+def with_events(song: Song, index: int, events: Iterable[Event]) -> Song:
+    """Added to that track, after any that it has on the same tick."""
+    track = song.clip.tracks[index]
+    return song.with_track(index, replace(track, events=tuple(sorted((*track.events, *events), key=lambda e: e.tick))))
+
+
+def _used(clip: Clip) -> set[tuple[int, int]]:
+    return {
+        (track.port, channel)
         for track in clip.tracks
-    )
-    if inherited:
-        neutral = {MODULATION: 0, PAN: 64, EXPRESSION: 127, SUSTAIN: 0}
-        messages += [(PITCH_BEND | channel, 0, 64), *((CONTROL | channel, *setting) for setting in neutral.items())]
-    return (Event(start_tick if inherited else 0, bytes(message)) for message in messages)
+        for channel in {note.channel for note in track.notes} | {channel_of(d) for _, d in track.events if d[0] < SYSEX}
+    }
 
 
-def pedal_lifts(clip: Clip, tick: int) -> list[Event]:
-    """Release each sustain pedal that the clip leaves down, which would hold its last chord for ever."""
-    pedals = sorted(
-        (
-            event
-            for track in clip.tracks
-            for event in track.events
-            if event.data[0] & 0xF0 == CONTROL and event.data[1] == SUSTAIN
-        ),
-        key=lambda event: event.tick,
-    )
-    last = {event.data[0]: event for event in pedals}
-    return [Event(max(tick, at), bytes([data[0], SUSTAIN, 0])) for at, data in last.values() if data[2] >= 64]
+def _free_channel(clip: Clip, channels: Sequence[int], start_tick: int) -> tuple[int, int]:
+    """On the first port that has one. Some players ignore ports, so it is the least busy on any of the others."""
+    used = _used(clip)
+    port = next(port for port in count() if any((port, channel) not in used for channel in channels))
+    busy = Counter(note.channel for track in clip.tracks for note in track.notes if note.end_tick > start_tick)
+    elsewhere = {channel for _, channel in used}
+    free = (channel for channel in channels if (port, channel) not in used)
+    return port, min(free, key=lambda channel: (busy[channel], channel in elsewhere))
+
+
+def _set_up(clip: Clip, part: Part, sound: Sound, start_tick: int) -> list[Event]:
+    """After any reset, which would undo it. If another port uses that channel, not until it is needed."""
+    messages = [bytes((PROGRAM, sound.program)), *sound.mix]
+    if not any(is_control(message, VOLUME) for message in sound.mix):
+        messages.append(bytes((CONTROL, VOLUME, DEFAULT_VOLUME)))
+    first = 0
+    if any(channel == part.channel for _, channel in _used(clip)):
+        neutral = {MODULATION: 0, PAN: 64, EXPRESSION: 127, PEDAL: 0}
+        messages = [bytes((BEND, 0, 64)), *(bytes((CONTROL, *setting)) for setting in neutral.items()), *messages]
+        first = start_tick
+    resets = sorted({tick for track in clip.tracks for tick, data in track.events if RESET.match(data)})
+    pause = clip.ticks_per_quarter // 8
+    first = max([first, *(min(tick + pause, start_tick) for tick in resets if tick <= start_tick)])
+    ticks = [first, *(tick + 1 for tick in resets if tick > start_tick)]
+    return [Event(tick, on_channel(message, part.channel)) for tick in ticks for message in messages]

@@ -1,14 +1,12 @@
-"""Clearing one part out of a stretch of the clip, to make way for a new one."""
+"""Clearing parts out of a stretch of the song, and telling what a take changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from segue.arranging.feel import swung_tick
-from segue.music.clip import Note
+from segue.music.clip import Note, Track
 from segue.music.sheet import Span
 from segue.music.song import Song
-
-MARKER = b"\xff\x06"
 
 
 def _outside(note: Note, start: int, end: int, slack: int) -> Iterator[Note]:
@@ -22,22 +20,44 @@ def _outside(note: Note, start: int, end: int, slack: int) -> Iterator[Note]:
         yield note._replace(start_tick=end, id=0 if note.start_tick < start - slack else note.id)
 
 
-def erase(song: Song, span: Span, *, melody: bool, users_too: bool) -> Song:
-    """Without the melody in `span`, or else without the chords, which are all the other pitched notes."""
+def erase(song: Song, span: Span, parts: Iterable[int], *, users_too: bool = False) -> Song:
+    """Without Segue's notes of those parts in `span`. Locked notes and parts stay."""
     start, end = (swung_tick(song, pulse) for pulse in span)
     slack = song.clip.ticks_per_quarter // 8 - 1  # under half a sixteenth
-    for index in song.playing("melody") if melody else song.playing("chords", "bass", "other"):
-        part = song.parts[index]
+    for index in (index for index in parts if not song.parts[index].locked):
+        old = song.notes(index)
         notes: list[Note] = []
-        for note in song.notes(index):
-            erasable = (users_too or note.by_segue) and not (part.locked or note.locked)
+        for note in old:
+            erasable = (users_too or note.by_segue) and not note.locked
             notes += _outside(note, start, end, slack) if erasable else [note]
-        song = song.with_notes(index, notes)
-        if part.by_segue and part.role == "chords":
-            track = song.clip.tracks[part.track]
-            events = (event for event in track.events if not (event.data[:2] == MARKER and start <= event.tick < end))
-            song = song.with_track(part.track, replace(track, events=tuple(events)))
+        song = song if notes == old else song.with_notes(index, notes)
     return song
+
+
+def without_silent_parts(song: Song) -> Song:
+    """Less the tracks that Segue added and that have no notes left."""
+    tracks = song.clip.tracks
+    gone = {part.track for part in song.parts if part.by_segue and not part.locked and not tracks[part.track].notes}
+    if not gone:
+        return song
+    track_at = {old: new for new, old in enumerate(old for old in range(len(tracks)) if old not in gone)}
+    part_at = {old: new for new, old in enumerate(old for old, part in enumerate(song.parts) if part.track in track_at)}
+    parts = tuple(
+        replace(
+            part, track=track_at[part.track], belongs_to=None if part.belongs_to is None else part_at[part.belongs_to]
+        )
+        for part in (song.parts[old] for old in part_at)
+    )
+
+    def renumbered(track: Track) -> Track:
+        notes = (
+            note if part_at[note.part] == note.part else note._replace(part=part_at[note.part]) for note in track.notes
+        )
+        return replace(track, notes=tuple(notes))
+
+    return replace(
+        song, clip=replace(song.clip, tracks=tuple(renumbered(tracks[old]) for old in track_at)), parts=parts
+    )
 
 
 def changed_parts(before: Song, after: Song) -> tuple[str, ...]:

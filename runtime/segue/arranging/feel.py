@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from segue.music.clip import Note
+from segue.music.part import Role
 from segue.music.sheet import Bar
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER
@@ -13,6 +14,7 @@ from segue.music.theory import PULSES_PER_QUARTER
 EIGHTH = PULSES_PER_QUARTER // 2
 SIXTEENTH = PULSES_PER_QUARTER // 4
 DEFAULT_VELOCITY = 88
+GAINS: dict[Role, float] = {"melody": 1.0, "chords": 0.82, "bass": 0.92}  # against the melody's velocity
 NEARBY_NOTES = 24
 RELEASE_PULSES = 0.25  # the breath before a key is struck again, far too short to change a note's value
 
@@ -30,7 +32,7 @@ class Stroke(NamedTuple):
 class Level:
     """How hard the user plays around a given moment, times `gain`."""
 
-    def __init__(self, notes: Iterable[Note], gain: float) -> None:
+    def __init__(self, notes: Iterable[Note], gain: float = 1.0) -> None:
         ordered = sorted(notes)
         self._ticks = [note.start_tick for note in ordered] or [0]
         self._sums = [0, *accumulate([note.velocity for note in ordered] or [DEFAULT_VELOCITY])]
@@ -62,27 +64,39 @@ def bar_index(bars: Sequence[Bar], pulse: int) -> int:
     return max(bisect_left(bars, (pulse + 1,)) - 1, 0)
 
 
+def swung_pulse(bar: Bar, pulse: int, swing: float, swung_pulses: int = EIGHTH) -> float:
+    """Under swung eighths the sixteenths stretch too. Triplets and compound time stay where they are."""
+    pair = 2 * swung_pulses
+    offset = (pulse - bar.start_pulse) % pair
+    if bar.meter.compound or offset % SIXTEENTH or pulse - offset + pair > bar.end_pulse:
+        return pulse
+    return pulse + (2 * swing - 1) * min(offset, pair - offset)
+
+
 def swung_tick(song: Song, pulse: int) -> int:
-    """Sixteenths stretch with the swing. Triplets and compound time stay where they are."""
     if song.swing == 0.5:
         return song.pulse_to_tick(pulse)
-    bar = song.sheet.bars[bar_index(song.sheet.bars, pulse)]
-    offset = (pulse - bar.start_pulse) % PULSES_PER_QUARTER
-    if bar.meter.compound or offset % SIXTEENTH or pulse - offset + PULSES_PER_QUARTER > bar.end_pulse:
-        return song.pulse_to_tick(pulse)
-    return song.pulse_to_tick(pulse + (2 * song.swing - 1) * min(offset, PULSES_PER_QUARTER - offset))
+    bar = song.sheet.bars[song.sheet.bar_at(pulse)]
+    return song.pulse_to_tick(swung_pulse(bar, pulse, song.swing, song.swung_pulses))
 
 
-def play(song: Song, strokes: Iterable[Stroke], level: Level, channel: int) -> list[Note]:
+def velocity(level: float, role: Role, bar: Bar, pulse: int, weight: float = 1.0) -> int:
+    """For a stroke of Segue's in that role, beside a melody that is played at `level`."""
+    return min(max(round(level * GAINS[role] * accent(bar, pulse) * weight), 1), 127)
+
+
+def play(song: Song, strokes: Iterable[Stroke], level: Level, role: Role, channel: int) -> list[Note]:
     """Whatever falls before the file's first tick, as a chord under a pickup may, is left out."""
-    bars, notes = song.sheet.bars, []
+    sheet, notes = song.sheet, []
     release = round(RELEASE_PULSES * song.clip.ticks_per_quarter / PULSES_PER_QUARTER)
     struck = None
     for start_pulse, end_pulse, pitch, weight, detached in strokes:
         if start_pulse != struck:  # the keys of a chord share this work
             struck, start = start_pulse, max(swung_tick(song, start_pulse), 0)
-            force = level.at(start) * accent(bars[bar_index(bars, start_pulse)], start_pulse)
+            bar, force = sheet.bars[sheet.bar_at(start_pulse)], level.at(start)
         end = swung_tick(song, end_pulse) - release * detached
         if end > start:
-            notes.append(Note(start, end, pitch, min(max(round(force * weight), 1), 127), channel, by_segue=True))
+            notes.append(
+                Note(start, end, pitch, velocity(force, role, bar, start_pulse, weight), channel, by_segue=True)
+            )
     return notes

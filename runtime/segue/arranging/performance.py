@@ -1,98 +1,124 @@
-"""Putting a draft onto Segue's tracks."""
+"""From a lead sheet to parts."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
 from math import lcm
 
-from segue.arranging.channels import FINGERED_BASS, PIANO, choose_channel, pedal_lifts, set_up
-from segue.arranging.erasing import MARKER, erase
-from segue.arranging.feel import Level, Stroke, play, swung_tick
-from segue.arranging.patterns import bass_strokes, chord_strokes, melody_strokes
-from segue.controls import Controls
-from segue.music.clip import (
-    BASS_TRACK,
-    CHORDS_TRACK,
-    DEFAULT_BPM,
-    MELODY_TRACK,
-    Clip,
-    Event,
-    MeterChange,
-    Note,
-    Tempo,
-    Track,
-)
-from segue.music.part import Part, Role
-from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, Timed, between
+from segue.arranging.accompanying import played_by, played_on, refitted
+from segue.arranging.channels import segue_part, with_events
+from segue.arranging.erasing import erase, without_silent_parts
+from segue.arranging.grooves import has_band, load_groove
+from segue.arranging.labels import chord_marker as chord_marker
+from segue.arranging.labels import labelled, with_form, with_symbols
+from segue.arranging.lifting import PITCHED, band_parts
+from segue.arranging.moves import Channels, at_rest
+from segue.arranging.plain import with_bass_line, with_melody, with_voicing
+from segue.controls import BandFile, Controls
+from segue.music.clip import BASS_TRACK, DEFAULT_BPM, Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
-from segue.music.symbols import chord_name
-from segue.music.theory import Chord, Key
 
 TICKS_PER_QUARTER = 480
 COARSEST_TICKS_PER_QUARTER = 48
-PEDAL_TRACK = "Pedal release"
-TRACK_NAMES = {"melody": MELODY_TRACK, "chords": CHORDS_TRACK, "bass": BASS_TRACK}
 
 
 def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = False) -> Song:
-    """`song` with the draft's new stretches played onto Segue's tracks, in place of what those held there.
+    """`song`, whose notes play its sheet, made to play the draft's in the draft's new stretches.
 
-    With `replace`, the user's own notes of that part are removed from the stretch too.
+    Accompaniment that is there is refitted to the new chords, and the band of `controls` plays where there is none.
+    With `replace`, the user's melody gives way to the new one, and their chord parts to a voicing that is named.
     """
-    song = _fine_enough(song)
-    sheet, before = draft.sheet, song
-    melody, chords = _within(sheet.melody, draft.new_melody), _within(sheet.chords, draft.new_chords)
-    tune, backing = _users_notes(song)
-
+    before = _fine_enough(song)
+    song, band = dataclasses.replace(before, sheet=draft.sheet), band_for(before, controls)
+    if band not in ("own", "none") and draft.new_chords and not any(track.notes for track in song.clip.tracks):
+        groove = load_groove(band)  # a song that starts with this band takes its swing
+        if song.swing == 0.5:
+            song = dataclasses.replace(song, swing=groove.swing, swung_pulses=groove.swung_pulses)
+    if draft.sheet.end_pulse > before.sheet.end_pulse:
+        song = _let_go(song, song.pulse_to_tick(before.sheet.end_pulse))
     if draft.new_melody:
-        song = erase(song, _from_first_note(sheet, draft.new_melody), melody=True, users_too=replace)
-    if draft.new_chords:
-        song = erase(song, draft.new_chords, melody=False, users_too=replace)
-    lost_bass = len(song.notes(*_own(song, "bass"))) < len(before.notes(*_own(before, "bass")))
-    song = dataclasses.replace(song, sheet=sheet)
-    if melody:
-        level = Level(tune or backing, 1.0 if tune or not backing else 1.1)
-        song = _add(song, "melody", list(melody_strokes(melody)), level, tune, PIANO)
-    if chords:
-        level = Level(backing or tune, 1.0 if backing else 0.82)
-        strokes = list(chord_strokes(sheet, chords, controls, _hand_before(song, chords[0], backing)))
-        song = _add(song, "chords", strokes, level, backing, PIANO, _markers(song, chords))
-        if controls.bass or lost_bass:
-            level = Level(backing or tune, 1.0 if backing else 0.92)
-            song = _add(song, "bass", list(bass_strokes(sheet, chords)), level, [], FINGERED_BASS)
+        song = with_melody(song, before.sheet, draft, own_part=not is_plain(controls), replace=replace)
+    if (span := draft.new_chords) and span.start_pulse < span.end_pulse:
+        song = with_symbols(_accompanied(song, before, span, controls, band, replace), span)
+    tidy = without_silent_parts(song)
+    song = with_form(song) if tidy is song else labelled(tidy)
 
-    tracks = song.clip.tracks
-    if sheet.end_pulse > before.sheet.end_pulse:
-        join = song.pulse_to_tick(before.sheet.end_pulse)
-        if lifts := pedal_lifts(song.clip, join):
-            tracks += (Track(PEDAL_TRACK, events=tuple(sorted(lifts))),)
     clip = dataclasses.replace(
         song.clip,
-        tracks=tracks,
         end_tick=_end_tick(song),
         tempos=song.clip.tempos or (Tempo(0, DEFAULT_BPM),),
-        meters=song.clip.meters or tuple(MeterChange(0, bar.meter) for bar in sheet.bars[:1]),
+        meters=_meters(song, len(before.sheet.bars)),
     )
-    return dataclasses.replace(song, clip=clip, contents=_contents(sheet))
+    return dataclasses.replace(song, clip=clip, contents=_contents(draft.sheet))
+
+
+def is_plain(controls: Controls) -> bool:
+    """Whether everything new is to go on Segue's melody, chord and bass tracks."""
+    return controls.band == "none" or (controls.band == "auto" and controls.voicing != "auto")
+
+
+def band_for(song: Song, controls: Controls) -> str | BandFile:
+    """Who plays: "own", "none", a built-in band or a file's."""
+    if controls.band in ("auto", "own"):
+        return "own" if has_band(song) and not is_plain(controls) else "none"
+    return controls.band
 
 
 def song_from_sheet(sheet: LeadSheet, tempo_bpm: float, controls: Controls, name: str, swing: float = 0.5) -> Song:
     """Typed chords, or an empty sheet, as a song with no tracks but Segue's."""
-    changes = [bar for index, bar in enumerate(sheet.bars) if not index or bar.meter != sheet.bars[index - 1].meter]
-    blank = Song(Clip(name, TICKS_PER_QUARTER, 0, tempos=(Tempo(0, tempo_bpm),)), sheet, "nothing", swing=swing)
-    meters = tuple(MeterChange(blank.pulse_to_tick(bar.start_pulse), bar.meter) for bar in changes)
     whole = Span(0, sheet.end_pulse)
-    song = dataclasses.replace(blank, clip=dataclasses.replace(blank.clip, meters=meters))
-    return perform(song, Draft(sheet, whole, whole), controls)
+    draft = Draft(sheet, whole, whole if sheet.chords else None)
+    return perform(silent_song(sheet, tempo_bpm, name, swing), draft, controls)
 
 
-def _within(items: Sequence[Timed], span: Span | None) -> list[Timed]:
-    return [item for item in items if span.start_pulse <= item.start_pulse < span.end_pulse] if span else []
+def silent_song(sheet: LeadSheet, tempo_bpm: float, name: str, swing: float = 0.5) -> Song:
+    """A sheet that no one plays yet."""
+    song = Song(Clip(name, TICKS_PER_QUARTER, 0, tempos=(Tempo(0, tempo_bpm),)), sheet, _contents(sheet), swing=swing)
+    return dataclasses.replace(song, clip=dataclasses.replace(song.clip, meters=_meters(song, 0)))
 
 
-def _from_first_note(sheet: LeadSheet, span: Span) -> Span:
-    """The melody's new stretch, less the end of a note that is held over into it."""
-    held = (note.end_pulse for note in sheet.melody if note.start_pulse < span.start_pulse < note.end_pulse)
-    return Span(min(next(held, span.start_pulse), span.end_pulse), span.end_pulse)
+def _accompanied(song: Song, before: Song, span: Span, controls: Controls, band: str | BandFile, replace: bool) -> Song:
+    final, bass_track = controls.ending == "final", segue_part(song, BASS_TRACK)
+    had_bass_line = bass_track is not None and song.notes(bass_track)
+    if band != "own":
+        song = erase(song, span, band_parts(song))
+    if band == "none" and replace:
+        song = erase(song, span, song.playing("chords"), users_too=True)
+    song = refitted(song, before.sheet, span, silence=replace)
+
+    if band == "none":
+        lost_bass = bass_track is not None and song.notes(bass_track) != had_bass_line and not has_band(before)
+        song = with_voicing(song, span, controls, before)
+        return with_bass_line(song, span, before) if controls.bass or lost_bass else song
+    if band == "own":
+        roles = {song.parts[part].role for part in band_parts(song) if song.notes(part)}
+        song = played_on(song, before.sheet, span, final=final, among_strays=not replace)
+    else:
+        assert band != "none"
+        groove = load_groove(band)
+        roles = {player.role for player in groove.players}
+        song = played_by(song, groove, span, final=final)
+    whole = span == Span(0, song.sheet.end_pulse)
+    if not roles & ({"chords", "other"} if whole or band != "own" else set(PITCHED)):
+        song = with_voicing(song, span, controls, before)
+    return with_bass_line(song, span, before) if controls.bass and "bass" not in roles else song
+
+
+def _let_go(song: Song, tick: int) -> Song:
+    """Release each pedal and bend that the clip leaves down, which would hold or bend whatever follows."""
+    channels, seen = Channels(song), set()
+    for part in song.parts:
+        track = song.clip.tracks[part.track]
+        for channel in {note.channel for note in track.notes} if not part.locked else ():
+            if (part.port, channel) not in seen:
+                seen.add((part.port, channel))
+                lasts = (lane.events[-1] for lane in channels.lanes(part.port, channel))
+                rests = [
+                    Event(max(tick, at), rest)
+                    for at, data in lasts
+                    if (rest := at_rest(data)) not in (None, data) and rest
+                ]
+                song = with_events(song, part.track, rests) if rests else song
+    return song
 
 
 def _contents(sheet: LeadSheet) -> Contents:
@@ -101,70 +127,14 @@ def _contents(sheet: LeadSheet) -> Contents:
     return "chords" if sheet.chords else "nothing"
 
 
-def _users_notes(song: Song) -> tuple[list[Note], list[Note]]:
-    """Their melody, and their other pitched notes."""
-    tune, backing = song.notes(*song.playing("melody")), song.notes(*song.playing("chords", "bass", "other"))
-    return [note for note in tune if not note.by_segue], [note for note in backing if not note.by_segue]
-
-
-def _own(song: Song, role: Role) -> list[int]:
-    """The parts that Segue added in that role."""
-    return [index for index in song.playing(role) if song.parts[index].by_segue]
-
-
-def _hand_before(song: Song, first: ChordSpan, backing: Sequence[Note]) -> tuple[int, ...]:
-    """The top three keys that played the chord before `first`, whoever played them."""
-    for start_pulse, end_pulse, chord in between(song.sheet.chords, 0, first.start_pulse)[-1:]:
-        start, end = song.pulse_to_tick(start_pulse + 1), song.pulse_to_tick(end_pulse - 1)
-        own = song.notes(*_own(song, "chords"))
-        keys = {note.pitch for note in (*backing, *own) if note.start_tick < end and note.end_tick > start}
-        if len(hand := sorted(key for key in keys if key % 12 in chord.pitch_classes)) >= 3:
-            return tuple(hand[-3:])
-    return ()
-
-
-def chord_marker(chord: Chord | None, key: Key) -> bytes:
-    return MARKER + chord_name(chord, key).encode()
-
-
-def _markers(song: Song, chords: Sequence[ChordSpan]) -> Iterable[Event]:
-    """Each new chord's symbol, N.C. where they stop, and the symbol of an older chord that goes on after them."""
-    sheet, last = song.sheet, chords[-1].end_pulse
-    symbols: dict[int, Chord | None] = {end: None for _, end, _ in chords if end < sheet.end_pulse}
-    for start, _, chord in (*chords, *between(sheet.chords, last, last + 1)):
-        symbols[start] = chord
-    by_tick = {max(swung_tick(song, pulse), 0): symbols[pulse] for pulse in sorted(symbols)}
-    for part in _own(song, "chords"):
-        for tick, data in song.clip.tracks[song.parts[part].track].events:
-            if data[:2] == MARKER:
-                by_tick.pop(tick, None)
-    return (Event(tick, chord_marker(chord, sheet.key)) for tick, chord in by_tick.items())
-
-
-def _add(
-    song: Song,
-    role: Role,
-    strokes: Sequence[Stroke],
-    level: Level,
-    like: Sequence[Note],
-    program: int,
-    markers: Iterable[Event] = (),
-) -> Song:
-    """Extend Segue's part in that role, or start it with the sound of the notes `like`."""
-    events = list(markers)
-    if not _own(song, role):
-        start_tick, added = max(swung_tick(song, min(strokes).start_pulse), 0), len(song.clip.tracks)
-        channel, ours = choose_channel(song.clip, start_tick)
-        if ours:
-            events += set_up(song.clip, channel, start_tick, like, program)
-        song = song.with_track(added, Track(TRACK_NAMES[role]))
-        song = song.with_part(len(song.parts), Part(TRACK_NAMES[role], role, added, channel, by_segue=True))
-    index = _own(song, role)[0]
-    part = song.parts[index]
-    track = song.clip.tracks[part.track]
-    events = sorted([*track.events, *events], key=lambda event: event.tick)
-    song = song.with_track(part.track, dataclasses.replace(track, events=tuple(events)))
-    return song.with_notes(index, [*song.notes(index), *play(song, strokes, level, part.channel)])
+def _meters(song: Song, old_bars: int) -> tuple[MeterChange, ...]:
+    """The clip's, and any that the new bars bring."""
+    bars = song.sheet.bars
+    meters = list(song.clip.meters) or [MeterChange(0, bar.meter) for bar in bars[:1]]
+    for index in range(max(old_bars, 1), len(bars)):
+        if bars[index].meter != bars[index - 1].meter:
+            meters.append(MeterChange(song.pulse_to_tick(bars[index].start_pulse), bars[index].meter))
+    return tuple(dict.fromkeys(meters))
 
 
 def _end_tick(song: Song) -> int:

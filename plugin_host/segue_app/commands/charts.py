@@ -1,0 +1,65 @@
+"""`--chords`: a chart that is typed, or read from a text file."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from segue.errors import SegueError
+from segue.music.clip import DEFAULT_BPM
+from segue.music.sheet import LeadSheet
+from segue.music.song import Song
+from segue.music.theory import Meter
+
+MOST_BYTES = 1_000_000
+
+
+def _text(typed: str) -> str:
+    if typed != "-" and not typed.startswith("@"):
+        return typed
+    from segue.midi.reading import decode_text
+
+    try:
+        with sys.stdin.buffer if typed == "-" else Path(typed[1:]).expanduser().open("rb") as file:
+            data = file.read(MOST_BYTES)
+    except OSError as error:
+        raise SegueError(f"Cannot read {typed[1:]}: {error.strerror}.") from error
+    return data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else decode_text(data)
+
+
+def add_chords(parser: argparse.ArgumentParser, purpose: str) -> None:
+    text = f'{purpose}: "C Am F G7", one a bar, or "C Am | F G7" with bar lines; @FILE reads them from a text file'
+    parser.add_argument("--chords", type=_text, metavar="CHART", help=text)
+
+
+def refuse_unquoted(args: argparse.Namespace) -> None:
+    if args.files and not any(path.suffix or os.path.lexists(path) for path in args.files):
+        words = [args.chords] * (args.chords is not None) + [str(path) for path in args.files]
+        if len(words) > 1:
+            raise SegueError(f'Those are not files. Put chords in quotes: --chords "{" ".join(words)}".')
+
+
+def chart_for(args: argparse.Namespace, song: Song) -> LeadSheet | None:
+    """In the meter and the key that the song ends in."""
+    from segue.hearing.charts import parse_progression
+
+    sheet = song.sheet
+    if args.chords is None:
+        return None
+    return parse_progression(args.chords, sheet.bars[-1].meter, sheet.key_at(sheet.end_pulse))
+
+
+def typed_song(args: argparse.Namespace) -> Song:
+    """The chart, `--bars` long, with no one playing it yet. A band that is named brings its meter and its tempo."""
+    from segue.arranging.charts import with_chart
+    from segue.arranging.grooves import load_groove
+    from segue.arranging.performance import silent_song
+    from segue.hearing.charts import parse_progression
+
+    groove = None if args.band in (None, "auto", "own", "none") else load_groove(args.band)
+    sheet = parse_progression(args.chords, args.meter or (groove.meter if groove else Meter()), args.key)
+    if args.bars:
+        sheet = with_chart(LeadSheet(key=sheet.key), sheet, args.bars)
+    tempo_bpm = args.tempo or (groove.tempo_bpm if groove else DEFAULT_BPM)
+    return silent_song(replace(sheet, key=args.key or sheet.key), tempo_bpm, "chords", args.swing or 0.5)

@@ -1,0 +1,198 @@
+"""A groove played a bar at a time over any chords, live or in a song."""
+
+from collections.abc import Sequence
+from math import lcm
+from typing import NamedTuple
+
+from segue.arranging.choosing import FITS, Chooser, misfit
+from segue.arranging.cues import Cue
+from segue.arranging.drums import Kit
+from segue.arranging.following import follow, joined, spelled_out
+from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, GrooveBar, Hit, Move, Purpose
+from segue.arranging.moves import PEDAL_DOWN, lane_of
+from segue.arranging.rebarring import in_meter, swung
+from segue.midi.messages import PEDAL, is_control
+from segue.music.sheet import Bar, ChordSpan
+from segue.music.theory import Meter
+
+__all__ = ["BUILDING", "FULL", "QUIET", "SPARSE", "Band", "Cue", "Playing"]
+
+ENERGY_GAIN = 0.07  # of the velocity, for each step of energy that the groove has no variation for
+RISE = 0.025  # of the velocity, in each bar that builds
+PEDAL_CHANGE = 1.5  # pulses for which the pedal is up at a new chord
+MOST_REMEMBERED = 2048  # bars
+
+
+class Playing(NamedTuple):
+    hits: list[Hit]  # in order
+    moves: list[Move]
+
+
+class Band:
+    def __init__(self, groove: Groove, swing: float | None = None, swung_pulses: int = 6) -> None:
+        """With no `swing`, it keeps the groove's."""
+        self.groove = groove = groove if swing is None else swung(groove, swing, swung_pulses)
+        self._kit = Kit(groove, groove.swing, groove.swung_pulses)
+        self._comper = comper_of(groove)
+        self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
+        self._cycle_bars = lcm(24, len(groove.bars)) if len(self._energies) == 1 else 24  # until everything comes round
+        self._choosers: dict[tuple[Meter, Purpose, int], Chooser | None] = {}
+        self._played: dict[Cue, tuple[list[GrooveBar | None], Playing]] = {}
+        self._in_hand: tuple[Bar, int, list[GrooveBar | None]] | None = None
+
+    def play(self, cue: Cue) -> Playing:
+        """Asked again for the bar that it played last, it keeps to the same figures and changes only their chords."""
+        line, length = cue.bar.start_pulse, cue.bar.end_pulse - cue.bar.start_pulse
+        chords = tuple(ChordSpan(start - line, end - line, chord) for start, end, chord in cue.chords)
+        place = cue.place % self._cycle_bars
+        timeless = cue._replace(bar=Bar(0, length, cue.bar.meter), chords=chords, place=place, level=None)
+        if self._in_hand and self._in_hand[:2] == (cue.bar, cue.place):
+            playing = self._bar(timeless, self._in_hand[2])
+        else:
+            if timeless not in self._played:
+                if len(self._played) > MOST_REMEMBERED:
+                    self._played.clear()
+                sources = self._sources(timeless)
+                self._played[timeless] = sources, self._bar(timeless, sources)
+            sources, playing = self._played[timeless]
+            self._in_hand = cue.bar, cue.place, sources
+        hits = playing.hits if cue.level is None else _louder(playing.hits, cue.level / self.groove.velocity)
+        return Playing(
+            [Hit(hit[0] + line, hit[1] + line, *hit[2:]) for hit in hits],
+            [Move(pulse + line, player, data) for pulse, player, data in playing.moves],
+        )
+
+    def _variation(self, cue: Cue) -> int:
+        """The groove's nearest energy."""
+        wanted = FULL if cue.energy is None else cue.energy
+        return min(self._energies, key=lambda energy: abs(energy - wanted))
+
+    def _chooser(self, meter: Meter, purpose: Purpose, energy: int = FULL) -> Chooser | None:
+        if (meter, purpose, energy) not in self._choosers:
+            groove = self.groove
+            bars = [
+                bar for bar in groove.bars if bar.purpose == purpose and (purpose != "time" or bar.energy == energy)
+            ]
+            bars = [bar for bar in bars if bar.meter == meter] or bars
+            swing = groove.swing if groove.swung_pulses == 6 else 0.5
+            rebarred = [in_meter(bar, meter, swing) for bar in bars]
+            self._choosers[meter, purpose, energy] = Chooser(groove, rebarred) if bars else None
+        return self._choosers[meter, purpose, energy]
+
+    def _sources(self, cue: Cue) -> list[GrooveBar | None]:
+        meter = cue.bar.meter
+        if cue.last and len(cue.chords) == 1 and (endings := self._chooser(meter, "ending")):
+            return endings.choose(cue)
+        chooser = self._chooser(meter, "time", self._variation(cue))
+        sources: list[GrooveBar | None] = chooser.choose(cue) if chooser else [None] * len(self.groove.players)
+        if cue.fill and chooser and not any((bar := sources[p]) and self._kit.has_fill(bar) for p in self._kit.players):
+            written = self._chooser(meter, "fill")
+            fills = written.bars if written else [bar for bar in chooser.bars if self._kit.has_fill(bar)][::-1]
+            for player in self._kit.players if fills else ():
+                sources[player] = fills[
+                    (cue.place // 8 + (self._variation(cue) == FULL)) % len(fills) if written else 0
+                ]
+        return sources
+
+    def _bar(self, cue: Cue, sources: Sequence[GrooveBar | None]) -> Playing:
+        hits: list[Hit] = []
+        moves: list[Move] = []
+        guessed = not self.groove.scored  # so its notes may spell a chord that was heard as another
+        for index, (player, source) in enumerate(zip(self.groove.players, sources, strict=True)):
+            if source:
+                as_played = [
+                    span for span in cue.chords if guessed and source.key == cue.key and misfit(source, span) <= FITS
+                ]
+                hits += follow(source, index, player.habit, cue, as_played)
+                moves += _repedalled(source.figures[index].moves, cue)
+        hits = self._shaped(hits, cue)
+        if self._comper:
+            for span in cue.chords:
+                hits = spelled_out(hits, span, self._comper.player, self._comper)
+        drummed = [bar for player in self._kit.players if (bar := sources[player])]
+        if cue.fill and drummed and not any(bar.purpose == "fill" or self._kit.has_fill(bar) for bar in drummed):
+            hits = self._kit.filled(hits, cue)
+        if cue.crash:
+            hits = self._kit.crashed(hits, 0)
+        if cue.last and not any(source and source.purpose == "ending" for source in sources):
+            hits, moves = self._ended(hits, moves, cue)
+        return Playing(joined(hits), moves)
+
+    def _shaped(self, hits: list[Hit], cue: Cue) -> list[Hit]:
+        """Thinned out or filled out, by as much as the groove's own variations fall short."""
+        if cue.energy is None:
+            return hits
+        more, players = cue.energy - self._variation(cue), self.groove.players
+        comper = self._comper.player if self._comper else None
+        if more < 0 and cue.energy < BUILDING:
+            roles = ("drums", "alone") if cue.energy == SPARSE and comper is not None else ("drums", "alone", "bass")
+            hits = [hit for hit in hits if hit.player == comper or players[hit.player].role in roles]
+            hits = self._kit.lighter(hits, bare=cue.energy == SPARSE)
+        elif more > 0 and cue.energy == FULL:
+            hits = self._kit.heavier(hits + _octaves_above(hits, comper), cue)
+        if cue.contrast:
+            hits = self._kit.in_half_time(hits, cue)
+        rise = RISE * (min(cue.place, 7) - 1) if cue.energy == BUILDING else 0
+        return _louder(hits, 1 + ENERGY_GAIN * more + rise)
+
+    def _ended(self, hits: list[Hit], moves: list[Move], cue: Cue) -> tuple[list[Hit], list[Move]]:
+        """Everyone strikes the last chord together, and lets it ring."""
+        if not cue.chords:
+            return self._kit.last_stroke(0), []
+        (start, _, chord), end = cue.chords[-1], cue.bar.end_pulse - 0.25
+        ended = [h._replace(end_pulse=min(h.end_pulse, start)) for h in hits if h.start_pulse + EARLY < start]
+        for index, player in enumerate(self.groove.players):
+            own = [hit for hit in hits if hit.player == index and hit.start_pulse + EARLY >= start]
+            if player.role == "alone":
+                ended += own
+            elif player.role != "drums" and own:
+                first = [hit for hit in own if hit.start_pulse < own[0].start_pulse + EARLY]
+                tones = [hit for hit in own if hit.pitch % 12 in chord.pitch_classes]
+                if player.role == "bass":
+                    low = min(hit.pitch for hit in own)
+                    keys = {low + (chord.bass_class - low + 5) % 12 - 5}
+                else:
+                    spelt = list(dict.fromkeys(hit.pitch for hit in tones))[: 4 if player.role == "chords" else 1]
+                    keys = {hit.pitch for hit in first} if len(first) > 2 else set(spelt)
+                ended += (own[0]._replace(start_pulse=start, end_pulse=end, pitch=key, tied=False) for key in keys)
+        return ended + self._kit.last_stroke(start), [move for move in moves if move.pulse < start + PEDAL_CHANGE * 3]
+
+
+def comper_of(groove: Groove) -> Hit | None:
+    """A typical note of the player who does most to spell out the chords."""
+
+    def richness(player: int) -> tuple[float, bool]:
+        grips = [{note.grip for note in bar.figures[player].notes if note.grip} for bar in groove.bars]
+        tones = (
+            max((len({p % 12 for p in g.pitches} & {*g.chord.pitch_classes}) for g in own), default=0) for own in grips
+        )
+        return sum(tones) * (1 if groove.players[player].role == "chords" else 0.5), player == 0
+
+    best = max(groove.playing("chords", "other"), key=richness, default=None)
+    if best is None:
+        return None
+    hits = sorted((note.hit for bar in groove.bars for note in bar.figures[best].notes), key=lambda hit: hit.velocity)
+    return hits[len(hits) // 2]._replace(tied=False, id=0) if hits else None
+
+
+def _louder(hits: list[Hit], gain: float) -> list[Hit]:
+    return [Hit(*hit[:4], min(max(round(hit.velocity * gain), 1), 127), *hit[5:]) for hit in hits]
+
+
+def _octaves_above(hits: Sequence[Hit], player: int | None) -> list[Hit]:
+    """The top note of each of that player's strikes, doubled."""
+    tops = {round(hit.start_pulse / 3): hit for hit in sorted(hits, key=lambda hit: hit.pitch) if hit.player == player}
+    return _louder([hit._replace(pitch=hit.pitch + 12) for hit in tops.values() if hit.pitch < 84], 0.8)
+
+
+def _repedalled(moves: Sequence[Move], cue: Cue) -> list[Move]:
+    """A pedal that would blur a new chord into the old one is changed there."""
+    played = [move for move in moves if move.pulse < cue.bar.end_pulse]
+    pedals = [move for move in played if is_control(move.data, PEDAL)]
+    for start, _, chord in cue.chords if pedals else ():
+        before = [move for move in pedals if move.pulse <= start][-1:]
+        lifted = any(abs(move.pulse - start) < 4 and move.data[2] < PEDAL_DOWN for move in pedals)
+        if before and before[0].data[2] >= PEDAL_DOWN and not lifted and (start or chord != cue.last_chord):
+            _, player, down = before[0]
+            played += [Move(start, player, lane_of(down) + bytes(1)), Move(start + PEDAL_CHANGE, player, down)]
+    return sorted(played, key=lambda move: move.pulse)

@@ -1,0 +1,117 @@
+"""One player's bar, played over other chords."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from segue.arranging.cues import Cue
+from segue.arranging.groove import EARLY, GrooveBar, GrooveNote, Hit
+from segue.arranging.refitting import Grip, Habit, in_register, nearest, refit
+from segue.music.sheet import ChordSpan
+from segue.music.theory import Chord
+
+SHORTEST_RESTRIKE = 4  # pulses of a note that must be left after a change of chord
+
+
+def follow(
+    source: GrooveBar, player: int, habit: Habit, cue: Cue, as_played: Sequence[ChordSpan] = ()
+) -> Iterator[Hit]:
+    """The cue is timed from its bar line. Notes under the chords `as_played` stay as they are."""
+    length = cue.bar.end_pulse
+    edges = sorted({pulse for span in cue.chords for pulse in span[:2] if 0 < pulse < length})
+    for note in source.figures[player].notes:
+        hit, anchor, grip, _, aim = note
+        if hit.start_pulse + EARLY >= length:
+            continue
+        if not grip:
+            yield hit
+            continue
+        start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
+        cuts = [edge for edge in edges if anchor < edge < end - SHORTEST_RESTRIKE]
+        for stop in (*cuts, end):
+            if chord := cue.chord_at(anchor):
+                if any(span.start_pulse <= anchor < span.end_pulse for span in as_played):
+                    pitch = hit.pitch
+                else:
+                    pitch = _refitted(note, grip, chord, cue, habit)
+                if aim is not None and not cuts:
+                    pitch = _aimed(pitch, note, aim, source, cue, habit)
+                yield Hit(start, stop, player, pitch, hit.velocity, hit.channel, hit.release_velocity, tied, hit.id)
+            start, anchor, tied = stop, stop, True
+
+
+def _refitted(note: GrooveNote, grip: Grip, chord: Chord, cue: Cue, habit: Habit) -> int:
+    """A power chord keeps its shape, unless the chord has another fifth."""
+    moved = refit(grip, chord, cue.key, habit)
+    bottom = moved.get(note.hit.pitch - note.above)
+    if note.above and bottom is not None and (7 in chord.intervals or bottom % 12 != chord.root):
+        return min(bottom + note.above, 127)
+    return moved[note.hit.pitch]
+
+
+def _aimed(pitch: int, note: GrooveNote, aim: int, source: GrooveBar, cue: Cue, habit: Habit) -> int:
+    """An approach note, led to the chord that really follows."""
+    arrival = next((span.start_pulse for span in source.chords if span.start_pulse > note.anchor), cue.bar.end_pulse)
+    old_goal = next((span.chord for span in source.chords if span.start_pulse == arrival), source.after)
+    goal = cue.chord_at(arrival)
+    if not (goal and old_goal) or (goal.bass_class == old_goal.bass_class and pitch == note.hit.pitch):
+        return pitch
+    landing = in_register(goal.bass_class, habit.usual_low, habit)
+    landing += 12 * (pitch - landing > 9)
+    step = aim if landing + aim >= min(habit.lowest, landing - 1) else -aim
+    chromatic = note.hit.pitch % 12 not in source.key.scale
+    aimed = landing + step
+    if step and not chromatic and aimed % 12 not in cue.key.scale:
+        aimed = landing + (3 - abs(step)) * step // abs(step)
+    return min(max(aimed, 0), 127)
+
+
+def joined(hits: Iterable[Hit]) -> list[Hit]:
+    """In order, with tied notes made one, and no key struck while it is down."""
+    whole: list[Hit] = []
+    latest: dict[tuple[int, int, int], int] = {}
+    for hit in sorted(hits):
+        start, end, player, pitch, _, channel, _, tied, _ = hit
+        index = latest.get((player, pitch, channel))
+        if index is not None and (earlier := whole[index]).end_pulse >= start - 0.01:
+            if tied or start - earlier.start_pulse < 0.25:
+                whole[index] = earlier._replace(end_pulse=max(end, earlier.end_pulse))
+                continue
+            if earlier.end_pulse > start:
+                whole[index] = earlier._replace(end_pulse=start)
+        latest[player, pitch, channel] = len(whole)
+        whole.append(hit)
+    return whole
+
+
+def spelled_out(hits: list[Hit], span: ChordSpan, comper: int, like: Hit) -> list[Hit]:
+    """With the chord's tensions sounded by the `comper` if no one else has them, and its colour if they play chords.
+
+    A finger leaves a doubled note, the root or the fifth for it. `like` has the touch for a note that must be added.
+    """
+    start, end, chord = span
+    under = [hit for hit in hits if start <= hit.start_pulse + EARLY < end]
+    own = [hit for hit in under if hit.player == comper]
+    sounded, hand = {hit.pitch % 12 for hit in under}, sorted({hit.pitch for hit in own})
+    if not chord.tensions and len({pitch % 12 for pitch in hand}) < 3:
+        return hits
+    plain = (chord.root, (chord.root + 7) % 12)
+    for tone in (tone for tone in chord.pitch_classes if tone not in sounded and tone not in plain):
+        others = {hit.pitch % 12 for hit in under if hit.player != comper}
+        classes = [pitch % 12 for pitch in hand]
+        spare = [
+            pitch
+            for pitch in hand[hand[0] < 52 if hand else 0 :]
+            if classes.count(pitch % 12) > 1
+            or pitch % 12 == plain[1]
+            or (pitch % 12 == plain[0] and plain[0] in others)
+        ]
+        finger = min(spare, key=lambda pitch: abs(nearest(pitch, [tone]) - pitch), default=None)
+        if finger is not None and abs((pitch := nearest(finger, [tone])) - finger) <= 4 and pitch <= 127:
+            gone = {hit for hit in own if hit.pitch == finger}
+            added = [hit._replace(pitch=pitch) for hit in gone]
+        else:
+            top = [hit for hit in own if hit.pitch == hand[-1]] or [like._replace(start_pulse=start, end_pulse=end)]
+            pitch = nearest(min(max(top[0].pitch + 3, 60), 120), [tone])
+            gone, added = set(), [hit._replace(pitch=pitch, id=0) for hit in top]
+        hits, own = ([hit for hit in group if hit not in gone] + added for group in (hits, own))
+        hand = sorted({hit.pitch for hit in own})
+    return hits

@@ -1,0 +1,121 @@
+"""Where grooves come from: the song in hand, a MIDI file of the user's, or one of Segue's."""
+
+from bisect import bisect_left
+from functools import lru_cache
+from pathlib import Path
+from statistics import median
+
+from segue.arranging.groove import Groove
+from segue.arranging.lifting import PITCHED, Recording, section_at
+from segue.controls import BandFile
+from segue.errors import SegueError
+from segue.hearing import Hints, find_parts, hear
+from segue.midi import parse_midi
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip
+from segue.music.part import Role
+from segue.music.sheet import MOST_BARS, LeadSheet
+from segue.music.song import Song
+from segue.music.theory import PULSES_PER_QUARTER
+
+FOLDER = Path(__file__).parent / "data"
+PHRASE_BARS = 8  # that are taken from a song
+LONGEST_LOOP_BARS = 16  # that is taken whole
+LONGEST_MARKED_BARS = 64  # of a file whose markers name its variations
+THIN = 0.4  # of a typical bar's notes: an ending, a break or a stray note
+TRACK_ROLES: dict[str, Role] = {"Drums": "drums", "Bass": "bass"}  # in Segue's own grooves. The rest play chords
+
+
+def has_band(song: Song) -> bool:
+    """Whether it has any accompaniment but Segue's plain chords and bass."""
+    parts = ((index, song.parts[index]) for index in song.playing("drums", *PITCHED))
+    return any(
+        song.notes(index) for index, part in parts if not (part.by_segue and part.name in (CHORDS_TRACK, BASS_TRACK))
+    )
+
+
+def groove_of(song: Song) -> Groove | None:
+    """How its band plays as it ends."""
+    recording = Recording(song)
+    bars = Sources(recording).near(len(song.sheet.bars))
+    return recording.groove(bars) if bars else None
+
+
+class Sources:
+    """The bars of a song that a groove can be taken from. They are the user's, while there are any."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._sheet = sheet = recording.song.sheet
+        notes = {bar: [note for own in parts.values() for note in own] for bar, parts in recording.sounding.items()}
+        self.counts = {bar: len(own) for bar, own in sorted(notes.items()) if own}
+        users = [bar for bar in self.counts if 2 * sum(not note.by_segue for note in notes[bar]) > len(notes[bar])]
+        typical = median(self.counts.values()) if self.counts else 0
+        bars = users if any(self.counts[bar] >= THIN * typical for bar in users) else list(self.counts)
+        whole = [
+            bar
+            for bar in bars
+            if sheet.bars[bar].end_pulse - sheet.bars[bar].start_pulse == sheet.bars[bar].meter.bar_pulses
+        ]
+        self.bars = [bar for bar in whole if bar >= sheet.pickup] or bars
+        self.typical_count = median(self.counts[bar] for bar in self.bars) if self.bars else 0
+
+    def _kind(self, bar: int) -> str | None:
+        return section.kind if (section := section_at(self._sheet, bar)) else None
+
+    def near(self, bar: int, kind: str | None = None) -> tuple[int, ...]:
+        """Those that lead up to `bar`, or else follow it, from a section of that `kind` if there is one."""
+        fit = [old for old in self.bars if kind and self._kind(old) == kind]
+        fit = fit or [old for old in self.bars if self._kind(old) not in ("intro", "outro")] or self.bars
+        if not fit:
+            return ()
+        before = fit[: bisect_left(fit, bar)]
+        section = section_at(self._sheet, before[-1] if before else fit[0])
+        bars = [old for old in before or fit if section_at(self._sheet, old) == section]
+        bars = self._without_ending(bars) if before else bars
+        if bars[-1] - bars[0] < LONGEST_LOOP_BARS:
+            return tuple(bars)
+        length = 12 if len(bars) % 12 == 0 and self._sheet.key.mode == "blues" else PHRASE_BARS
+        return tuple(bars[-length:] if before else bars[:length])
+
+    def _without_ending(self, bars: list[int]) -> list[int]:
+        """Less the last chord that rings out after a loop, or the last bars of a song that dies away."""
+        spare = 4 if len(bars) > LONGEST_LOOP_BARS else len(bars) % 4 if len(bars) > 2 else 0
+        while spare and len(bars) > 1 and self.counts[bars[-1]] < THIN * self.typical_count:
+            bars, spare = bars[:-1], spare - 1
+        return bars
+
+    def fullest(self) -> tuple[int, ...]:
+        """All of a loop or of a file with marked variations, or else the phrase of a song with the most notes."""
+        marked = any(section.name.lower().startswith(("quiet", "full")) for section in self._sheet.sections)
+        if marked and len(self.bars) <= LONGEST_MARKED_BARS:
+            return tuple(self.bars)
+        if len(self.bars) <= LONGEST_LOOP_BARS:
+            return tuple(self._without_ending(self.bars))
+        phrases = (self.bars[first : first + PHRASE_BARS] for first in range(0, len(self.bars), 4))
+        return tuple(max(phrases, key=lambda bars: sum(self.counts[bar] for bar in bars)))
+
+
+@lru_cache(maxsize=8)
+def load_groove(band: str | BandFile) -> Groove:
+    """A built-in band, by name, or a file's."""
+    if isinstance(band, BandFile):
+        song = _heard(parse_midi(band.data, band.name))
+    else:
+        clip = parse_midi((FOLDER / f"{band}.mid").read_bytes(), band)
+        roles: dict[int | str, Role] = {t.name: TRACK_ROLES.get(t.name, "chords") for t in clip.tracks if t.notes}
+        song = hear(clip, Hints(contents="chords", roles=roles, first_downbeat_quarters=0, on_grid=True))
+    recording = Recording(song)
+    sources = Sources(recording)
+    if not sources.bars:
+        raise SegueError(f"{song.clip.name} has a melody but no band. Choose a file with drums, a bass line or chords.")
+    return recording.groove(sources.fullest())
+
+
+def _heard(clip: Clip) -> Song:
+    """Drums alone will do."""
+    sorted_clip, parts = find_parts(clip)
+    if not parts or any(part.role in ("melody", *PITCHED) for part in parts):
+        return hear(clip)
+    sheet = LeadSheet().with_more_bars(1, clip.meters[0].meter if clip.meters else None)
+    last_strike = max(note.start_tick for track in clip.tracks for note in track.notes)
+    more = int((last_strike * PULSES_PER_QUARTER / clip.ticks_per_quarter + 1) // sheet.end_pulse)
+    return Song(sorted_clip, sheet.with_more_bars(min(more, MOST_BARS)), "nothing", parts)

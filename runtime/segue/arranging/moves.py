@@ -1,0 +1,107 @@
+"""What a clip does on each channel besides notes: its sound, and its pedals, bends and controllers."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from typing import NamedTuple
+
+from segue.midi.messages import (
+    BANK,
+    BANK_FINE,
+    BEND,
+    CONTROL,
+    DATA_ENTRY,
+    MODULATION,
+    NRPN,
+    PAN,
+    PEDAL,
+    PRESSURE,
+    PROGRAM,
+    RPN,
+    SOUND_OFF,
+    SYSEX,
+    VOLUME,
+    channel_of,
+    is_control,
+    kind_of,
+)
+from segue.music.clip import Event
+from segue.music.song import Song
+
+DATA_ENTRY_FINE, REVERB, CHORUS = 38, 91, 93
+BEND_RANGE = (*RPN, DATA_ENTRY, DATA_ENTRY_FINE)
+MIX = (VOLUME, PAN, REVERB, CHORUS)
+SETTINGS = {BANK, BANK_FINE, *BEND_RANGE, *NRPN, *MIX, *range(SOUND_OFF, 128)}  # which are no part of the playing
+SWITCHES = (MODULATION, *range(PEDAL, PEDAL + 6))  # which rest at 0
+PEDAL_DOWN = 64
+
+
+def lane_of(data: bytes) -> bytes:
+    """The start of the message, which says what it moves."""
+    return data[: 2 if kind_of(data) == CONTROL else 1]
+
+
+def at_rest(data: bytes) -> bytes | None:
+    """The message that lets go of what this one moves, if it is a thing that springs back."""
+    if kind_of(data) == BEND:
+        return data[:1] + bytes((0, 64))
+    return lane_of(data) + bytes(1) if kind_of(data) == PRESSURE or is_control(data, *SWITCHES) else None
+
+
+class Lane(NamedTuple):
+    """One controller on one channel."""
+
+    ticks: list[int]
+    events: list[Event]
+
+    def before(self, tick: int) -> bytes | None:
+        """How it stands just ahead of `tick`."""
+        passed = bisect_left(self.ticks, tick)
+        return self.events[passed - 1].data if passed else at_rest(self.events[0].data)
+
+    def moves_between(self, start: int, end: int) -> bool:
+        events = self.events[bisect_left(self.ticks, start) : bisect_left(self.ticks, end)]
+        held_down = is_control(self.events[0].data, PEDAL) and any(data[2] >= PEDAL_DOWN for _, data in events)
+        return held_down or len({data for _, data in events}) > 1
+
+    def from_tick(self, start: int, end: int) -> list[Event]:
+        """Its events up to `end`, beginning with how it stands at `start`."""
+        events = self.events[bisect_left(self.ticks, start) : bisect_left(self.ticks, end)]
+        standing = self.before(start)
+        return [Event(start, standing), *events] if standing and not (events and events[0].tick == start) else events
+
+
+class Channels:
+    """A song's channel messages, whichever track they lie on."""
+
+    def __init__(self, song: Song) -> None:
+        self._events: dict[tuple[int, int], list[Event]] = defaultdict(list)
+        for track in song.clip.tracks:
+            port = track.port
+            for event in track.events:
+                if event.data[0] < SYSEX:
+                    self._events[port, channel_of(event.data)].append(event)
+        for events in self._events.values():
+            events.sort(key=lambda event: event.tick)
+        self._lanes: dict[tuple[int, int], list[Lane]] = {}
+
+    def lanes(self, port: int, channel: int) -> list[Lane]:
+        if (port, channel) not in self._lanes:
+            lanes: dict[bytes, list[Event]] = defaultdict(list)
+            for event in self._events[port, channel]:
+                kind = kind_of(event.data)
+                if kind in (BEND, PRESSURE) or (kind == CONTROL and event.data[1] not in SETTINGS):
+                    lanes[lane_of(event.data)].append(event)
+            self._lanes[port, channel] = [Lane([tick for tick, _ in lane], lane) for lane in lanes.values()]
+        return self._lanes[port, channel]
+
+    def sound(self, port: int, channel: int, tick: int) -> tuple[int, tuple[bytes, ...]]:
+        """The program at `tick`, and the messages that set the channel's mix and bend range. A fade does not count."""
+        events = self._events[port, channel]
+        messages = [data for _, data in events[: bisect_right(events, tick, key=lambda event: event.tick)]]
+        program = next((data[1] for data in reversed(messages) if kind_of(data) == PROGRAM), 0)
+        mix = {data[1]: data for data in messages if is_control(data, *MIX)}
+        if loudest := max((data for _, data in events if is_control(data, VOLUME) and data[2]), default=None):
+            mix[VOLUME] = loudest
+        else:
+            mix.pop(VOLUME, None)
+        return program, (*mix.values(), *[data for data in messages if is_control(data, *BEND_RANGE)][:8])

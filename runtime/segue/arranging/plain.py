@@ -1,0 +1,149 @@
+"""The parts that need no groove: the melody, and Segue's own chords and bass."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from statistics import median
+
+from segue.arranging.channels import FINGERED_BASS, Sound, segue_part, sound_like, with_segue_part
+from segue.arranging.erasing import erase
+from segue.arranging.feel import GAINS, Level, Stroke, play, swung_tick
+from segue.arranging.lifting import PITCHED
+from segue.arranging.patterns import bass_strokes, chord_strokes, melody_strokes
+from segue.controls import Controls
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Note
+from segue.music.part import Role
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
+from segue.music.song import Song
+
+TRACK_NAMES: dict[Role, str] = {"melody": MELODY_TRACK, "chords": CHORDS_TRACK, "bass": BASS_TRACK}
+OVER_THE_BAND = 1.1  # a melody's velocity, against the accompaniment's
+RECENT_NOTES = 64  # of the user's melody, from which its touch is taken
+
+
+def users_notes(song: Song, *roles: Role) -> list[Note]:
+    return [note for note in song.notes(*song.playing(*roles)) if not note.by_segue]
+
+
+def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, replace: bool) -> Song:
+    """The draft's new melody on Segue's track or, with `own_part`, going on in the user's. `song` has its sheet."""
+    assert draft.new_melody
+    sheet, (start, end) = draft.sheet, draft.new_melody
+    tune, backing = users_notes(song, "melody"), users_notes(song, *PITCHED)
+    held_until = next((note.end_pulse for note in sheet.melody if note.start_pulse < start < note.end_pulse), start)
+    part = _singer(song, swung_tick(song, end)) if own_part else None
+    song = erase(song, Span(min(held_until, end), end), song.playing("melody"), users_too=replace)
+
+    locked = set(draft.locked)
+    melody = [note for note in sheet.melody if start <= note.start_pulse < end and note not in locked]
+    if not melody:
+        return song
+    first, last, slack = swung_tick(song, held_until), swung_tick(song, end), song.clip.ticks_per_quarter // 8
+    staying = [note for note in song.notes(*song.playing("melody")) if first - slack < note.start_tick < last - slack]
+    level = Level(tune or backing, OVER_THE_BAND if backing and not tune else 1.0)
+    strokes = list(melody_strokes(melody))
+    if part is None or any(note.part == part and not (note.locked or note.by_segue) for note in staying):
+        song, part = _segue_part(song, "melody", strokes, sound_like(song, tune))
+    notes = play(song, strokes, level, "melody", song.parts[part].channel)
+    pinned = {(round(song.tick_to_pulse(note.start_tick) / 3), note.pitch) for note in staying if note.locked}
+    notes = [note for note in notes if (round(song.tick_to_pulse(note.start_tick) / 3), note.pitch) not in pinned]
+    if not song.parts[part].by_segue:
+        notes = _in_their_manner(song, old, notes, [note for note in tune if note.part == part][-RECENT_NOTES:])
+    return song.with_notes(part, [*song.notes(part), *notes])
+
+
+def _singer(song: Song, end_tick: int) -> int | None:
+    """The part that had the melody last before `end_tick`, or else the first to have it."""
+    parts = [index for index in song.playing("melody") if not song.parts[index].locked]
+    notes = song.notes(*parts)
+    passed = bisect_left(notes, (end_tick - song.clip.ticks_per_quarter // 8,))
+    return notes[max(passed - 1, 0)].part if notes else next(iter(parts), None)
+
+
+def _in_their_manner(song: Song, old: LeadSheet, notes: list[Note], played: Sequence[Note]) -> list[Note]:
+    """As detached as the user's melody is played, and in octaves if that is."""
+    written = {(round(note.start_pulse / 3), note.pitch): note for note in old.melody}
+    gaps = [
+        swung_tick(song, sung.end_pulse) - note.end_tick
+        for note in played
+        if (sung := written.get((round(song.tick_to_pulse(note.start_tick) / 3), note.pitch)))
+    ]
+    if gaps and (gap := round(median(gaps))) > 0:
+        notes = [n._replace(end_tick=max(n.end_tick - gap, (n.start_tick + n.end_tick + 1) // 2)) for n in notes]
+    struck = {(note.start_tick, note.pitch) for note in played}
+    if 3 * sum((tick, pitch - 12) in struck for tick, pitch in struck) > len(struck):
+        notes += [note._replace(pitch=note.pitch - 12) for note in notes if note.pitch >= 12]
+    return notes
+
+
+def with_voicing(song: Song, span: Span, controls: Controls, before: Song) -> Song:
+    """The chords of `span` on Segue's chord track, at the level and with the sound of those that `before` has."""
+    if not (chords := between(song.sheet.chords, *span)):
+        return song
+    backing = users_notes(before, *PITCHED)
+    strokes = list(chord_strokes(song.sheet, chords, controls, _hand_before(song, chords[0])))
+    return _added(song, "chords", strokes, _level(before, "chords"), sound_like(before, backing))
+
+
+def with_bass_line(song: Song, span: Span, before: Song) -> Song:
+    if not (chords := between(song.sheet.chords, *span)):
+        return song
+    return _added(song, "bass", list(bass_strokes(song.sheet, chords)), _level(before, "bass"), Sound(FINGERED_BASS))
+
+
+def _level(song: Song, role: Role) -> Level:
+    """That of the user's accompaniment, or else of their melody."""
+    backing = users_notes(song, *PITCHED)
+    return Level(backing, 1 / GAINS[role]) if backing else Level(users_notes(song, "melody"))
+
+
+def _hand_before(song: Song, first: ChordSpan) -> tuple[int, ...]:
+    """The top three keys of the chord before `first`, whoever played them."""
+    for start_pulse, end_pulse, chord in between(song.sheet.chords, 0, first.start_pulse)[-1:]:
+        start, end = song.pulse_to_tick(start_pulse + 1), song.pulse_to_tick(end_pulse - 1)
+        keys = {
+            note.pitch
+            for note in song.notes(*song.playing(*PITCHED))
+            if note.start_tick < end and note.end_tick > start
+        }
+        if len(hand := sorted(key for key in keys if key % 12 in chord.pitch_classes)) >= 3:
+            return tuple(hand[-3:])
+    return ()
+
+
+def _segue_part(song: Song, role: Role, strokes: Sequence[Stroke], sound: Sound) -> tuple[Song, int]:
+    return with_segue_part(song, TRACK_NAMES[role], role, sound, max(swung_tick(song, min(strokes).start_pulse), 0))
+
+
+def _added(song: Song, role: Role, strokes: Sequence[Stroke], level: Level, sound: Sound) -> Song:
+    """Unless the user has locked Segue's part in that role."""
+    name = TRACK_NAMES[role]
+    if segue_part(song, name) is None and any(part.by_segue and part.name == name for part in song.parts):
+        return song
+    song, part = _segue_part(song, role, strokes, sound)
+    return with_more_notes(song, part, play(song, strokes, level, role, song.parts[part].channel))
+
+
+def with_more_notes(song: Song, part: int, notes: Sequence[Note]) -> Song:
+    """Less any that would strike a key which the part is holding, as a locked note may."""
+    old = song.notes(part)
+    if old and notes:
+        first, last = min(notes).start_tick, max(note.end_tick for note in notes)
+        slack = song.clip.ticks_per_quarter // 8
+        held: dict[int, list[int]] = {}
+        for index, note in enumerate(old):
+            if note.end_tick > first and note.start_tick < last:
+                held.setdefault(note.pitch, []).append(index)
+        kept = []
+        for note in notes:
+            for index in held.get(note.pitch, ()):
+                start, end = old[index][:2]
+                if start - slack <= note.start_tick < end - 3 * slack or abs(note.start_tick - start) <= slack:
+                    break
+                if note.start_tick < start < note.end_tick:
+                    note = note._replace(end_tick=start)
+                elif start < note.start_tick < end:
+                    note = note._replace(start_tick=end, end_tick=max(note.end_tick, end + 1))
+            else:
+                kept.append(note)
+        notes = kept
+    return song.with_notes(part, [*old, *notes])

@@ -1,0 +1,1 @@
+"""Writes the built-in bands as MIDI files: `python -m tools.write_grooves`."""
