@@ -1,71 +1,74 @@
 """The pieces of a song that can be taken to a DAW, and what their files are called."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
-from segue.music.clip import Clip, Event, MeterChange, Tempo, Track
+from segue.music.clip import Clip, Note
+from segue.music.song import Song
 from segue.music.symbols import key_name
-from segue.project.work import OWN_TRACKS, Version, Work, tempo_bpm
+from segue.project.timeline import rearranged
+from segue.project.work import Version, Work, tempo_bpm
 
-PIECES = {"song": "Song", "new": "New bars", "melody": "Melody", "chords": "Chords", "bass": "Bass", "audio": "Audio"}
-PART_TRACKS = {part: track for track, part in OWN_TRACKS.items()}
-META = 0xFF
-
-Change = TypeVar("Change", Tempo, MeterChange)
+Piece = str | int  # a key of PIECES, or the index of a part
+ROLE_PIECES = {"melody": "Melody", "chords": "Chords", "bass": "Bass", "drums": "Drums"}
+PIECES = {"song": "Song", "new": "New bars", **ROLE_PIECES, "audio": "Audio"}
 
 
-def has_piece(version: Version, piece: str) -> bool:
+def has_piece(version: Version, piece: Piece) -> bool:
     if piece == "new":
         return version.new_bars is not None
-    tracks = version.song.clip.tracks
-    return any(track.notes for track in tracks if track.name == PART_TRACKS.get(piece, track.name))
+    parts = _parts(version.song, piece)
+    tracks = {version.song.parts[part].track for part in parts}
+    return any(note.part in parts for track in tracks for note in version.song.clip.tracks[track].notes)
 
 
-def piece_name(work: Work, piece: str) -> str:
+def piece_name(work: Work, piece: Piece) -> str:
     """Such as `verse take 2 chords - A minor 96 bpm`."""
     assert work.shown
-    song, bars = work.shown.song, work.shown.new_bars
+    song, bars = work.song, work.shown.new_bars
     take = "" if work.chosen is None else f" take {work.chosen + 1}"
-    what = f" {piece}" if piece in PART_TRACKS else f" {bars.name(song.sheet)}" if piece == "new" and bars else ""
+    if isinstance(piece, int):
+        what = f" {song.parts[piece].name[:40]}"
+    else:
+        what = f" {piece}" if piece in ROLE_PIECES else f" {bars.name(song.sheet)}" if piece == "new" and bars else ""
     return f"{work.title[:40]}{take}{what.replace('–', '-')} - {key_name(song.sheet.key)} {tempo_bpm(song):.0f} bpm"
 
 
-def excerpt(version: Version, piece: str) -> Clip:
-    """A part is Segue's track of it, lined up with the song. New bars are Segue's notes there, moved to the start."""
-    song, clip = version.song, version.song.clip
-    if piece in PART_TRACKS:
-        return replace(clip, tracks=tuple(track for track in clip.tracks if track.name == PART_TRACKS[piece]))
-    if piece != "new" or not version.new_bars:
-        return clip
-    start, end = (max(song.pulse_to_tick(pulse), 0) for pulse in version.new_bars.span(song.sheet))
-    tracks = (_cut(track, start, end) for track in clip.tracks if track.name in OWN_TRACKS)
-    return replace(
-        clip,
-        end_tick=end - start,
-        tracks=tuple(track for track in tracks if track.notes),
-        tempos=tuple(_in_force(clip.tempos, start, end)),
-        meters=tuple(_in_force(clip.meters, start, end)),
-    )
+def excerpt(version: Version, piece: Piece) -> Clip:
+    """A part, or all the parts of a role, come whole and lined up with the song."""
+    if piece == "new" and version.new_bars:
+        return _new_bars(version, range(*version.new_bars))
+    if isinstance(piece, str) and piece not in ROLE_PIECES:
+        return version.song.clip
+    parts = _parts(version.song, piece)
+    clip = _only(version.song, lambda note: note.part in parts).clip
+    return replace(clip, tracks=tuple(track for track in clip.tracks if track.notes))
 
 
-def _cut(track: Track, start: int, end: int) -> Track:
-    notes = (
-        note._replace(start_tick=max(note.start_tick - start, 0), end_tick=min(note.end_tick, end) - start)
-        for note in track.notes
-        if note.start_tick < end and note.end_tick > start
-    )
-    # Earlier markers go, but earlier messages still choose the sound.
-    events = (
-        Event(max(tick - start, 0), data)
-        for tick, data in track.events
-        if tick < end and (tick >= start or data[0] != META)
-    )
-    return Track(track.name, tuple(sorted(notes)), tuple(events))
+def _parts(song: Song, piece: Piece) -> set[int]:
+    """An instrument's keyswitches go with it."""
+    if isinstance(piece, str) and piece not in ROLE_PIECES:
+        return set(range(len(song.parts)))
+    named = {index for index, part in enumerate(song.parts) if piece in (index, part.role)}
+    return named | {index for index, part in enumerate(song.parts) if part.belongs_to in named}
 
 
-def _in_force(changes: tuple[Change, ...], start: int, end: int) -> Iterator[Change]:
-    first = max(sum(change.tick <= start for change in changes) - 1, 0)
-    for change in changes[first:]:
-        if change.tick < end:
-            yield change._replace(tick=max(change.tick - start, 0))
+def _only(song: Song, wanted: Callable[[Note], bool]) -> Song:
+    tracks = tuple(replace(track, notes=tuple(filter(wanted, track.notes))) for track in song.clip.tracks)
+    return replace(song, clip=replace(song.clip, tracks=tracks))
+
+
+def _new_bars(version: Version, bars: range) -> Clip:
+    """What is new there, moved to the start.
+
+    If the user's parts play in it, all their tracks stay, in order, so that each lands on its instrument in a DAW.
+    """
+    song = version.song
+    first_new_id = version.first_new_id or song.last_id + 1
+    refitted = {index for index, part in enumerate(song.parts) if part.name in version.replaced}
+    new = _only(song, lambda note: note.by_segue or note.id >= first_new_id or note.part in refitted)
+    clip = rearranged(new, bars, origin_tick=min(song.origin_tick, 0) if bars.start == 0 else 0).clip
+    added = {part.track for part in song.parts if part.by_segue}
+    plays_on = any(track.notes for index, track in enumerate(clip.tracks) if index not in added)
+    tracks = (track for index, track in enumerate(clip.tracks) if track.notes or (plays_on and index not in added))
+    return replace(clip, tracks=tuple(tracks))

@@ -1,30 +1,30 @@
-"""Everything that the window shows, saves and undoes, as values that never change."""
+"""Everything that is shown, saved and undone, as values that never change."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from segue.controls import Controls, Layer
+from segue.controls import Controls
 from segue.errors import SegueError
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, CLIP_SUFFIXES, DEFAULT_BPM, MELODY_TRACK
-from segue.music.sheet import LeadSheet, Span
+from segue.music.clip import CLIP_SUFFIXES, DEFAULT_BPM, Note
+from segue.music.sheet import SECTION_KINDS, LeadSheet, Span
 from segue.music.song import Song
 from segue.music.theory import Meter
+from segue.project.form import DEFAULT_FORM
 from segue.rack import Rack
 
 if TYPE_CHECKING:
     from segue.hearing import Hints
 
-Job = Literal["continue", "harmonize", "melody", "redo", "new"]
+Job = Literal["continue", "harmonize", "melody", "redo", "new", "arrange", "section", "song"]
 Lock = Literal["melody", "chords"]
 MOST_BARS = 128
 MOST_TAKES = 8
 LEAD_IN_BARS = 2
 LONGEST_WAIT_BARS = 16  # for the takes to come round again in the loop
-OWN_TRACKS = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
-DEFAULT_FORM = "verse chorus verse chorus bridge chorus"
 SESSION_SUFFIX = ".segue"
 
 
@@ -78,9 +78,9 @@ class Version:
     song: Song
     new_bars: Bars | None = None  # where Segue wrote last
     seed: int | None = None
-    new_chords: Span | None = None  # where Segue's band played then
-    replaced: tuple[str, ...] = ()  # the parts that lost notes of the user's to it
-    edited: bool = False  # by hand, since then
+    job: Job | None = None  # that wrote there, unless the song has been edited since
+    first_new_id: int | None = None  # notes from this id on came with that job, or after it
+    replaced: tuple[str, ...] = ()  # the parts in which it removed or refitted notes of the user's
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +99,14 @@ class Task:
     def __post_init__(self) -> None:
         if not (1 <= self.bars <= MOST_BARS and 1 <= self.takes <= MOST_TAKES):
             raise SegueError(f"Segue writes 1 to {MOST_TAKES} takes of 1 to {MOST_BARS} bars at a time.")
+        if self.section not in SECTION_KINDS:
+            raise SegueError(f"A section is one of {', '.join(SECTION_KINDS)}.")
+
+
+def _holds(song: Song, note: Note) -> bool:
+    notes = song.clip.tracks[song.parts[note.part].track].notes if note.part < len(song.parts) else ()
+    place = bisect_left(notes, note)
+    return notes[place : place + 1] == (note,)
 
 
 def new_identity() -> str:
@@ -113,6 +121,7 @@ class Work:
     takes: tuple[Version, ...] = ()
     chosen: int | None = None  # the take on show, or None for what is kept
     selection: Bars | None = None
+    picked: tuple[Note, ...] = ()  # the selected notes
     task: Task = field(default_factory=Task)
     controls: Controls = field(default_factory=Controls)
     rack: Rack = field(default_factory=Rack)
@@ -121,6 +130,13 @@ class Work:
     @property
     def shown(self) -> Version | None:
         return self.kept if self.chosen is None else self.takes[self.chosen]
+
+    @property
+    def song(self) -> Song:
+        """The one on show."""
+        if not self.shown:
+            raise SegueError("Drop a MIDI clip on the window first.")
+        return self.shown.song
 
     @property
     def versions(self) -> tuple[Version, ...]:
@@ -133,7 +149,7 @@ class Work:
 
     def keeping(self) -> "Work":
         """The take on show made part of the song, ready to be continued."""
-        task = replace(self.task, job="continue", locked=None)
+        task = replace(self.task, job="section" if self.task.job == "section" else "continue", locked=None, at_bar=None)
         return replace(self, kept=self.shown, takes=(), chosen=None, task=task)
 
     def with_versions(self, change: Callable[[Version], Version]) -> "Work":
@@ -141,6 +157,16 @@ class Work:
 
     def with_shown(self, version: Version) -> "Work":
         return self.with_versions(lambda old: version if old is self.shown else old)
+
+    def with_song(self, song: Song) -> "Work":
+        """The song on show, edited."""
+        assert self.shown
+        return self.with_shown(replace(self.shown, song=song, job=None))
+
+    @property
+    def picked_notes(self) -> tuple[Note, ...]:
+        """Those of the picked notes that the song on show has."""
+        return tuple(note for note in self.picked if self.shown and _holds(self.shown.song, note))
 
     @property
     def selected_bars(self) -> Bars | None:
@@ -153,7 +179,7 @@ class Work:
         """The selection, or else the takes' bars and what leads into them, or else the whole song."""
         assert self.shown
         count = len(self.shown.song.sheet.bars)
-        first, stop = (self.takes[0].new_bars if self.takes else None) or (0, count)
+        first, stop = (self.takes[self.chosen or 0].new_bars if self.takes else None) or (0, count)
         return self.selected_bars or Bars(max(min(first, count) - LEAD_IN_BARS, 0), min(stop, count))
 
     @property
@@ -162,56 +188,3 @@ class Work:
         assert self.shown
         first = self.audition_bars.first
         return self.selected_bars or Bars(first * (first > LONGEST_WAIT_BARS), len(self.shown.song.sheet.bars))
-
-
-class Plan(NamedTuple):
-    """What Generate comes to, given the task, the locks and the selection."""
-
-    job: Job
-    base: Version
-    text: str
-    bars: Bars | None = None  # for redo
-    part: Layer = "both"
-
-
-def _users_own(song: Song, part: Layer) -> bool:
-    """Whether the musician played any of that part."""
-    parts = song.playing("melody") if part == "melody" else song.playing("chords", "bass", "other")
-    return any(not note.by_segue for note in song.notes(*parts))
-
-
-def plan(work: Work) -> Plan:
-    """Raises SegueError, saying what to do, when the task cannot be done as things stand."""
-    task, kept, shown = work.task, work.kept, work.shown
-    if not (kept and shown):
-        raise SegueError("Drop a MIDI clip on the window first.")
-    sheet, count = shown.song.sheet, f"{task.bars} bar{'s' * (task.bars > 1)}"
-    varies_take = task.locked and shown is not kept and task.job in ("continue", "new")
-    if task.job == "redo" or varies_take:
-        bars = (work.selected_bars if task.job == "redo" else None) or shown.new_bars
-        if not bars:
-            raise SegueError("Drag across the piano roll to select the bars to rewrite.")
-        part: Layer = "both" if not task.locked else "chords" if task.locked == "melody" else "melody"
-        what = "" if part == "both" else f"the {part} of "
-        return Plan("redo", shown, f"Rewrites {what}{bars.name(sheet)}.", bars, part)
-    blank = kept.song.contents == "nothing"
-    if task.job == "continue" and work.chosen is not None:
-        if blank or len(sheet.bars) == len(kept.song.sheet.bars):  # the take came from another job
-            return Plan("continue", shown, f"Keeps take {work.chosen + 1}, and adds {count}.")
-        return Plan("continue", kept, "Writes other takes. Keep one to go on.")
-    if task.job == "new" or blank:
-        return Plan("new", kept, f"Starts a new song of {count}, in this key, meter and tempo.")
-    if task.job == "continue":
-        return Plan("continue", kept, f"Adds {count} of melody and chords.")
-    wanted: Layer = "chords" if task.job == "harmonize" else "melody"
-    given = "melody" if wanted == "chords" else "chords"
-    if task.locked == wanted:
-        raise SegueError(f"Unlock the {wanted} first, above the piano roll.")
-    base = shown if task.locked else kept
-    if not getattr(base.song.sheet, given):
-        raise SegueError(f"This clip has no {given} to write {'a ' * (wanted == 'melody')}{wanted} for.")
-    if _users_own(base.song, wanted):  # a second one would only clash with it
-        whole = Bars(0, len(base.song.sheet.bars))
-        return Plan("redo", base, f"Rewrites the {wanted} of {whole.name(base.song.sheet)}.", whole, wanted)
-    text = "Writes chords for the melody." if wanted == "chords" else "Writes a melody over the chords."
-    return Plan(task.job, base, text)

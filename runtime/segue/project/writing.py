@@ -1,25 +1,30 @@
-"""The musical changes to a work, as plain functions. They can be slow, so they run on a worker, as does this import."""
+"""Starting a work, correcting what was heard, and writing takes. These can be slow, and so can this import."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from segue import jobs
-from segue.arranging import demo_clip, perform, song_from_sheet
+from segue.arranging import changed_parts, demo_clip, perform, song_from_sheet
+from segue.controls import Controls
 from segue.errors import SegueError
-from segue.hearing import Hints, hear
+from segue.hearing import Hints, hear, hear_again
 from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
 from segue.model import Model
-from segue.music.clip import CHORDS_TRACK, DEFAULT_BPM, Clip, Tempo
-from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
+from segue.music.clip import DEFAULT_BPM, Clip
+from segue.music.sheet import Draft, LeadSheet
 from segue.music.song import Contents, Song
-from segue.music.symbols import parse_chord
-from segue.music.theory import PULSES_PER_QUARTER, Key, Meter
-from segue.project.work import Bars, Job, Task, Version, Work, meter, new_identity, plan, tempo_bpm
+from segue.music.theory import Key, Meter
+from segue.project.bands import replayed_song, segues_stretch
+from segue.project.links import copied, mirrors
+from segue.project.planning import Plan, plan
+from segue.project.repeats import with_found_sections
+from segue.project.songs import write_section, write_song
+from segue.project.work import Bars, Job, Task, Version, Work, meter, new_identity, tempo_bpm
 
 LIKELIEST_JOB: dict[Contents, Job] = {
     "melody": "harmonize",
@@ -34,25 +39,30 @@ def load_model(path: str | None) -> Model:
     """Loaded once, and again if the file changes."""
     if path and not Path(path).is_file():
         raise SegueError(f"The model {path} is not there. Choose another, or the built-in one, in the Model menu.")
-    return _model(path, Path(path).stat().st_mtime_ns if path else 0)
+    return _model(path, Path(path).stat().st_mtime_ns) if path else jobs.default_model()
 
 
-@lru_cache(maxsize=2)
-def _model(path: str | None, _modified_ns: int) -> Model:
-    return Model(Path(path) if path else None)
+@lru_cache(maxsize=1)
+def _model(path: str, _modified_ns: int) -> Model:
+    return Model(Path(path))
 
 
 def starting(work: Work, song: Song) -> Work:
-    """Another song, with the same rack, controls and model."""
-    task = replace(work.task, job=LIKELIEST_JOB[song.contents], locked=None)
-    return replace(
-        work, identity=new_identity(), kept=Version(song), hints=None, takes=(), chosen=None, selection=None, task=task
+    """Another song, with the same sounds and model, and those controls that were not about the last one."""
+    return Work(
+        new_identity(),
+        Version(song),
+        task=replace(work.task, job=LIKELIEST_JOB[song.contents], locked=None, at_bar=None),
+        controls=replace(work.controls, ending=Controls().ending, echo=Controls().echo),
+        rack=work.rack.for_new_song(),
+        model_path=work.model_path,
     )
 
 
-def from_clip(work: Work, clip: Clip) -> Work:
+def from_clip(work: Work, clip: Clip, hints: Hints | None = None) -> Work:
     name = clip.name.encode(errors="replace").decode()  # a file's name need not be valid text
-    return starting(work, hear(replace(clip, name=name)))
+    song = with_found_sections(hear(replace(clip, name=name), hints or Hints()))
+    return replace(starting(work, song), hints=hints)
 
 
 def from_file(work: Work, path: Path) -> Work:
@@ -64,8 +74,8 @@ def from_demo(work: Work) -> Work:
 
 
 def from_chords(work: Work, text: str) -> Work:
-    sheet = parse_progression(text)
-    return starting(work, song_from_sheet(sheet, DEFAULT_BPM, work.controls, "Chords"))
+    controls = replace(work.controls, ending="open")
+    return starting(work, song_from_sheet(parse_progression(text), DEFAULT_BPM, controls, "Chords"))
 
 
 def from_nothing(work: Work) -> Work:
@@ -74,51 +84,34 @@ def from_nothing(work: Work) -> Work:
 
 def _blank(work: Work, key: Key, meter: Meter, tempo_bpm: float) -> Song:
     sheet = LeadSheet(key=key).with_more_bars(work.task.bars, meter)
-    return song_from_sheet(sheet, tempo_bpm, work.controls, "New song")
+    return song_from_sheet(sheet, tempo_bpm, Controls(), "New song")
 
 
 def corrected(work: Work, **corrections: Any) -> Work:
-    """The song heard again with more hints. The takes no longer fit it, and go."""
-    assert work.kept
-    old, hints = work.kept.song, replace(work.hints or Hints(), **corrections)
+    """The song heard again with more hints. The takes no longer fit it, and go; one that was edited is kept."""
+    base = work.shown if work.shown and not work.shown.job else work.kept
+    assert base
+    old, hints = base.song, replace(work.hints or Hints(), **corrections)
     if old.contents == "nothing":
         song = _blank(work, hints.key or old.sheet.key, hints.meter or meter(old), tempo_bpm(old))
+        song = replace(song, swing=hints.swing or old.swing)
     else:
-        harmonized = hints.contents == "melody" and any(track.name == CHORDS_TRACK for track in old.clip.tracks)
-        song = hear(old.clip, replace(hints, contents="both") if harmonized else hints)
-    new_bars = work.kept.new_bars if song.sheet.bars == old.sheet.bars else None
+        song = hear_again(old, hints)
+    kept = replace(base, song=song, new_bars=base.new_bars if song.sheet.bars == old.sheet.bars else None)
     task = work.task if song.contents == old.contents else replace(work.task, job=LIKELIEST_JOB[song.contents])
-    kept = Version(song, new_bars, work.kept.seed)
     return replace(work, kept=kept, hints=hints, takes=(), chosen=None, task=replace(task, locked=None))
 
 
-def at_tempo(work: Work, bpm: float) -> Work:
-    def retimed(version: Version) -> Version:
-        clip = replace(version.song.clip, tempos=(Tempo(0, bpm),))
-        return replace(version, song=replace(version.song, clip=clip))
+def replayed(work: Work) -> Work:
+    """The takes, or else the song, played by the band and in the voicing that are now set. Nothing is drawn."""
 
-    return work.with_versions(retimed)
+    def again(version: Version) -> Version:
+        span = segues_stretch(version.song)
+        if version.new_bars and version.job in ("continue", "redo") and version is not work.kept:
+            span = version.new_bars.span(version.song.sheet)
+        return replace(version, song=replayed_song(version.song, span, work.controls))
 
-
-def with_chords(work: Work, span: Span, text: str) -> Work:
-    """The chords in `text` share `span`, in place of what the song on show had there. No text leaves silence."""
-    assert work.shown
-    song, symbols = work.shown.song, text.split()
-    try:
-        chords = [parse_chord(text) if symbols else None]  # "A minor" is one chord
-    except SegueError:
-        chords = [parse_chord(symbol) for symbol in symbols]
-    start, end = span
-    step = next((step for step in (PULSES_PER_QUARTER, 3) if (end - start) // step >= len(chords)), None)
-    if step is None:
-        raise SegueError(f"There is no room for {len(chords)} chords there.")
-    steps = (end - start) // step
-    edges = [*(start + -(-index * steps // len(chords)) * step for index in range(len(chords))), end]
-    typed = (ChordSpan(*edge, chord) for edge, chord in zip(pairwise(edges), chords, strict=True) if chord)
-    old = song.sheet.chords
-    sheet = replace(song.sheet, chords=(*between(old, 0, start), *typed, *between(old, end, song.sheet.end_pulse)))
-    song = perform(song, Draft(sheet, new_chords=span), work.controls, replace=True)
-    return work.with_shown(replace(work.shown, song=song))
+    return replace(work, takes=tuple(map(again, work.takes))) if work.takes else work.with_versions(again)
 
 
 def rehearse(work: Work) -> Work:
@@ -128,28 +121,65 @@ def rehearse(work: Work) -> Work:
 
 
 def generated(work: Work, stop: Event) -> Work:
-    job, base, _, bars, part = plan(work)
-    song, task = base.song, work.task
-    options: dict[str, Any] = {"controls": work.controls, "takes": task.takes, "seed": task.seed}
-    options |= {"model": load_model(work.model_path), "cancel": stop}
-    if job == "new":
-        if song.contents != "nothing":
-            work = starting(work, _blank(work, song.sheet.key, meter(song), tempo_bpm(song)))
-        takes = jobs.new_song(task.bars, song.sheet.key, meter(song), tempo_bpm(song), **options)
-    elif job == "continue":
-        work = replace(work, kept=base, takes=())
-        takes = jobs.continue_song(song, task.bars, **options)
-    elif bars:
-        takes = jobs.redo(song, range(*bars), part, **options)
-    else:
-        takes = (jobs.harmonize if job == "harmonize" else jobs.write_melody)(song, **options)
+    """With new takes, as `plan` says."""
+    planned = plan(work)
+    base, song = planned.base, planned.base.song
+    takes = _takes(planned, work, stop)
+    if planned.job == "new" and song.contents != "nothing":
+        blank = _blank(work, song.sheet.key, meter(song), tempo_bpm(song))
+        work = replace(starting(work, blank), controls=work.controls)
+    elif planned.job != "redo" or not base.job:  # rewriting a take only varies it, unless it was edited
+        work = replace(work, kept=base) if planned.job != "new" else work
+    varied = base if base is not work.kept and planned.job == "redo" else None
+    return replace(work, takes=tuple(_version(take, planned, varied, work.controls) for take in takes), chosen=0)
 
-    # Takes that vary another take have its new bars too, since those are not kept yet either.
-    earlier = base.new_bars.span(song.sheet) if base.new_bars and base in work.takes else None
-    versions = tuple(
-        Version(
-            take.song, Bars.covering(take.song.sheet, take.draft.new_melody, take.draft.new_chords, earlier), take.seed
+
+def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
+    song, task = planned.base.song, work.task
+    model = load_model(work.model_path)
+    options = jobs.Options(controls=work.controls, takes=task.takes, seed=task.seed, model=model, cancel=stop)
+    match planned.job:
+        case "new":
+            return jobs.new_song(task.bars, song.sheet.key, meter(song), tempo_bpm(song), **options)
+        case "continue":
+            return jobs.continue_song(song, task.bars, **options)
+        case "harmonize":
+            return jobs.harmonize(song, **options)
+        case "melody":
+            return jobs.write_melody(song, **options)
+        case "arrange":
+            return jobs.arrange(song, **options)
+        case "section":
+            return write_section(song, task.section, task.at_bar, **options)
+        case "song":
+            return write_song(song, task.form, **options)
+        case "redo":
+            assert planned.bars
+            return jobs.redo(song, range(*planned.bars), planned.part, **options)
+
+
+def _version(take: jobs.Take, planned: Plan, varied: Version | None, controls: Controls) -> Version:
+    """A take that varies another has its new bars too, since those are not kept yet either."""
+    song, base = take.song, take.base or planned.base.song
+    if planned.job in ("redo", "harmonize", "melody"):
+        for draft in _in_linked_sections(take.draft):
+            song = perform(song, draft, replace(controls, ending="open"), replace=True)
+    earlier = varied.new_bars.span(song.sheet) if varied and varied.new_bars else None
+    new_bars = Bars.covering(song.sheet, take.draft.new_melody, take.draft.new_chords, earlier)
+    replaced = changed_parts(base, song)
+    if varied:
+        return replace(
+            varied, song=song, new_bars=new_bars, seed=take.seed, replaced=(*dict.fromkeys(varied.replaced + replaced),)
         )
-        for take in takes
-    )
-    return replace(work, takes=versions, chosen=0)
+    return Version(song, new_bars, take.seed, planned.job, base.last_id + 1, replaced)
+
+
+def _in_linked_sections(draft: Draft) -> Iterator[Draft]:
+    """What was rewritten, copied to each section that is linked to it."""
+    sheet = draft.sheet
+    for span, is_melody in ((draft.new_chords, False), (draft.new_melody, True)):
+        for mirror in mirrors(sheet, span) if span else ():
+            again = copied(sheet, mirror.span, mirror.move_pulses, melody=is_melody, chords=not is_melody)
+            if again != sheet:
+                sheet = again
+                yield Draft(sheet, mirror.there) if is_melody else Draft(sheet, new_chords=mirror.there)

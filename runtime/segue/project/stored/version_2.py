@@ -12,8 +12,8 @@ PitchClass = Annotated[int, Meta(ge=0, le=11)]
 Meter = tuple[Annotated[int, Meta(ge=1, le=255)], Annotated[int, Meta(ge=1)]]
 Key = tuple[PitchClass, str]  # tonic, mode
 Chord = tuple[PitchClass, str, PitchClass | None, tuple[str, ...]]  # root, quality, bass, tensions
-Stretch = tuple[Count, Count]  # of bars or of pulses, less its end
-# Start and end ticks, pitch, velocity, channel, release velocity, id, part, whether it is Segue's, whether it is locked.
+Stretch = tuple[Count, Count]  # of bars: the first, and the one after the last
+# Start and end ticks, pitch, velocity, channel, release velocity, id, part, by Segue, locked.
 Note = tuple[Count, Count, Byte, Byte, Channel, Byte, Count, Count, bool, bool]
 Event = tuple[Count, Annotated[bytes, Meta(min_length=1)]]
 
@@ -73,9 +73,9 @@ class Version(Struct):
     song: Song
     new_bars: Stretch | None
     seed: int | None
-    new_chords: Stretch | None = None
+    job: str | None = None
+    first_new_id: Count | None = None
     replaced: tuple[str, ...] = ()
-    edited: bool = False
 
 
 class Hints(Struct):
@@ -87,6 +87,7 @@ class Hints(Struct):
     contents: str | None
     swing: float | None
     roles: dict[int | str, str] = {}
+    on_grid: bool = False
 
 
 class Task(Struct):

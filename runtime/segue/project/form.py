@@ -1,0 +1,68 @@
+"""A song's form as people type it, and the names of its sections."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from segue.errors import SegueError
+from segue.music.sheet import SECTION_KINDS, Section
+from segue.music.symbols import plain_text
+
+DEFAULT_FORM = "verse chorus verse chorus bridge chorus"
+MOST_SECTIONS, MOST_SECTION_BARS = 64, 64
+_SPELLINGS = {
+    "intro": r"intro(?:duction)?",
+    "verse": r"verse",
+    "pre-chorus": r"pre(?:[ _-]?chorus)?|build(?:[ -]?up)?",
+    "chorus": r"chorus|refrain|hook|drop",
+    "bridge": r"bridge|middle[ -]?(?:eight|8)",
+    "outro": r"outro|coda|ending",
+}
+_ENTRY = re.compile(
+    rf"[\W_]*(?P<name>{'|'.join(_SPELLINGS.values())})(?: ?\d+)?"  # a number is only part of a name, as in "Verse 2"
+    r"(?: ?[:(] ?(?P<bars>\d{1,4})(?: ?bars?)?\)?)?(?: ?\(?[x×*] ?(?P<times>\d{1,4}))?(?![^\W_])"
+)
+
+
+class Entry(NamedTuple):
+    kind: str  # one of SECTION_KINDS
+    bars: int | None = None  # None for the usual length
+
+
+def parse_form(text: str) -> list[Entry]:
+    """`verse chorus`, `Verse 1, Pre-Chorus, Chorus x2`, or with a length in bars, `bridge:4`."""
+    typed, place = " ".join(plain_text(text).lower().split()), 0
+    form: list[Entry] = []
+    while len(form) <= MOST_SECTIONS and (match := _ENTRY.match(typed, place)):
+        kind = next(kind for kind, spelling in _SPELLINGS.items() if re.fullmatch(spelling, match["name"]))
+        form += [Entry(kind, int(match["bars"]) if match["bars"] else None)] * int(match["times"] or 1)
+        place = match.end()
+    if len(form) > MOST_SECTIONS:
+        raise SegueError(f"A form has at most {MOST_SECTIONS} sections.")
+    if (unknown := re.search(r"[^\W_]+", typed[place:])) or not form:
+        trouble = f"{unknown[0][:40]!r} is not a section" if unknown else "The form is empty"
+        raise SegueError(f'{trouble}. Name them in order, as in "verse chorus", from {", ".join(SECTION_KINDS)}.')
+    if any(bars is not None and not 2 <= bars <= MOST_SECTION_BARS for _, bars in form):
+        raise SegueError(f"A section has 2 to {MOST_SECTION_BARS} bars.")
+    return form
+
+
+def stem(name: str) -> str:
+    """`Verse` of `Verse 2`."""
+    return re.sub(r" \d+$", "", name)
+
+
+def numbered(sections: Iterable[Section]) -> tuple[Section, ...]:
+    """Names that end in a number, counted again in the order that they come."""
+    counts: dict[str, int] = {}
+    named = []
+    for section in sections:
+        name = stem(section.name)
+        counts[name] = counts.get(name, 0) + 1
+        named.append(section if name == section.name else section._replace(name=f"{name} {counts[name]}"))
+    return tuple(named)
+
+
+def name_for(kind: str) -> str:
+    """For a new section, until it is `numbered`."""
+    return kind.capitalize() + ("" if kind in ("intro", "bridge", "outro") else " 1")

@@ -1,0 +1,55 @@
+"""A song as a list of bars, each with its section. Arranging sections is editing that list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from segue.arranging import labelled
+from segue.music.sheet import LeadSheet, Section
+from segue.music.song import Song
+from segue.project.form import numbered
+from segue.project.links import original
+from segue.project.timeline import rearranged
+
+
+class Label(NamedTuple):
+    """Neighbouring bars with one label are one section."""
+
+    name: str
+    section: int  # tells it from the others
+    family: int  # linked sections share it
+
+
+class Slot(NamedTuple):
+    bar: int | None  # the bar of the song that it plays; None is an empty one
+    label: Label | None = None
+
+
+def layout(sheet: LeadSheet) -> list[Slot]:
+    slots = [Slot(bar) for bar in range(len(sheet.bars))]
+    for index, (name, first, stop, _) in enumerate(sheet.sections):
+        slots[first:stop] = (Slot(bar, Label(name, index, original(sheet, index))) for bar in range(first, stop))
+    return slots
+
+
+def new_label(slots: Sequence[Slot], name: str, linked_to: Label | None = None) -> Label:
+    free = 1 + max((max(label.section, label.family) for _, label in slots if label), default=-1)
+    return Label(name, free, linked_to.family if linked_to else free)
+
+
+def laid_out(song: Song, slots: Sequence[Slot]) -> Song:
+    """Sections of one family stay linked as long as their bars are of the same lengths."""
+    order = [slot.bar for slot in slots]
+    if order != list(range(len(song.sheet.bars))):
+        song = rearranged(song, order)
+    sections: list[Section] = []
+    firsts: dict[tuple[int, ...], int] = {}
+    stop = 0
+    for label, group in groupby(slot.label for slot in slots):
+        first, stop = stop, stop + len(list(group))
+        if label:
+            lengths = (end - start for start, end, _ in song.sheet.bars[first:stop])
+            repeats = firsts.setdefault((label.family, *lengths), len(sections))
+            sections.append(Section(label.name, first, stop, repeats if repeats < len(sections) else None))
+    return labelled(replace(song, sheet=replace(song.sheet, sections=numbered(sections))))

@@ -1,0 +1,181 @@
+"""Edits of the picked notes, which stay picked and keep their ids. The lead sheet and linked sections follow.
+
+A note that is drawn, moved or resized is the user's from then on. Nothing here searches the whole song.
+"""
+
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from segue.arranging.feel import swung_tick
+from segue.errors import SegueError
+from segue.hearing import hear_edit
+from segue.midi.limits import check_limit
+from segue.music.clip import Note
+from segue.music.sheet import Span
+from segue.music.song import Song
+from segue.project.links import mirrors
+from segue.project.timeline import early_ticks
+from segue.project.work import Work
+
+USUAL_VELOCITY = 88
+
+
+class Copied(NamedTuple):
+    """Notes on the clipboard, which may be pasted into another song."""
+
+    notes: tuple[Note, ...]  # timed from the sixteenth on which the first is played
+    ticks_per_quarter: int
+
+
+def snapped(song: Song, tick: float, pulses: int) -> int:
+    """The nearest line of a grid of that step, which starts again at each bar and follows the swing."""
+    pulse = max(song.tick_to_pulse(tick), 0)
+    bar = song.sheet.bars[song.sheet.bar_at(pulse)]
+    line = bar.start_pulse + int(pulse - bar.start_pulse) // pulses * pulses
+    lines = (max(line - pulses, bar.start_pulse), line, line + pulses, bar.end_pulse)
+    return max(min((swung_tick(song, line) for line in lines), key=lambda near: abs(near - tick)), 0)
+
+
+def move_notes(work: Work, ticks: int = 0, semitones: int = 0) -> Work:
+    """As far as all of them can go: not before the song, nor off the keyboard."""
+    song, picked = work.song, work.picked_notes
+    notes = [*picked, *_twins(song, picked)]
+    if notes:
+        ticks = max(ticks, min(max(song.origin_tick, 0) - min(note.start_tick for note in notes), 0))
+        semitones = min(max(semitones, -min(note.pitch for note in notes)), 127 - max(note.pitch for note in notes))
+    if not (ticks or semitones):
+        return work
+    return _changed(work, lambda note: _played(note, note[0] + ticks, note[1] + ticks, note.pitch + semitones))
+
+
+def resize_notes(work: Work, end_ticks: int = 0, start_ticks: int = 0) -> Work:
+    """Their ends, or their starts, moved by so much. None is made shorter than a thirty-second."""
+    shortest, earliest = max(work.song.clip.ticks_per_quarter // 8, 1), max(work.song.origin_tick, 0)
+
+    def resized(note: Note) -> Note:
+        least = min(shortest, note.end_tick - note.start_tick)
+        start = max(min(note.start_tick + start_ticks, note.end_tick - least), min(earliest, note.start_tick))
+        return _played(note, start, max(note.end_tick + end_ticks, start + least), note.pitch)
+
+    return _changed(work, resized) if end_ticks or start_ticks else work
+
+
+def set_velocity(work: Work, velocity: int) -> Work:
+    return _changed(work, lambda note: note._replace(velocity=_velocity(velocity)), heard=False)
+
+
+def change_velocity(work: Work, by: int) -> Work:
+    return _changed(work, lambda note: note._replace(velocity=_velocity(note.velocity + by)), heard=False)
+
+
+def lock_notes(work: Work, locked: bool) -> Work:
+    """Jobs write round locked notes. They can still be edited by hand."""
+    return _changed(work, lambda note: note._replace(locked=locked), heard=False)
+
+
+def delete_notes(work: Work) -> Work:
+    picked = work.picked_notes
+    return _exchanged(work, [*picked, *_twins(work.song, picked)], [], picked=0)
+
+
+def draw_note(work: Work, part: int, start_tick: int, end_tick: int, pitch: int, velocity: int | None = None) -> Work:
+    """By default, as hard as the part's note before it."""
+    song = work.song
+    if not (0 <= part < len(song.parts) and 0 <= pitch <= 127 and 0 <= start_tick < end_tick):
+        raise SegueError("A note cannot be drawn there.")
+    notes = song.clip.tracks[song.parts[part].track].notes
+    place = max(bisect_left(notes, (start_tick,)), 1)
+    near = (notes[index].velocity for index in reversed(range(min(place, len(notes)))) if notes[index].part == part)
+    velocity = _velocity(next(near, USUAL_VELOCITY) if velocity is None else velocity)
+    return _added(work, [Note(start_tick, end_tick, pitch, velocity, song.parts[part].channel, part=part)])
+
+
+def copy_notes(work: Work) -> Copied:
+    song, picked = work.song, sorted(work.picked_notes)
+    start = snapped(song, picked[0].start_tick, 3) if picked else 0
+    notes = tuple(_played(note, note.start_tick - start, note.end_tick - start, note.pitch) for note in picked)
+    return Copied(notes, song.clip.ticks_per_quarter)
+
+
+def paste_notes(work: Work, copied: Copied, tick: int, part: int | None = None) -> Work:
+    """Into the parts that they came from, or all into one. The song grows if they pass its end."""
+    song, notes = work.song, []
+    scale = song.clip.ticks_per_quarter / copied.ticks_per_quarter
+    for note in copied.notes:
+        into = note.part if part is None else part
+        if not 0 <= into < len(song.parts):
+            raise SegueError("Choose a part to paste into.")
+        start = max(tick + round(note.start_tick * scale), 0)
+        end = max(tick + round(note.end_tick * scale), start + 1)
+        notes.append(Note(start, end, note.pitch, note.velocity, song.parts[into].channel, part=into))
+    return _added(work, notes)
+
+
+def _played(note: Note, start_tick: int, end_tick: int, pitch: int) -> Note:
+    return note._replace(start_tick=start_tick, end_tick=end_tick, pitch=pitch, by_segue=False)
+
+
+def _velocity(velocity: int) -> int:
+    return min(max(velocity, 1), 127)
+
+
+def _moves(song: Song, note: Note) -> Iterator[int]:
+    """How many ticks away each linked section has the note's place."""
+    pulse = int(song.tick_to_pulse(note.start_tick + early_ticks(song)) // 1)
+    for mirror in mirrors(song.sheet, Span(pulse, pulse + 1)):
+        yield song.pulse_to_tick(pulse + mirror.move_pulses) - song.pulse_to_tick(pulse)
+
+
+def _twins(song: Song, picked: Sequence[Note]) -> list[Note]:
+    """The same notes in linked sections, though they be played up to a sixteenth apart."""
+    twins: set[Note] = set()
+    reach = song.clip.ticks_per_quarter // 4
+    for note in picked:
+        notes = song.clip.tracks[song.parts[note.part].track].notes
+        for tick in (note.start_tick + move for move in _moves(song, note)):
+            near = notes[bisect_left(notes, (tick - reach + 1,)) : bisect_left(notes, (tick + reach,))]
+            same = [(abs(n.start_tick - tick), n) for n in near if (n.part, n.pitch) == (note.part, note.pitch)]
+            twins.update(twin for _, twin in sorted(same)[:1])
+    return sorted(twins.difference(picked))
+
+
+def _changed(work: Work, change: Callable[[Note], Note], *, heard: bool = True) -> Work:
+    picked = work.picked_notes
+    old = [*picked, *_twins(work.song, picked)]
+    return _exchanged(work, old, list(map(change, old)), len(picked), heard=heard)
+
+
+def _added(work: Work, notes: Sequence[Note]) -> Work:
+    song = work.song
+    again = (
+        _played(note, max(note.start_tick + move, 0), max(note.end_tick + move, 1), note.pitch)
+        for note in notes
+        for move in _moves(song, note)
+    )
+    distinct = dict.fromkeys([*notes, *again])
+    new = [note._replace(id=number) for note, number in zip(distinct, count(song.last_id + 1))]
+    return _exchanged(work, [], new, len(set(notes)))
+
+
+def _exchanged(work: Work, old: Sequence[Note], new: Sequence[Note], picked: int, *, heard: bool = True) -> Work:
+    """`new` in place of `old`, with the first few of them picked."""
+    song = work.song
+    if old == new:
+        return work
+    end_tick = max([song.clip.end_tick, *(note.end_tick for note in new)])
+    check_limit("That song", end_tick / song.clip.ticks_per_quarter, "beats")
+    tracks = list(song.clip.tracks)
+    lists = {index: list(tracks[index].notes) for index in {song.parts[note.part].track for note in (*old, *new)}}
+    for note in old:
+        notes = lists[song.parts[note.part].track]
+        del notes[bisect_left(notes, note)]
+    for note in new:
+        insort(lists[song.parts[note.part].track], note)
+    for index, notes in lists.items():
+        tracks[index] = replace(tracks[index], notes=tuple(notes))
+    last_id = max([song.last_id, *(note.id for note in new)])
+    song = replace(song, clip=replace(song.clip, tracks=tuple(tracks), end_tick=end_tick), last_id=last_id)
+    return replace(work.with_song(hear_edit(song, [*old, *new]) if heard else song), picked=tuple(new[:picked]))

@@ -1,0 +1,142 @@
+"""What Generate comes to, given the task, the locks and the selection, and which of the user's notes it will change."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from segue.controls import Layer
+from segue.errors import SegueError
+from segue.music.part import Role
+from segue.music.sheet import Span
+from segue.music.song import Song
+from segue.project.form import parse_form
+from segue.project.links import mirrors, section_at
+from segue.project.work import Bars, Job, Version, Work, bar_number
+
+LAYER_ROLES: dict[Layer, tuple[Role, ...]] = {
+    "melody": ("melody",),
+    "chords": ("chords", "bass", "other"),
+    "both": ("melody", "chords", "bass", "other"),
+}
+
+
+class Plan(NamedTuple):
+    job: Job
+    base: Version  # what it writes onto
+    text: str  # for the musician
+    bars: Bars | None = None  # for redo
+    part: Layer = "both"
+    replaces: tuple[str, ...] = ()  # the parts in which notes of the user's may be removed or refitted
+
+
+def plan(work: Work) -> Plan:
+    """Raises SegueError, saying what to do, when the task cannot be done as things stand."""
+    task, song = work.task, work.song
+    assert work.kept
+    count = f"{task.bars} bar{'s' * (task.bars > 1)}"
+    if task.job == "redo":
+        return _rewriting(work)
+    if task.job in ("harmonize", "melody") and song.contents != "nothing":
+        return _afresh(work, "chords" if task.job == "harmonize" else "melody")
+    base = _base(work)
+    keeps = "" if base is work.kept or work.chosen is None else f"Keeps take {work.chosen + 1}. "
+    if task.job == "song":
+        return Plan("song", base, f"{keeps}Writes the song: {', '.join(kind for kind, _ in parse_form(task.form))}.")
+    if task.job == "section":
+        return Plan("section", base, f"{keeps}Writes the {task.section}{_where(base.song, task.at_bar)}.")
+    if task.job == "new" or base.song.contents == "nothing":
+        return Plan("new", work.kept, f"Starts a new song of {count}, in this key, meter and tempo.")
+    if task.job == "arrange":
+        return Plan("arrange", base, f"{keeps}Gives the whole song a band.")
+    if work.chosen is not None and not keeps:
+        return Plan("continue", base, "Writes other takes. Keep one to go on.")
+    return Plan("continue", base, f"{keeps}Adds {count} of melody and chords.")
+
+
+def _base(work: Work) -> Version:
+    """A take is built on, unless the task asks for other takes of the same thing."""
+    task, shown = work.task, work.shown
+    assert shown and work.kept
+    sheet = shown.song.sheet
+    section = section_at(sheet, shown.new_bars.stop - 1) if shown.new_bars else None
+    same = shown.job == task.job and (task.job != "section" or section is None or _is(work, section, task.section))
+    passed_over = shown.job == "continue" and task.job in ("song", "section")  # as it came unasked, with the drop
+    return work.kept if (same or passed_over) and not task.locked else shown
+
+
+def _is(work: Work, section: int, kind: str) -> bool:
+    return work.song.sheet.sections[section].kind == kind
+
+
+def _where(song: Song, bar: int | None) -> str:
+    if bar is None:
+        return ""
+    return " at the end" if bar >= len(song.sheet.bars) else f" before bar {bar_number(song.sheet, bar)}"
+
+
+def _afresh(work: Work, wanted: Layer) -> Plan:
+    """Chords for the whole melody, or a melody over all the chords, in place of any that the song has."""
+    assert work.shown and work.kept
+    given = "melody" if wanted == "chords" else "chords"
+    if work.task.locked == wanted:
+        raise SegueError(f"Unlock the {wanted} first, above the piano roll.")
+    base = work.shown if work.task.locked or not work.shown.job or not _has(work.kept.song, given) else work.kept
+    if not _has(base.song, given):
+        raise SegueError(f"This clip has no {given} to write {'a ' * (wanted == 'melody')}{wanted} for.")
+    names = users_parts(base.song, wanted, [Span(0, base.song.sheet.end_pulse)])
+    text = "Writes chords for the melody." if wanted == "chords" else "Writes a melody over the chords."
+    return Plan(work.task.job, base, text + _warning(names), part=wanted, replaces=names)
+
+
+def _rewriting(work: Work) -> Plan:
+    assert work.shown
+    song, locked = work.song, work.task.locked
+    bars = work.selected_bars or work.shown.new_bars
+    if not bars:
+        raise SegueError("Drag across the piano roll to select the bars to rewrite.")
+    part: Layer = layers(song) if not locked else "chords" if locked == "melody" else "melody"
+    span = bars.span(song.sheet)
+    again = [mirror for mirror in mirrors(song.sheet, span) if not span[0] <= mirror.there[0] < span[1]]
+    sections = list(dict.fromkeys(song.sheet.sections[mirror.section].name for mirror in again))
+    names = users_parts(song, part, [span, *(mirror.there for mirror in again)])
+    what, also = f"the {part} of " * (part != "both"), f", and the same in {listed(sections)}" * bool(sections)
+    return Plan("redo", work.shown, f"Rewrites {what}{bars.name(song.sheet)}{also}.{_warning(names)}", bars, part, names)
+
+
+def _has(song: Song, layer: str) -> bool:
+    return bool(song.sheet.melody if layer == "melody" else song.sheet.chords)
+
+
+def layers(song: Song) -> Layer:
+    """What is rewritten unless the musician says: whichever of melody and chords the song has."""
+    melody, chords = _has(song, "melody"), _has(song, "chords")
+    return "both" if melody == chords else "melody" if melody else "chords"
+
+
+def users_parts(song: Song, layer: Layer, spans: Sequence[Span]) -> tuple[str, ...]:
+    """The names of the parts of that layer in which notes of the user's, not locked, sound in those stretches."""
+    ticks = [(song.pulse_to_tick(start), song.pulse_to_tick(end)) for start, end in spans]
+
+    def at_stake(index: int) -> bool:
+        notes = song.clip.tracks[song.parts[index].track].notes
+        free = (note for note in notes if note.part == index and not (note.by_segue or note.locked))
+        return any(note.start_tick < end and note.end_tick > start for note in free for start, end in ticks)
+
+    parts = (index for index in song.playing(*LAYER_ROLES[layer]) if not song.parts[index].locked)
+    return tuple(dict.fromkeys(song.parts[index].name for index in parts if at_stake(index)))
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _warning(names: Sequence[str]) -> str:
+    return f" Your notes in {listed(names)} will change." if names else ""
+
+
+def changes(names: Sequence[str]) -> str:
+    """What every face says after a job that removed or refitted notes of the user's in those parts."""
+    return f"Changed your notes in {listed(names)}." if names else ""
+
+
+def report(version: Version) -> str:
+    return changes(version.replaced)

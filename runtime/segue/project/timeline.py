@@ -1,0 +1,144 @@
+"""A song's bars in another order, each with every part's notes, controllers, tempos, keys and chords."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from segue.errors import SegueError
+from segue.midi.limits import check_limit
+from segue.music.clip import DEFAULT_BPM, MeterChange, Note, Tempo
+from segue.music.sheet import Bar, KeyChange, LeadSheet, between
+from segue.music.song import Song
+from segue.music.theory import PULSES_PER_QUARTER
+from segue.project.settings import FAR, Cut, spliced_events
+
+Order = Sequence[int | None]  # for each bar, the old bar that it plays, or None if it is empty
+SIXTEENTH = PULSES_PER_QUARTER // 4
+
+
+class _Run(NamedTuple):
+    """Old bars that stay together, or empty ones, in pulses."""
+
+    start: int
+    end: int
+    to: int
+    empty: bool
+
+
+def early_ticks(song: Song) -> int:
+    """A note played up to this early, under half a sixteenth, belongs to the beat that follows it."""
+    return max(song.clip.ticks_per_quarter // 8 - 1, 0)
+
+
+def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song:
+    """A note that sounds across a cut is cut too. It keeps its id where it first comes. The sections are left out."""
+    if not order:
+        raise SegueError("A song needs at least one bar.")
+    old = song.sheet
+    bars, runs = _laid_out(old, order)
+    check_limit("That song", bars[-1].end_pulse / PULSES_PER_QUARTER, "beats")
+    if origin_tick is None:
+        origin_tick = song.origin_tick if order[0] == 0 else max(song.origin_tick, 0)
+    ends_as_before = order[-1] == len(old.bars) - 1
+    end_pulse = bars[-1].end_pulse - (old.bars[-1].end_pulse - old.end_pulse) * ends_as_before
+    sheet = _sheet(old, runs, LeadSheet(bars, end_pulse, pickup=old.pickup and order[0] == 0))
+    new = replace(song, sheet=sheet, origin_tick=origin_tick)
+
+    cuts = []
+    for start, end, to, empty in runs:
+        start_tick, end_tick = song.pulse_to_tick(start), song.pulse_to_tick(end)
+        cuts.append(Cut(start_tick, end_tick, new.pulse_to_tick(to) - start_tick, empty))
+    if ends_as_before:
+        cuts[-1] = cuts[-1]._replace(end_tick=FAR)
+
+    used: set[int] = set()
+    fresh, tracks, first_tick = count(song.last_id + 1), [], max(song.origin_tick, 0)
+    for track in song.clip.tracks:
+        notes = []
+        for note in (note for cut in cuts if not cut.empty for note in _notes(song, track.notes, cut)):
+            notes.append(note._replace(id=next(fresh)) if note.id in used else note)
+            used.add(note.id)
+        events = spliced_events(track.events, cuts, first_tick, max(origin_tick, 0))
+        tracks.append(replace(track, notes=tuple(sorted(notes)), events=events))
+    check_limit("That song", sum(len(track.notes) for track in tracks), "notes")
+    ends = (max(note.end_tick for note in track.notes) for track in tracks if track.notes)
+    clip = replace(
+        song.clip,
+        tracks=tuple(tracks),
+        end_tick=max([new.pulse_to_tick(end_pulse), *ends]),
+        tempos=_tempos(song.clip.tempos, cuts),
+        meters=_meters(new),
+    )
+    return replace(new, clip=clip, last_id=next(fresh) - 1)
+
+
+def _laid_out(sheet: LeadSheet, order: Order) -> tuple[tuple[Bar, ...], list[_Run]]:
+    bars: list[Bar] = []
+    runs: list[_Run] = []
+    meter, to = sheet.bars[next((bar for bar in order if bar is not None), 0)].meter, 0
+    for bar in order:
+        start, end, meter = (to, to + meter.bar_pulses, meter) if bar is None else sheet.bars[bar]
+        bars.append(Bar(to, to + end - start, meter))
+        if runs and (runs[-1].end, runs[-1].empty) == (start, bar is None):
+            runs[-1] = runs[-1]._replace(end=end)
+        else:
+            runs.append(_Run(start, end, to, bar is None))
+        to += end - start
+    return tuple(bars), runs
+
+
+def _sheet(old: LeadSheet, runs: Sequence[_Run], blank: LeadSheet) -> LeadSheet:
+    played = [run for run in runs if not run.empty]
+    melody = tuple(
+        note._replace(start_pulse=max(note.start_pulse, to))
+        for start, end, to, _ in played
+        for note in between(old.melody, start - 1, end, move=to - start)
+        if note.start_pulse >= to or note.end_pulse > to + SIXTEENTH
+    )
+    chords = tuple(span for start, end, to, _ in played for span in between(old.chords, start, end, move=to - start))
+    keys = [KeyChange(0, old.key_at(played[0].start if played else 0))]
+    for start, end, to, _ in played:
+        for pulse in (start, *(pulse for pulse, _ in old.key_changes if start < pulse < end)):
+            if old.key_at(pulse) != keys[-1].key:
+                keys.append(KeyChange(pulse + to - start, old.key_at(pulse)))
+    return replace(blank, melody=melody, chords=chords, key=keys[0].key, key_changes=tuple(keys[1:]))
+
+
+def _notes(song: Song, notes: Sequence[Note], cut: Cut) -> Iterator[Note]:
+    """The first and last bars also have whatever lies before and after the sheet."""
+    start, end, move, _ = cut
+    early = early_ticks(song)
+    first = -FAR if start == song.origin_tick else start - early
+    stop = FAR if end >= song.pulse_to_tick(song.sheet.bars[-1].end_pulse) else end - early
+    for note in notes:
+        begins = first <= note.start_tick < stop
+        held = note.start_tick < first and note.end_tick > start + 2 * (early + 1) and song.role(note) != "drums"
+        if begins or held:
+            ends = min(note.end_tick, end) if note.start_tick < end else note.end_tick
+            start_tick = max((note.start_tick if begins else start) + move, 0)
+            yield Note(start_tick, max(ends + move, start_tick + (note.end_tick > note.start_tick)), *note[2:])
+
+
+def _tempos(old: Sequence[Tempo], cuts: Sequence[Cut]) -> tuple[Tempo, ...]:
+    """Empty bars go on at the tempo before them or, at the start, take the one after."""
+    tempos: list[Tempo] = []
+    for start, end, move, _ in (cut for cut in cuts if old and not cut.empty):
+        in_force = next((bpm for tick, bpm in reversed(old) if tick <= max(start, 0)), DEFAULT_BPM)
+        for tick, bpm in [Tempo(start, in_force), *(tempo for tempo in old if max(start, 0) < tempo.tick < end)]:
+            if not tempos or bpm != tempos[-1].bpm:
+                tempos.append(Tempo(tick + move if tempos else 0, bpm))
+    return tuple(tempos or old[:1])
+
+
+def _meters(song: Song) -> tuple[MeterChange, ...]:
+    """A file that starts inside its first bar keeps what it stated there."""
+    bars = song.sheet.bars
+    partial = song.origin_tick < 0
+    meters = [change for change in song.clip.meters if partial and change.tick < song.pulse_to_tick(bars[0].end_pulse)]
+    meters, cut_short = meters or [MeterChange(0, bars[0].meter)], False
+    for start, end, meter in bars[partial:]:
+        if cut_short or meter != meters[-1].meter:
+            meters.append(MeterChange(song.pulse_to_tick(start), meter))
+        cut_short = end - start < meter.bar_pulses
+    return tuple(meters)
