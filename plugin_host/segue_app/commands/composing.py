@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from segue.errors import SegueError
 from segue.music.song import Song
+from segue.project.planning import changes
 from segue_app.commands import hints, inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
@@ -73,10 +74,15 @@ def mention_old_part(song: Song, part: str) -> None:
         say(f"{name} keeps its own {part} beside the new track. Mute one, or use `segue redo --part {part}`.")
 
 
+def _write_midi(song: Song, path: Path) -> None:
+    from segue.midi import write_midi
+
+    write_midi(song.clip, path)
+
+
 def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     """Every source gets the same seed, so its takes do not depend on the others."""
     from segue.jobs import fresh_seed
-    from segue.midi import write_midi
 
     controls = options.controls_from(args)
     given = (source.path for source in sources if source.path)
@@ -89,10 +95,12 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     seed = fresh_seed() if args.seed is None else args.seed
 
     status, announced = 0, False
-    with sound.audio_writer(args) if destination.is_audio else nullcontext(write_midi) as write:
+    with sound.audio_writer(args) if destination.is_audio else nullcontext(_write_midi) as write:
         for source in sources:
             try:
                 song = source.load()
+                for doubt in song.doubts if song else ():
+                    say(doubt)
                 paths = destination.claim(source.stem, args.takes)
                 takes = job(song, controls=controls, takes=args.takes, seed=seed, model=model)
                 if not announced:
@@ -100,7 +108,9 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
                     announced = True
                 for take, path in zip(takes, paths, strict=True):
                     with destination.saving(path) as scratch:
-                        write(take.song.clip, scratch)
+                        write(take.song, scratch)
+                if changed := [*dict.fromkeys(name for take in takes for name in take.changed_parts)]:
+                    say(changes(changed))
             except SegueError as error:
                 unnamed = len(sources) > 1 and source.path and source.path.stem not in str(error)
                 complain(f"{source.path}: {error}" if unnamed else str(error))

@@ -25,7 +25,6 @@ def run(args: argparse.Namespace) -> int:
                 f"{song.clip.name} has no melody to harmonize. `segue melody` writes one; "
                 "if Segue misheard, add --contents melody."
             )
-        composing.mention_old_part(song, "chords")
         if args.live:
             from segue.live import harmonize_live
 

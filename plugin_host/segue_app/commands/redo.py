@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from segue.controls import Layer
 from segue.errors import SegueError
 from segue.music.song import Song
+from segue.project.planning import layers
 from segue_app.commands import composing, hints
 
 if TYPE_CHECKING:
@@ -39,7 +40,6 @@ def run(args: argparse.Namespace) -> int:
         if first not in numbers or last not in numbers:
             missing = last if first in numbers else first
             raise SegueError(f"{song.clip.name} has no bar {missing}. Its bars are {numbers[0]} to {numbers[-1]}.")
-        held: Layer = "both" if sheet.melody and sheet.chords else "melody" if sheet.melody else "chords"
-        return redo(song, range(numbers.index(first), numbers.index(last) + 1), args.part or held, **how)
+        return redo(song, range(numbers.index(first), numbers.index(last) + 1), args.part or layers(song), **how)
 
     return composing.run(args, composing.files(args), job)

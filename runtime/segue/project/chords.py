@@ -34,7 +34,7 @@ def correct_chord(work: Work, span: Span, text: str) -> Work:
     song = work.song
     sheet = _typed(song.sheet, span, text)
     for mirror in mirrors(sheet, span):
-        sheet = copied(sheet, mirror.span, mirror.move_pulses, melody=False)
+        sheet = copied(sheet, mirror.span, mirror.move_pulses, "chords")
     return work.with_song(labelled(replace(song, sheet=sheet)))
 
 
@@ -42,7 +42,7 @@ def change_chord(work: Work, span: Span, text: str) -> Work:
     """The chords in `text` share `span`, and the band plays them. No text leaves no chord."""
     song = _refitted(work, work.song, span, _typed(work.song.sheet, span, text))
     for mirror in mirrors(song.sheet, span):
-        song = _refitted(work, song, mirror.there, copied(song.sheet, mirror.span, mirror.move_pulses, melody=False))
+        song = _refitted(work, song, mirror.there, copied(song.sheet, mirror.span, mirror.move_pulses, "chords"))
     assert work.shown
     replaced = tuple(dict.fromkeys(work.shown.replaced + changed_parts(work.song, song)))
     return work.with_shown(replace(work.shown, song=song, job=None, replaced=replaced))

@@ -1,5 +1,6 @@
 """A song as a list of bars, each with its section. Arranging sections is editing that list."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -45,11 +46,13 @@ def laid_out(song: Song, slots: Sequence[Slot]) -> Song:
         song = rearranged(song, order)
     sections: list[Section] = []
     firsts: dict[tuple[int, ...], int] = {}
+    pieces: Counter[Label] = Counter()  # a section that is split in two is not a repeat of itself
     stop = 0
     for label, group in groupby(slot.label for slot in slots):
         first, stop = stop, stop + len(list(group))
         if label:
             lengths = (end - start for start, end, _ in song.sheet.bars[first:stop])
-            repeats = firsts.setdefault((label.family, *lengths), len(sections))
+            repeats = firsts.setdefault((label.family, pieces[label], *lengths), len(sections))
+            pieces[label] += 1
             sections.append(Section(label.name, first, stop, repeats if repeats < len(sections) else None))
     return labelled(replace(song, sheet=replace(song.sheet, sections=numbered(sections))))

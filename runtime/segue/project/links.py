@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from segue.controls import Layer
 from segue.music.sheet import LeadSheet, Span, between
 from segue.project.work import Bars
 
@@ -53,14 +54,17 @@ def mirrors(sheet: LeadSheet, span: Span) -> Iterator[Mirror]:
                     yield Mirror(inside, move, other)
 
 
-def copied(sheet: LeadSheet, span: Span, move_pulses: int, *, melody: bool = True, chords: bool = True) -> LeadSheet:
-    """That stretch of the sheet again, `move_pulses` away, in place of what was there."""
-    start, end = span.start_pulse + move_pulses, span.end_pulse + move_pulses
-    if melody:
-        notes = (note for note in between(sheet.melody, span[0] - 1, span[1], move=move_pulses) if note[0] >= start)
-        later = (note for note in sheet.melody if note.start_pulse >= end)
-        sheet = replace(sheet, melody=(*between(sheet.melody, 0, start), *notes, *later))
-    if chords:
-        before, after = between(sheet.chords, 0, start), between(sheet.chords, end, sheet.end_pulse)
-        sheet = replace(sheet, chords=(*before, *between(sheet.chords, *span, move=move_pulses), *after))
-    return sheet
+def copied(
+    sheet: LeadSheet, span: Span, move_pulses: int, layer: Layer = "both", source: LeadSheet | None = None
+) -> LeadSheet:
+    """That stretch of the sheet, or of another, `move_pulses` away, in place of what was there."""
+    source, (start, end) = source or sheet, (pulse + move_pulses for pulse in span)
+    melody, chords = sheet.melody, sheet.chords
+    if layer != "chords":
+        sounding = between(source.melody, span.start_pulse - 1, span.end_pulse, move=move_pulses)
+        struck = (note for note in sounding if note.start_pulse >= start)
+        melody = (*between(melody, 0, start), *struck, *(note for note in melody if note.start_pulse >= end))
+    if layer != "melody":
+        played = between(source.chords, *span, move=move_pulses)
+        chords = (*between(chords, 0, start), *played, *between(chords, end, sheet.end_pulse))
+    return replace(sheet, melody=melody, chords=chords)

@@ -73,4 +73,6 @@ def _with_part(work: Work, index: int, change: Callable[[Part], Part]) -> Work:
     if not 0 <= index < len(work.song.parts):
         raise SegueError("The song has no such part.")
     part = work.song.parts[index]
-    return _with_songs(work, lambda song: song.with_part(index, change(part)) if part in song.parts[index:][:1] else song)
+    return _with_songs(
+        work, lambda song: song.with_part(index, change(part)) if part in song.parts[index:][:1] else song
+    )

@@ -99,7 +99,9 @@ def _rewriting(work: Work) -> Plan:
     sections = list(dict.fromkeys(song.sheet.sections[mirror.section].name for mirror in again))
     names = users_parts(song, part, [span, *(mirror.there for mirror in again)])
     what, also = f"the {part} of " * (part != "both"), f", and the same in {listed(sections)}" * bool(sections)
-    return Plan("redo", work.shown, f"Rewrites {what}{bars.name(song.sheet)}{also}.{_warning(names)}", bars, part, names)
+    return Plan(
+        "redo", work.shown, f"Rewrites {what}{bars.name(song.sheet)}{also}.{_warning(names)}", bars, part, names
+    )
 
 
 def _has(song: Song, layer: str) -> bool:

@@ -29,7 +29,7 @@ class _Family(NamedTuple):
 
 def with_found_sections(song: Song) -> Song:
     sheet = song.sheet
-    searched = FEWEST_BARS <= len(sheet.bars) and not sheet.sections
+    searched = len(sheet.bars) >= FEWEST_BARS and not sheet.sections
     if len(sheet.bars) > MOST_BARS or not (searched or sheet.sections):
         return song
     likeness = _likeness(sheet)

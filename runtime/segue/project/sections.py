@@ -9,9 +9,7 @@ from segue.project.form import stem
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.links import linked, section_at, section_bars
 from segue.project.repeats import with_found_sections
-from segue.project.work import Bars, Work
-
-LONGEST_NAME = 60
+from segue.project.work import Bars, Work, checked_name
 
 
 def name_section(work: Work, bars: Bars, name: str) -> Work:
@@ -21,12 +19,12 @@ def name_section(work: Work, bars: Bars, name: str) -> Work:
     if index is not None and section_bars(sheet, index) == bars:
         return rename_section(work, index, name)
     slots = layout(sheet)
-    return _relabelled(work, slots, bars, new_label(slots, _checked(name)))
+    return _relabelled(work, slots, bars, new_label(slots, checked_name(name)))
 
 
 def rename_section(work: Work, index: int, name: str) -> Work:
     slots, bars = layout(work.song.sheet), _bars(work, index)
-    return _relabelled(work, slots, bars, _label(slots, bars)._replace(name=_checked(name)))
+    return _relabelled(work, slots, bars, _label(slots, bars)._replace(name=checked_name(name)))
 
 
 def unname_section(work: Work, index: int) -> Work:
@@ -173,10 +171,3 @@ def _counted(bars: int) -> int:
     if not 1 <= bars <= MOST_BARS:
         raise SegueError(f"The number of bars must be between 1 and {MOST_BARS:,}.")
     return bars
-
-
-def _checked(name: str) -> str:
-    name = " ".join(name.encode(errors="replace").decode().split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise SegueError(f"A section's name has 1 to {LONGEST_NAME} letters.")
-    return name

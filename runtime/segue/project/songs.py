@@ -9,15 +9,17 @@ from segue.arranging import perform
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.jobs import Options, Take
-from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Span
+from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Section, Span
 from segue.music.song import Song
 from segue.project.bands import has_own_band, silenced, with_a_band
+from segue.project.characters import CHARACTERS, USUAL_BARS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
-from segue.project.links import section_at, section_bars
-from segue.project.songwriter import CHARACTERS, USUAL_BARS, Songwriter
+from segue.project.songwriter import Songwriter
+from segue.project.work import Bars
 
 BLUES_BARS = 12
+MOST_TAKES = 100
 
 
 def write_song(song: Song, form: str = DEFAULT_FORM, **options: Unpack[Options]) -> list[Take]:
@@ -34,13 +36,12 @@ def write_song(song: Song, form: str = DEFAULT_FORM, **options: Unpack[Options])
     if not entries and len(slots) == clip_bars and song.contents == "both" and song.sheet.sections:
         raise SegueError("The song has that form already. Add sections to the form, or rewrite some bars.")
     for entry in entries:
-        slots += _new_section(song.sheet, slots, entry)
+        slots += _new_section(slots, entry)
     if len(slots) - clip_bars > MOST_BARS:
         raise SegueError(f"Segue writes at most {MOST_BARS:,} bars at once.")
-    base = laid_out(song, slots)
     controls = options.get("controls", Controls())
     options["controls"] = replace(controls, ending="final") if controls.ending == "open" else controls
-    return _written(song, base, Span(song.sheet.end_pulse, base.sheet.end_pulse), **options)
+    return _written(song, slots, **options)
 
 
 def write_section(song: Song, kind: str, before_bar: int | None = None, **options: Unpack[Options]) -> list[Take]:
@@ -56,17 +57,14 @@ def write_section(song: Song, kind: str, before_bar: int | None = None, **option
     if at < 0:
         raise SegueError("The song has no such bar.")
     slots = layout(sheet)
-    if not sheet.sections and len(slots) <= 2 * USUAL_BARS + sheet.pickup:
+    if not sheet.sections:
         slots = _as_first_section(sheet, Entry("chorus" if kind == "verse" else "verse"))
-        at += (len(slots) - len(sheet.bars)) * (at == len(sheet.bars))
-    new = _new_section(sheet, slots, Entry(kind))
+        at, slots = (len(slots), slots) if at == len(sheet.bars) else (at, slots[: len(sheet.bars)])
+    new = _new_section(slots, Entry(kind))
     if sheet.pickup and at <= 1 < len(slots):  # the pickup goes on leading into its own section
         at, new, slots[0] = 0, new[1:], Slot(0, new[0].label)
     slots[at:at] = new
-    base = laid_out(song, slots)
-    empty = [place for place, slot in enumerate(slots) if slot.bar is None]
-    start = sheet.end_pulse if empty[0] == len(sheet.bars) else base.sheet.bars[at].start_pulse
-    return _written(song, base, Span(start, base.sheet.bars[at + len(new) - 1].end_pulse), **options)
+    return _written(song, slots, **options)
 
 
 def _as_first_section(sheet: LeadSheet, entry: Entry) -> list[Slot]:
@@ -79,36 +77,53 @@ def _as_first_section(sheet: LeadSheet, entry: Entry) -> list[Slot]:
     return [*own, *[Slot(None, label)] * (wanted - bars)]
 
 
-def _new_section(sheet: LeadSheet, slots: Sequence[Slot], entry: Entry) -> list[Slot]:
+def _new_section(slots: Sequence[Slot], entry: Entry) -> list[Slot]:
     """Empty bars: as many as the first of that kind has, to which it is linked."""
     labels = [label for _, label in slots if label]
-    first = next((label for label in labels if _kind(label) == entry.kind), None)
+    first = next((label for label in labels if Section(label.name, 0, 0).kind == entry.kind), None)
     usual = CHARACTERS[entry.kind].bars
     blues = usual == USUAL_BARS and labels and labels.count(labels[0]) == BLUES_BARS and entry.kind != "bridge"
     bars = entry.bars or (labels.count(first) if first else BLUES_BARS if blues else usual)
-    return [Slot(None, new_label(slots, f"{entry.kind.capitalize()} 1" if first else name_for(entry.kind), first))] * bars
+    return [
+        Slot(None, new_label(slots, f"{entry.kind.capitalize()} 1" if first else name_for(entry.kind), first))
+    ] * bars
 
 
-def _kind(label: Label) -> str | None:
-    from segue.music.sheet import Section
+def _harmonized(song: Song, **options: Unpack[Options]) -> Song:
+    """With the likeliest chords on its sheet, if it is a bare melody. Nothing plays them yet."""
+    sheet = song.sheet
+    if sheet.chords or not sheet.melody:
+        return song
+    start = sheet.bars[min(sheet.pickup, len(sheet.bars) - 1)].start_pulse
+    controls = replace(options.get("controls", Controls()), ending="open")
+    draft = Draft(sheet, new_chords=Span(start, sheet.end_pulse))
+    (sheet,), _ = jobs.draw("harmonize", draft, **(options | Options(controls=controls, takes=1)))
+    return replace(song, sheet=sheet)
 
-    return Section(label.name, 0, 0).kind
 
-
-def _written(song: Song, base: Song, empty: Span, **options: Unpack[Options]) -> list[Take]:
-    """`base` is the song with its new bars empty. They are written, and so is what the rest lacks."""
-    controls, seed = options.get("controls", Controls()), options.get("seed")
-    seed = jobs.fresh_seed() if seed is None else seed
-    whole, sheet = Span(0, base.sheet.end_pulse), base.sheet
-    melody = empty if song.sheet.melody else whole
+def _written(song: Song, slots: Sequence[Slot], **options: Unpack[Options]) -> list[Take]:
+    """The empty slots are written, and so is what the others lack."""
+    controls, count, seed = options.get("controls", Controls()), options.get("takes", 1), options.get("seed")
+    if not 1 <= count <= MOST_TAKES:
+        raise SegueError(f"The takes must be between 1 and {MOST_TAKES}.")
+    seed = options["seed"] = jobs.fresh_seed() if seed is None else seed
+    base = laid_out(_harmonized(song, **options), slots)
+    whole = Span(0, base.sheet.end_pulse)
+    empty = _empty_stretch(song.sheet, base.sheet, slots) if song.sheet.melody or song.sheet.chords else whole
     bare = not (has_own_band(song) or song.playing("drums"))
-    chords = whole if bare or not song.sheet.chords else empty
+    melody, chords = empty if song.sheet.melody else whole, whole if bare or not song.sheet.chords else empty
     base, playing = silenced(base, chords), with_a_band(song, controls)
-    writer = Songwriter(controls, options.get("model") or jobs.default_model(), options.get("cancel"))
-    sheet = writer.harmonized(sheet, empty, seed)
-
-    takes = []
-    for take in range(jobs.checked_takes(options.get("takes", 1), controls)):
-        draft = Draft(writer.written(sheet, empty, seed, take), melody, chords)
+    model, takes = options.get("model") or jobs.default_model(), []
+    for take in range(count):
+        writer = Songwriter(empty, controls, model, seed * MOST_TAKES + take, options.get("cancel"))
+        draft = Draft(writer.written(base.sheet), melody, chords)
         takes.append(Take(perform(base, draft, playing), draft, seed, base))
     return takes
+
+
+def _empty_stretch(old: LeadSheet, new: LeadSheet, slots: Sequence[Slot]) -> Span:
+    """At the end, it starts with the room that the clip leaves for a pickup."""
+    empty = [place for place, slot in enumerate(slots) if slot.bar is None]
+    if not empty or empty[0] == len(old.bars):
+        return Span(old.end_pulse, new.end_pulse)
+    return Bars(empty[0], empty[-1] + 1).span(new)

@@ -25,6 +25,7 @@ MOST_BARS = 128
 MOST_TAKES = 8
 LEAD_IN_BARS = 2
 LONGEST_WAIT_BARS = 16  # for the takes to come round again in the loop
+LONGEST_NAME = 60
 SESSION_SUFFIX = ".segue"
 
 
@@ -107,6 +108,13 @@ def _holds(song: Song, note: Note) -> bool:
     notes = song.clip.tracks[song.parts[note.part].track].notes if note.part < len(song.parts) else ()
     place = bisect_left(notes, note)
     return notes[place : place + 1] == (note,)
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.encode(errors="replace").decode().split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise SegueError(f"A name has 1 to {LONGEST_NAME} letters.")
+    return name
 
 
 def new_identity() -> str:

@@ -9,14 +9,14 @@ from typing import Any
 
 from segue import jobs
 from segue.arranging import changed_parts, demo_clip, perform, song_from_sheet
-from segue.controls import Controls
+from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing import Hints, hear, hear_again
 from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
 from segue.model import Model
 from segue.music.clip import DEFAULT_BPM, Clip
-from segue.music.sheet import Draft, LeadSheet
+from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
 from segue.project.bands import replayed_song, segues_stretch
@@ -177,9 +177,10 @@ def _version(take: jobs.Take, planned: Plan, varied: Version | None, controls: C
 def _in_linked_sections(draft: Draft) -> Iterator[Draft]:
     """What was rewritten, copied to each section that is linked to it."""
     sheet = draft.sheet
-    for span, is_melody in ((draft.new_chords, False), (draft.new_melody, True)):
+    stretches: dict[Layer, Span | None] = {"chords": draft.new_chords, "melody": draft.new_melody}
+    for layer, span in stretches.items():
         for mirror in mirrors(sheet, span) if span else ():
-            again = copied(sheet, mirror.span, mirror.move_pulses, melody=is_melody, chords=not is_melody)
+            again = copied(sheet, mirror.span, mirror.move_pulses, layer)
             if again != sheet:
                 sheet = again
-                yield Draft(sheet, mirror.there) if is_melody else Draft(sheet, new_chords=mirror.there)
+                yield Draft(sheet, mirror.there) if layer == "melody" else Draft(sheet, new_chords=mirror.there)

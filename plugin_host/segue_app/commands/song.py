@@ -1,0 +1,31 @@
+"""`segue song`."""
+
+import argparse
+from functools import partial
+
+from segue.project.form import DEFAULT_FORM, parse_form
+from segue_app.commands import composing, hints
+
+
+def _form(text: str) -> str:
+    parse_form(text)
+    return text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    composing.add_files(parser, required=False)
+    parser.add_argument(
+        "--form",
+        type=_form,
+        default=DEFAULT_FORM,
+        help="from intro, verse, pre-chorus, chorus, bridge and outro; the clip is the first, and bridge:4 is one of "
+        'four bars ("%(default)s")',
+    )
+    hints.add_hints(parser)
+    composing.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from segue.project.songs import write_song
+
+    return composing.run(args, composing.files(args), partial(write_song, form=args.form))

@@ -1,0 +1,104 @@
+"""What sets each kind of section apart: its length, register and pace, and how little it shares with the others."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from segue.controls import Controls
+from segue.music.sheet import LeadSheet, MelodyNote, Span, between
+from segue.project.links import section_bars
+
+USUAL_BARS = 8
+WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
+REACH = 6  # of a section's, to either side of its centre
+NARROWEST = 7
+UNSUNG_VERSE = 67  # the centre of a verse with no melody to follow
+
+
+class Character(NamedTuple):
+    bars: int
+    lift: int  # in semitones above the verse
+    density: float  # added to the controls, as are the next two
+    chord_rate: float
+    echo: float
+    closes: bool = False  # on the tonic, and not on a chord that leads to it
+    restates: bool = False  # its second half starts as its first did
+
+
+CHARACTERS = {
+    "intro": Character(4, 1, -0.6, 0.0, 0.5),
+    "verse": Character(USUAL_BARS, 0, 0.1, 0.0, -0.5, restates=True),
+    "pre-chorus": Character(4, 2, 0.1, 0.2, -0.5),
+    "chorus": Character(USUAL_BARS, 5, 0.0, 0.0, -0.6, closes=True, restates=True),
+    "bridge": Character(USUAL_BARS, 3, -0.3, -0.1, -0.4),
+    "outro": Character(4, 2, -0.4, 0.0, 0.8, closes=True),
+}
+
+
+def character(kind: str | None) -> Character:
+    return CHARACTERS.get(kind or "", CHARACTERS["verse"])
+
+
+def section_span(sheet: LeadSheet, index: int) -> Span:
+    return section_bars(sheet, index).span(sheet)
+
+
+def height(notes: Sequence[MelodyNote]) -> float:
+    return fmean(note.pitch for note in notes)
+
+
+def centre(sheet: LeadSheet, kind: str | None) -> float:
+    """The pitch that such a section lies around, going by the verse, or else by the first section that is sung."""
+    for index, section in sorted(enumerate(sheet.sections), key=lambda item: item[1].kind != "verse"):
+        if notes := between(sheet.melody, *section_span(sheet, index)):
+            return height(notes) + character(kind).lift - character(section.kind).lift
+    return (height(sheet.melody) if sheet.melody else UNSUNG_VERSE) + character(kind).lift
+
+
+def register(sheet: LeadSheet, kind: str | None, controls: Controls) -> range:
+    """Around its centre, as far as the song's range and the one that was asked for allow."""
+    middle = round(centre(sheet, kind))
+    sung = [note.pitch for note in sheet.melody] or [middle]
+    floor, ceiling = min(max(sung) - WIDEST, min(sung)), max(min(sung) + WIDEST, max(sung))
+    floor, ceiling = max(floor, controls.lowest_pitch), min(ceiling, controls.highest_pitch)
+    if ceiling - floor < NARROWEST:
+        floor, ceiling = controls.lowest_pitch, controls.highest_pitch
+    lowest = max(min(middle - REACH, ceiling - NARROWEST), floor)
+    return range(lowest, min(max(middle + REACH, lowest + NARROWEST), ceiling) + 1)
+
+
+def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> float:
+    """How badly a new stretch, the start of that section, does its job. Each fault costs about 1."""
+    notes, kind = between(sheet.melody, *span), sheet.sections[index].kind
+    if not notes:
+        return 100.0
+    cost = abs(height(notes) - wanted_centre) / 2.5 + max(4 - len({note.pitch for note in notes}), 0) / 2
+    if kind in ("intro", "outro"):
+        return cost
+    tune, rhythm, harmony = _prints(sheet, span)
+    cost += 0.5 * max(3 - len({root for _, root in harmony}), 0)
+    for other, section in enumerate(sheet.sections):
+        if section.kind != kind:
+            start, end = section_span(sheet, other)
+            old_tune, old_rhythm, old_harmony = _prints(sheet, Span(start, min(end, start + span[1] - span[0])))
+            cost += 6 * max(_share(tune, old_tune) - 0.15, 0) + 0.5 * _share(rhythm, old_rhythm)
+            cost += 1.5 * _share(harmony, old_harmony) + 0.4 * bool(
+                {beat for beat in harmony & old_harmony if not beat[0]}
+            )
+    return cost
+
+
+Print = set[tuple[int, int]]
+
+
+def _prints(sheet: LeadSheet, span: Span) -> tuple[Print, Print, Print]:
+    """Timed from its start: its notes' pitches, their lengths, and the root on each beat."""
+    start, end = span
+    notes = between(sheet.melody, start, end, move=-start)
+    beats = range(start, end, sheet.bars[sheet.bar_at(start)].meter.beat_pulses)
+    roots = {(beat - start, chord.root) for beat in beats for _, _, chord in between(sheet.chords, beat, beat + 1)}
+    return {(at, pitch) for at, _, pitch in notes}, {(at, until) for at, until, _ in notes}, roots
+
+
+def _share(one: Print, other: Print) -> float:
+    return len(one & other) / max(min(len(one), len(other)), 1)
