@@ -1,4 +1,4 @@
-"""Edits of the chords. Correcting a name moves no note; changing a chord refits the band. Both reach linked sections."""
+"""Correcting a chord's name moves no note; changing the chord refits the band. Both reach linked sections."""
 
 from dataclasses import replace
 from itertools import pairwise

@@ -7,6 +7,7 @@ from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from math import ceil
 from typing import NamedTuple
 
 from segue.arranging.feel import swung_tick
@@ -17,7 +18,7 @@ from segue.music.clip import Note
 from segue.music.sheet import Span
 from segue.music.song import Song
 from segue.project.links import mirrors
-from segue.project.timeline import early_ticks
+from segue.project.timeline import SIXTEENTH, early_ticks
 from segue.project.work import Work
 
 USUAL_VELOCITY = 88
@@ -40,15 +41,20 @@ def snapped(song: Song, tick: float, pulses: int) -> int:
 
 
 def move_notes(work: Work, ticks: int = 0, semitones: int = 0) -> Work:
-    """As far as all of them can go: not before the song, nor off the keyboard."""
+    """As far as all of them can go: not before the song, nor off the keyboard. Drums change key only alone."""
     song, picked = work.song, work.picked_notes
     notes = [*picked, *_twins(song, picked)]
+    pitched = [note for note in notes if song.role(note) != "drums"] or notes
+    parts = {note.part for note in pitched}
     if notes:
         ticks = max(ticks, min(max(song.origin_tick, 0) - min(note.start_tick for note in notes), 0))
-        semitones = min(max(semitones, -min(note.pitch for note in notes)), 127 - max(note.pitch for note in notes))
-    if not (ticks or semitones):
-        return work
-    return _changed(work, lambda note: _played(note, note[0] + ticks, note[1] + ticks, note.pitch + semitones))
+        semitones = min(max(semitones, -min(note.pitch for note in pitched)), 127 - max(note.pitch for note in pitched))
+
+    def moved(note: Note) -> Note:
+        pitch = note.pitch + semitones * (note.part in parts)
+        return _played(note, note.start_tick + ticks, note.end_tick + ticks, pitch)
+
+    return _changed(work, moved) if ticks or semitones else work
 
 
 def resize_notes(work: Work, end_ticks: int = 0, start_ticks: int = 0) -> Work:
@@ -95,7 +101,7 @@ def draw_note(work: Work, part: int, start_tick: int, end_tick: int, pitch: int,
 
 def copy_notes(work: Work) -> Copied:
     song, picked = work.song, sorted(work.picked_notes)
-    start = snapped(song, picked[0].start_tick, 3) if picked else 0
+    start = snapped(song, picked[0].start_tick, SIXTEENTH) if picked else 0
     notes = tuple(_played(note, note.start_tick - start, note.end_tick - start, note.pitch) for note in picked)
     return Copied(notes, song.clip.ticks_per_quarter)
 
@@ -112,6 +118,19 @@ def paste_notes(work: Work, copied: Copied, tick: int, part: int | None = None) 
         end = max(tick + round(note.end_tick * scale), start + 1)
         notes.append(Note(start, end, note.pitch, note.velocity, song.parts[into].channel, part=into))
     return _added(work, notes)
+
+
+def duplicate_notes(work: Work) -> Work:
+    """A copy right after them: whole beats later or, if they last more than half a bar, whole bars."""
+    song, copied = work.song, copy_notes(work)
+    if not copied.notes:
+        return work
+    start = snapped(song, min(work.picked_notes).start_tick, SIXTEENTH)
+    meter = song.sheet.bars[song.sheet.bar_at(song.tick_to_pulse(start))].meter
+    end = song.tick_to_pulse(max(note.end_tick for note in work.picked_notes) - early_ticks(song))
+    length = max(end - song.tick_to_pulse(start), 1)
+    step = meter.bar_pulses if length > meter.bar_pulses / 2 else meter.beat_pulses
+    return paste_notes(work, copied, start + song.pulse_to_tick(ceil(length / step) * step) - song.origin_tick)
 
 
 def _played(note: Note, start_tick: int, end_tick: int, pitch: int) -> Note:

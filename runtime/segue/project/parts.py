@@ -6,7 +6,7 @@ from dataclasses import replace
 from segue.arranging import labelled
 from segue.errors import SegueError
 from segue.hearing import Hints, hear_again
-from segue.music.clip import Note, Tempo
+from segue.music.clip import Note
 from segue.music.part import Part, Role
 from segue.music.sheet import ChordSpan, KeyChange
 from segue.music.song import Song
@@ -18,7 +18,7 @@ def set_role(work: Work, part: int, role: Role) -> Work:
     hints = replace(work.hints or Hints(), roles={}, contents=None, melody_track=None)
     cast = _with_part(work, part, lambda old: replace(old, role=role))
     changed = {id(new.song) for old, new in zip(work.versions, cast.versions, strict=True) if new.song != old.song}
-    heard = _with_songs(cast, lambda song: hear_again(song, hints) if id(song) in changed else song)
+    heard = cast.with_songs(lambda song: hear_again(song, hints) if id(song) in changed else song)
     return replace(heard, hints=work.hints and hints)
 
 
@@ -31,16 +31,9 @@ def rename_part(work: Work, part: int, name: str) -> Work:
     return _with_part(work, part, lambda old: replace(old, name=checked_name(name)))
 
 
-def set_tempo(work: Work, bpm: float) -> Work:
-    """One tempo for the whole song."""
-    hints = replace(work.hints or Hints(), tempo_bpm=bpm)  # checks it
-    work = _with_songs(work, lambda song: replace(song, clip=replace(song.clip, tempos=(Tempo(0, bpm),))))
-    return replace(work, hints=hints) if work.hints and work.hints.tempo_bpm else work
-
-
 def transpose_song(work: Work, semitones: int) -> Work:
     """With its keys and chords. Drums and keyswitches stay."""
-    work = _with_songs(work, lambda song: _transposed(song, semitones))
+    work = work.with_songs(lambda song: _transposed(song, semitones))
     if work.hints and work.hints.key:
         return replace(work, hints=replace(work.hints, key=work.hints.key.transposed(semitones)))
     return work
@@ -64,15 +57,9 @@ def _transposed(song: Song, semitones: int) -> Song:
     return labelled(replace(song, clip=replace(song.clip, tracks=tuple(tracks)), sheet=sheet))
 
 
-def _with_songs(work: Work, change: Callable[[Song], Song]) -> Work:
-    return work.with_versions(lambda version: replace(version, song=change(version.song)))
-
-
 def _with_part(work: Work, index: int, change: Callable[[Part], Part]) -> Work:
     """In each version that has that part of the song on show."""
     if not 0 <= index < len(work.song.parts):
         raise SegueError("The song has no such part.")
     part = work.song.parts[index]
-    return _with_songs(
-        work, lambda song: song.with_part(index, change(part)) if part in song.parts[index:][:1] else song
-    )
+    return work.with_songs(lambda song: song.with_part(index, change(part)) if part in song.parts[index:][:1] else song)

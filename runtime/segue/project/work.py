@@ -163,6 +163,9 @@ class Work:
     def with_versions(self, change: Callable[[Version], Version]) -> "Work":
         return replace(self, kept=self.kept and change(self.kept), takes=tuple(map(change, self.takes)))
 
+    def with_songs(self, change: Callable[[Song], Song]) -> "Work":
+        return self.with_versions(lambda version: replace(version, song=change(version.song)))
+
     def with_shown(self, version: Version) -> "Work":
         return self.with_versions(lambda old: version if old is self.shown else old)
 

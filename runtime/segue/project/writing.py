@@ -9,13 +9,13 @@ from typing import Any
 
 from segue import jobs
 from segue.arranging import changed_parts, demo_clip, perform, song_from_sheet
-from segue.controls import Controls, Layer
+from segue.controls import BandFile, Controls, Layer
 from segue.errors import SegueError
 from segue.hearing import Hints, hear, hear_again
 from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
 from segue.model import Model
-from segue.music.clip import DEFAULT_BPM, Clip
+from segue.music.clip import DEFAULT_BPM, Clip, Tempo
 from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
@@ -100,6 +100,21 @@ def corrected(work: Work, **corrections: Any) -> Work:
     kept = replace(base, song=song, new_bars=base.new_bars if song.sheet.bars == old.sheet.bars else None)
     task = work.task if song.contents == old.contents else replace(work.task, job=LIKELIEST_JOB[song.contents])
     return replace(work, kept=kept, hints=hints, takes=(), chosen=None, task=replace(task, locked=None))
+
+
+def at_tempo(work: Work, bpm: float) -> Work:
+    """One tempo for the whole song."""
+    hints = replace(work.hints or Hints(), tempo_bpm=bpm)  # checks it
+    work = work.with_songs(lambda song: replace(song, clip=replace(song.clip, tempos=(Tempo(0, bpm),))))
+    return replace(work, hints=hints) if work.hints and work.hints.tempo_bpm else work
+
+
+def with_band(work: Work, band: str | BandFile) -> Work:
+    """That band, heard at once. For a bare melody, it comes with takes of chords."""
+    work = replace(work, controls=replace(work.controls, band=band, voicing="auto"))
+    if work.shown and work.song.contents == "melody" and band not in ("auto", "own", "none"):
+        return generated(replace(work, task=replace(work.task, job="harmonize", locked=None)), Event())
+    return replayed(work)
 
 
 def replayed(work: Work) -> Work:

@@ -1,0 +1,113 @@
+"""Sections and bars move with everything in them."""
+
+from dataclasses import replace
+
+import pytest
+
+from segue.errors import SegueError
+from segue.hearing import hear
+from segue.midi import midi_bytes, parse_midi
+from segue.music.clip import Clip, Event, MeterChange, Note, Track
+from segue.music.sheet import KeyChange
+from segue.music.theory import Key, Meter
+from segue.project import sections
+from segue.project.links import linked
+from segue.project.timeline import rearranged
+from segue.project.work import Bars
+from tests.support.songs import BAR, band_clip, in_sections, notes_in, work_of
+
+
+def control_at(song, tick, number):
+    values = [data[2] for at, data in song.clip.tracks[1].events if at <= tick and data[:2] == bytes((0xB1, number))]
+    return values[-1] if values else None
+
+
+def test_a_duplicate_is_linked_and_has_every_part():
+    song = in_sections().song
+    assert song.sheet.sections == (("Verse", 0, 4, None), ("Chorus", 4, 8, None), ("Chorus 2", 8, 12, 1))
+    assert notes_in(song, 8, 12) == notes_in(song, 4, 8)
+    assert replace(song.sheet.excerpt(8, 12), sections=()) == replace(song.sheet.excerpt(4, 8), sections=())
+
+
+def test_a_moved_section_takes_its_tempo_and_controllers_along():
+    work = in_sections()
+    song = sections.move_section(work, 1, 0).song
+    assert [section.name for section in song.sheet.sections] == ["Chorus", "Verse", "Chorus 2"]
+    assert (notes_in(song, 0, 4), notes_in(song, 4, 8)) == (notes_in(work.song, 4, 8), notes_in(work.song, 0, 4))
+    assert song.clip.tempos == ((0, 110), (4 * BAR, 100), (8 * BAR, 110))
+    assert [control_at(song, bar * BAR, 11) for bar in (0, 4, 8)] == [80, 127, 80]
+    assert {note.id for note in song.notes(0, 1, 2, 3)} == {note.id for note in work.song.notes(0, 1, 2, 3)}
+
+
+def test_a_file_brings_its_sections_and_links_back():
+    song = sections.move_section(in_sections(), 0, 3).song
+    again = work_of(parse_midi(midi_bytes(song.clip), "again.mid")).song
+    assert again.sheet.sections == song.sheet.sections
+
+
+def test_deleting_the_first_of_linked_sections_leaves_the_others_linked():
+    work = sections.delete_section(sections.duplicate_section(in_sections(), 1, 3), 1)
+    assert work.song.sheet.sections == (("Verse", 0, 4, None), ("Chorus 1", 4, 8, None), ("Chorus 2", 8, 12, 1))
+
+
+def test_resizing_goes_round_again_in_every_linked_section():
+    song = sections.resize_section(in_sections(), 2, 6).song
+    assert [section[1:] for section in song.sheet.sections] == [(0, 4, None), (4, 10, None), (10, 16, 1)]
+    assert notes_in(song, 8, 10) == notes_in(song, 4, 6) == notes_in(song, 14, 16)
+
+
+def test_bars_are_inserted_and_trimmed_in_linked_sections_until_they_are_unlinked():
+    work = in_sections()
+    longer = sections.insert_bars(work, 6, 1)
+    assert notes_in(longer.song, 6, 7) == notes_in(longer.song, 11, 12) == []
+    assert notes_in(sections.trim_bars(longer, Bars(11, 12)).song, 0, 12) == notes_in(work.song, 0, 12)
+    apart = sections.unlink_section(work, 2)
+    assert len(sections.insert_bars(apart, 6, 1).song.sheet.bars) == 13
+    assert linked(sections.link_section(apart, 2, 0).song.sheet, 0) == [2]
+
+
+def test_a_section_that_is_split_does_not_repeat_itself():
+    work = sections.name_section(work_of(band_clip()), Bars(0, 8), "Verse")
+    assert [section.repeats for section in sections.name_section(work, Bars(3, 5), "Break").song.sheet.sections] == [
+        None
+    ] * 3
+
+
+def test_a_held_note_and_pedal_are_cut_and_taken_up_again():
+    pad = tuple(Note(0, 4 * BAR, pitch, 80, 1) for pitch in (48, 55, 64))
+    held = Track("Pad", pad, (Event(10, b"\xb1\x40\x7f"), Event(4 * BAR - 10, b"\xb1\x40\x00")))
+    song = sections.insert_bars(work_of(Clip("pad", 480, 4 * BAR, (Track(), held))), 2, 1).song
+    assert sorted({note[:2] for note in song.clip.tracks[1].notes}) == [(0, 2 * BAR), (3 * BAR, 5 * BAR)]
+    assert [control_at(song, bar * BAR + 20, 64) for bar in range(5)] == [127, 127, 0, 127, 127]
+
+
+def test_meters_and_keys_go_with_their_bars():
+    meters = MeterChange(0, Meter()), MeterChange(4 * BAR, Meter(2, 4))
+    song = hear(replace(band_clip(), meters=meters))
+    song = replace(song, sheet=replace(song.sheet, key=Key(0), key_changes=(KeyChange(192, Key(7)),)))
+    moved = rearranged(song, [4, 5, None, 0])
+    assert moved.clip.meters == ((0, Meter(2, 4)), (3 * BAR // 2, Meter()))
+    assert (moved.sheet.key, moved.sheet.key_changes) == (Key(7), ((72, Key(0)),))
+
+
+def test_music_that_starts_late_in_its_file_stays_there():
+    clip = band_clip()
+    late = [Track(t.name, tuple(Note(n[0] + 32 * BAR, n[1] + 32 * BAR, *n[2:]) for n in t.notes)) for t in clip.tracks]
+    work = work_of(Clip("late", 480, 40 * BAR, tuple(late)))
+    song = sections.trim_bars(work, Bars(0, 2)).song
+    assert (song.origin_tick, notes_in(song, 0, 6)) == (32 * BAR, notes_in(work.song, 2, 8))
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda work: sections.trim_bars(work, Bars(0, 12)), "at least one bar"),
+        (lambda work: sections.delete_section(work, 3), "no such section"),
+        (lambda work: sections.rename_section(work, 0, " "), "A name has"),
+        (lambda work: sections.insert_bars(work, 0, 10**9), "between 1 and"),
+        (lambda work: sections.link_section(sections.resize_section(work, 0, 3), 0, 1), "same length"),
+    ],
+)
+def test_what_cannot_be_done_is_said(edit, message):
+    with pytest.raises(SegueError, match=message):
+        edit(in_sections())

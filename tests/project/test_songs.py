@@ -1,0 +1,152 @@
+"""Sections and whole songs are written, and found again."""
+
+from dataclasses import replace
+from threading import Event
+
+import pytest
+
+from segue.arranging import changed_parts, demo_clip
+from segue.controls import Controls
+from segue.errors import SegueError
+from segue.hearing import hear
+from segue.music.clip import Note
+from segue.project import sections, writing
+from segue.project.form import parse_form
+from segue.project.repeats import with_found_sections
+from segue.project.session import holds_together
+from segue.project.songs import write_section, write_song
+from segue.project.work import Bars, Work
+from tests.support.songs import band_clip, notes_in, shared, song_figures, tunes, work_of
+
+
+def only(*tracks):
+    clip = band_clip()
+    return hear(replace(clip, tracks=tuple(clip.tracks[index] for index in tracks)))
+
+
+def with_a_pickup():
+    clip = demo_clip()
+    late = [Note(note[0] + 1920, note[1] + 1920, *note[2:]) for note in clip.tracks[0].notes]
+    track = replace(clip.tracks[0], notes=(Note(1440, 1680, 64, 80), Note(1680, 1920, 65, 80), *late))
+    return hear(replace(clip, tracks=(track,), end_tick=9 * 1920))
+
+
+def names(song):
+    return [section.name for section in song.sheet.sections]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("tracks", [(0,), (1, 2, 3), (0, 1, 2, 3)], ids=["melody", "loop", "both"])
+def test_a_song_has_a_chorus_that_lifts_and_comes_back(tracks, seed):
+    clip = only(*tracks)
+    song = write_song(clip, seed=seed)[0].song
+    assert names(song) == ["Verse 1", "Chorus 1", "Verse 2", "Chorus 2", "Bridge", "Chorus 3"]
+    assert [section.repeats for section in song.sheet.sections] == [None, None, 0, 1, None, 1]
+    alike, unlike, lift = song_figures(song.sheet)
+    assert (alike >= 0.8, unlike <= 0.4, lift > 0) == (True, True, True)
+    assert 0.5 <= shared(*tunes(song.sheet, "verse"))[0] < 1
+    pitches = [note.pitch for note in song.sheet.melody]
+    assert max(pitches) - min(pitches) <= 19
+    assert song.sheet.chords[-1].chord.root == song.sheet.key.tonic
+    assert all(notes_in(song, *section[1:3], role) for section in song.sheet.sections for role in ("melody", "bass"))
+    assert notes_in(song, 8, 16, "drums")
+    assert changed_parts(clip, song) == ()
+
+
+def test_a_verse_lies_below_a_clip_that_is_the_chorus():
+    assert song_figures(write_song(only(0), "chorus verse chorus", seed=1)[0].song.sheet)[2] > 0
+
+
+def test_a_short_loop_goes_round_to_make_its_section():
+    loop = sections.trim_bars(work_of(replace(band_clip(), tracks=band_clip().tracks[1:])), Bars(2, 8)).song
+    sheet = write_song(loop, "verse bridge:4", seed=1)[0].song.sheet
+    assert [section[1:3] for section in sheet.sections] == [(0, 8), (8, 12)]
+    assert sheet.excerpt(6, 8).chords == loop.sheet.chords
+    assert sheet.excerpt(6, 8).melody
+
+
+def test_a_pickup_comes_back_with_its_verse_and_ends_an_intro():
+    clip = with_a_pickup()
+    song = write_song(clip, "verse chorus verse", seed=1)[0].song
+    assert song.sheet.excerpt(16, 17).melody[-2:] == clip.sheet.melody[:2]
+    song = write_section(clip, "intro", seed=1)[0].song
+    assert song.sheet.sections == (("Intro", 0, 4, None), ("Verse 1", 4, 12, None))
+    assert notes_in(song, 3, 12, "melody") == notes_in(clip, 0, 9, "melody")
+
+
+@pytest.mark.parametrize("kind", ["intro", "verse", "pre-chorus", "chorus", "bridge", "outro"])
+def test_a_section_is_written_in_the_middle_of_a_song(kind):
+    before = write_song(only(0, 1, 2, 3), "verse chorus", seed=1)[0].song
+    song = write_section(before, kind, 8, seed=1)[0].song
+    new = song.sheet.sections[1]
+    assert (new.kind, new.first_bar, holds_together(song)) == (kind, 8, True)
+    assert notes_in(song, 8, new.stop_bar, "melody")
+    assert notes_in(song, 8, new.stop_bar, "chords")
+    assert notes_in(song, 0, 8, "melody") == notes_in(before, 0, 8, "melody")
+    assert notes_in(song, new.stop_bar, new.stop_bar + 8) == notes_in(before, 8, 16)
+
+
+def test_the_song_builds_on_the_chords_on_show_and_again_gives_others():
+    work = work_of(replace(demo_clip(), tracks=demo_clip().tracks[:1]), job="harmonize", takes=2)
+    liked = replace(writing.generated(work, Event()), chosen=1)
+    first = writing.generated(replace(liked, task=replace(liked.task, job="song", takes=1)), Event())
+    second = writing.generated(replace(first, task=replace(first.task, seed=2)), Event())
+    assert first.song.sheet != second.song.sheet
+    for song in (first.song, second.song):
+        assert (len(song.sheet.bars), song.sheet.excerpt(0, 8).chords) == (48, liked.song.sheet.chords)
+
+
+def test_a_song_goes_on_from_the_sections_that_it_has():
+    begun = write_section(only(0), "chorus", seed=1)[0].song
+    song = write_song(begun, "verse chorus bridge chorus", seed=1)[0].song
+    assert names(song) == ["Verse 1", "Chorus 1", "Bridge", "Chorus 2"]
+    with pytest.raises(SegueError, match="that form already"):
+        write_song(song, "verse chorus bridge chorus")
+
+
+def test_a_song_from_nothing_keeps_to_the_range_and_key_asked_for():
+    controls = Controls(lowest_pitch=57, highest_pitch=69, in_key=True)
+    sheet = write_song(writing.from_nothing(Work()).song, controls=controls, seed=1)[0].song.sheet
+    assert {note.pitch for note in sheet.melody} <= {57, 59, 60, 62, 64, 65, 67, 69}
+    assert all(sheet.excerpt(*section[1:3]).melody for section in sheet.sections)
+
+
+def test_sections_are_found_from_repeats():
+    song = write_song(only(0, 1), seed=1)[0].song
+    found = with_found_sections(replace(song, sheet=replace(song.sheet, sections=())))
+    assert found.sheet.sections == song.sheet.sections
+    assert with_found_sections(only(0, 1)).sheet.sections == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "verse pre-chorus chorus chorus bridge:4",
+        "Verse 1, Pre Chorus, Chorus x2, Bridge (4 bars)",
+        "“VERSE – prechorus – refrain ×2 – middle eight: 4”",
+        "[Verse1]\n[Pre‑Chorus]\t[Hook] > chorus 2 | bridge:4.",
+    ],
+)
+def test_a_form_is_read_as_people_type_it(text):
+    assert parse_form(text) == [
+        ("verse", None),
+        ("pre-chorus", None),
+        ("chorus", None),
+        ("chorus", None),
+        ("bridge", 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (" ", "empty"),
+        ("verse chours", "'chours' is not"),
+        ("verses", "'verses'"),
+        ("verse x99", "at most"),
+        ("verse:0", "2 to"),
+    ],
+)
+def test_a_bad_form_gets_one_line(text, message):
+    with pytest.raises(SegueError, match=message):
+        parse_form(text)
