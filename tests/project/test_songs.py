@@ -9,26 +9,18 @@ from segue.arranging import changed_parts, demo_clip
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.hearing import hear
-from segue.music.clip import Note
 from segue.project import sections, writing
 from segue.project.form import parse_form
 from segue.project.repeats import with_found_sections
 from segue.project.session import holds_together
 from segue.project.songs import write_section, write_song
 from segue.project.work import Bars, Work
-from tests.support.songs import band_clip, notes_in, shared, song_figures, tunes, work_of
+from tests.support.songs import band_clip, notes_in, shared, song_figures, tunes, with_a_pickup, work_of
 
 
 def only(*tracks):
     clip = band_clip()
     return hear(replace(clip, tracks=tuple(clip.tracks[index] for index in tracks)))
-
-
-def with_a_pickup():
-    clip = demo_clip()
-    late = [Note(note[0] + 1920, note[1] + 1920, *note[2:]) for note in clip.tracks[0].notes]
-    track = replace(clip.tracks[0], notes=(Note(1440, 1680, 64, 80), Note(1680, 1920, 65, 80), *late))
-    return hear(replace(clip, tracks=(track,), end_tick=9 * 1920))
 
 
 def names(song):
@@ -66,7 +58,7 @@ def test_a_short_loop_goes_round_to_make_its_section():
 
 
 def test_a_pickup_comes_back_with_its_verse_and_ends_an_intro():
-    clip = with_a_pickup()
+    clip = hear(with_a_pickup())
     song = write_song(clip, "verse chorus verse", seed=1)[0].song
     assert song.sheet.excerpt(16, 17).melody[-2:] == clip.sheet.melody[:2]
     song = write_section(clip, "intro", seed=1)[0].song

@@ -27,6 +27,13 @@ def band_clip():
     return replace(clip, tracks=tracks, tempos=(Tempo(0, 100.0), Tempo(4 * BAR, 110.0)))
 
 
+def with_a_pickup():
+    clip = demo_clip()
+    late = [Note(note[0] + BAR, note[1] + BAR, *note[2:]) for note in clip.tracks[0].notes]
+    track = replace(clip.tracks[0], notes=(Note(1440, 1680, 64, 80), Note(1680, 1920, 65, 80), *late))
+    return replace(clip, tracks=(track,), end_tick=9 * BAR)
+
+
 def work_of(clip, **task):
     work = from_clip(Work(), clip)
     return replace(work, task=replace(Task(takes=1, seed=1), **task))

@@ -63,7 +63,8 @@ def register(sheet: LeadSheet, kind: str | None, controls: Controls) -> range:
     floor, ceiling = max(floor, controls.lowest_pitch), min(ceiling, controls.highest_pitch)
     if ceiling - floor < NARROWEST:
         floor, ceiling = controls.lowest_pitch, controls.highest_pitch
-    lowest = max(min(middle - REACH, ceiling - NARROWEST), floor)
+    below = REACH - character(kind).lift // 2  # left alone, a melody sinks back to where it was
+    lowest = max(min(middle - below, ceiling - NARROWEST), floor)
     return range(lowest, min(max(middle + REACH, lowest + NARROWEST), ceiling) + 1)
 
 

@@ -1,7 +1,6 @@
 """Filling the empty sections of a lead sheet: new ones are composed to contrast, and the others come back."""
 
 from dataclasses import dataclass, replace
-from statistics import fmean
 from threading import Event
 
 from segue import jobs
@@ -53,8 +52,8 @@ class Songwriter:
         given = Span(start, self.empty.start_pulse)
         if start < given.end_pulse < end:
             bar = sheet.bars[sheet.bar_at(given.end_pulse - 1)]
-            for chord in between(sheet.chords, given.end_pulse - 1, given.end_pulse):  # over the room for a pickup
-                sheet = cadences.with_chord(sheet, bar._replace(start_pulse=chord.start_pulse), chord.chord)
+            held = (old._replace(end_pulse=bar.end_pulse) if old[1] == given.end_pulse else old for old in sheet.chords)
+            sheet = replace(sheet, chords=tuple(held))  # over the room that was left for a pickup
             sheet = _round(sheet, Span(start, bar.end_pulse), Span(bar.end_pulse, end), "chords")
             if not unsung and bar.end_pulse < end:
                 return self._drawn(sheet, index, Span(given.end_pulse, end), "melody")[0]
@@ -95,16 +94,20 @@ class Songwriter:
             bar = sheet.bars[last]._replace(end_pulse=span.end_pulse)
             return cadences.with_long_note(sheet, bar, pitches, near)
 
+        def landed(sheet: LeadSheet) -> LeadSheet:
+            """The last note is chosen again, now that the one before it is known."""
+            before = between(sheet.melody, span.start_pulse, sheet.bars[last].start_pulse)
+            return closed(sheet, before[-1].pitch) if before else sheet
+
         if first == last:
             return best(sheet, Bars(first, last + 1))
         restates = character(kind).restates and half >= 4
         if not (restates and (layer == "both" or _same_chords(sheet, first, first + half))):
-            return best(closed(sheet, wanted), Bars(first, last))
+            return landed(best(closed(sheet, wanted), Bars(first, last)))
         sheet = best(sheet, Bars(first, first + half))
         again = Bars(first + half, last - 1).span(sheet)
         sheet = _round(sheet, Bars(first, first + half).span(sheet), again, layer)
-        sheet = closed(sheet, fmean([wanted, *(note.pitch for note in between(sheet.melody, *again)[-1:])]))
-        return self._drawn(sheet, index, Bars(last - 1, last).span(sheet), layer)[0]
+        return landed(self._drawn(closed(sheet, wanted), index, Bars(last - 1, last).span(sheet), layer)[0])
 
     def _repeated(self, sheet: LeadSheet, index: int, source: int) -> LeadSheet:
         """With its pickup. A verse is varied before its last bar."""
