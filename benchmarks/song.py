@@ -132,4 +132,7 @@ def speed() -> None:
 
 if __name__ == "__main__":
     what, split = [*sys.argv[1:], "valid"][:2] if sys.argv[1:] else ("speed", "")
-    {"songs": partial(songs, split), "sections": partial(found_sections, split), "speed": speed}[what]()
+    if what == "speed":
+        speed()
+    else:
+        {"songs": songs, "sections": found_sections}[what](split)

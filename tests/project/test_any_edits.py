@@ -98,8 +98,10 @@ def check_whole(work):
         assert all(one.end_pulse <= following.start_pulse for one, following in pairwise(layer))
 
 
-@settings(max_examples=int(__import__("os").environ.get("N", 60)))
-@given(st.sampled_from(STARTS), st.lists(st.tuples(st.sampled_from(list(EDITS)), numbers, numbers), min_size=3, max_size=6))
+@settings(max_examples=60)
+@given(
+    st.sampled_from(STARTS), st.lists(st.tuples(st.sampled_from(list(EDITS)), numbers, numbers), min_size=3, max_size=6)
+)
 def test_any_edits(start, edits):
     work = start()
     for name, a, b in edits:

@@ -2,19 +2,21 @@
 
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 from segue.arranging import demo_clip
-from segue.music.clip import Event, Note, Tempo, Track
-from segue.music.sheet import between
+from segue.music.clip import Clip, Event, Note, Tempo, Track
+from segue.music.sheet import LeadSheet, between
 from segue.project import sections
 from segue.project.characters import section_span
 from segue.project.work import Bars, Task, Work
 from segue.project.writing import from_clip
 
 BAR = 1920  # ticks
+Tune = set[tuple[int, int]]
 
 
-def band_clip():
+def band_clip() -> Clip:
     """The demo's eight bars with a bass and drums. The chords are pedalled, and bars 5 to 8 are faster and softer."""
     clip = demo_clip()
     melody, chords = clip.tracks[:2]
@@ -34,12 +36,12 @@ def with_a_pickup():
     return replace(clip, tracks=(track,), end_tick=9 * BAR)
 
 
-def work_of(clip, **task):
+def work_of(clip: Clip, **task: Any) -> Work:
     work = from_clip(Work(), clip)
     return replace(work, task=replace(Task(takes=1, seed=1), **task))
 
 
-def in_sections():
+def in_sections() -> Work:
     """Verse, Chorus 1 and a linked Chorus 2, of four bars each."""
     work = sections.name_section(work_of(band_clip()), Bars(0, 4), "Verse")
     return sections.duplicate_section(sections.name_section(work, Bars(4, 8), "Chorus"), 1)
@@ -53,18 +55,18 @@ def notes_in(song, first_bar, stop_bar, *roles):
     return [(note.start_tick - start, note.end_tick - start, *note[2:5]) for note in inside]
 
 
-def tunes(sheet, kind):
+def tunes(sheet: LeadSheet, kind: str) -> list[Tune]:
     """For each section of that kind, its melody as places and pitches."""
     spans = [section_span(sheet, index) for index, section in enumerate(sheet.sections) if section.kind == kind]
     return [{(at, pitch) for at, _, pitch in between(sheet.melody, *span, move=-span[0])} for span in spans]
 
 
-def shared(one, other):
+def shared(one: Tune, other: Tune) -> tuple[float, float]:
     """The share of notes that two tunes have in common, of the longer and of the shorter."""
     return len(one & other) / max(len(one), len(other)), len(one & other) / min(len(one), len(other))
 
 
-def song_figures(sheet):
+def song_figures(sheet: LeadSheet) -> tuple[float, float, float]:
     """The least that choruses share, the most that one shares with a verse or bridge, and its lift in semitones."""
     choruses, verses = tunes(sheet, "chorus"), tunes(sheet, "verse")
     alike = min(shared(one, other)[0] for one in choruses for other in choruses)

@@ -6,12 +6,13 @@ from segue.arranging import perform
 from segue.controls import Controls
 from segue.jobs import fitting_band
 from segue.music.clip import Note
+from segue.music.part import Role
 from segue.music.sheet import Draft, Span
 from segue.music.song import Song
 from segue.project.timeline import early_ticks
 from segue.project.work import Bars
 
-BAND = ("chords", "bass", "drums", "other")
+BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
 
 
 def has_own_band(song: Song) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from segue.arranging import labelled
 from segue.errors import SegueError
 from segue.hearing import Hints, hear_again
-from segue.music.clip import Note
 from segue.music.part import Part, Role
 from segue.music.sheet import ChordSpan, KeyChange
 from segue.music.song import Song
@@ -43,7 +42,7 @@ def _transposed(song: Song, semitones: int) -> Song:
     moves = [semitones * (part.role != "drums" and not part.keyswitches) for part in song.parts]
     tracks = []
     for track in song.clip.tracks:
-        notes = tuple(sorted(Note(*note[:2], note.pitch + moves[note.part], *note[3:]) for note in track.notes))
+        notes = tuple(sorted(note._replace(pitch=note.pitch + moves[note.part]) for note in track.notes))
         if not all(0 <= note.pitch <= 127 for note in notes):
             raise SegueError("That would take some of the notes off the keyboard.")
         tracks.append(replace(track, notes=notes))
