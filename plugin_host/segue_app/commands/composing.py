@@ -63,17 +63,6 @@ def files(args: argparse.Namespace) -> list[Source]:
     return named or [Source("demo", partial(_heard, args, None))]
 
 
-def mention_old_part(song: Song, part: str) -> None:
-    """Say what becomes of a part that the clip has already, when a new one is written for the whole clip."""
-    if song.contents != "both":
-        return
-    name = song.clip.name
-    if own := next((old.name for old in song.parts if old.by_segue and old.role == part), None):
-        say(f"{name} has a {own} track already, which the takes write afresh.")
-    else:
-        say(f"{name} keeps its own {part} beside the new track. Mute one, or use `segue redo --part {part}`.")
-
-
 def _write_midi(song: Song, path: Path) -> None:
     from segue.midi import write_midi
 

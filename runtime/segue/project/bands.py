@@ -15,14 +15,11 @@ from segue.project.work import Bars
 BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
 
 
-def has_own_band(song: Song) -> bool:
-    return any(not part.by_segue and part.role in BAND for part in song.parts)
-
-
 def with_a_band(song: Song, controls: Controls) -> Controls:
     """A song with no accompaniment of the user's gets a built-in band, unless a band or a voicing is named."""
     unnamed = controls.band == controls.voicing == "auto"
-    return replace(controls, band=fitting_band(song)) if unnamed and not has_own_band(song) else controls
+    own = any(not part.by_segue and part.role in BAND for part in song.parts)
+    return replace(controls, band=fitting_band(song)) if unnamed and not own else controls
 
 
 def segues_stretch(song: Song) -> Span:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Unpack
 
 from segue import jobs
-from segue.arranging import perform
+from segue.arranging import has_band, perform
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.jobs import Options, Take
 from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Section, Span
 from segue.music.song import Song
-from segue.project.bands import has_own_band, silenced, with_a_band
+from segue.project.bands import silenced, with_a_band
 from segue.project.characters import CHARACTERS, USUAL_BARS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
@@ -110,8 +110,8 @@ def _written(song: Song, slots: Sequence[Slot], **options: Unpack[Options]) -> l
     base = laid_out(_harmonized(song, **options), slots)
     whole = Span(0, base.sheet.end_pulse)
     empty = _empty_stretch(song.sheet, base.sheet, slots) if song.sheet.melody or song.sheet.chords else whole
-    bare = not (has_own_band(song) or song.playing("drums"))
-    melody, chords = empty if song.sheet.melody else whole, whole if bare or not song.sheet.chords else empty
+    melody = empty if song.sheet.melody else whole
+    chords = empty if has_band(song) and song.sheet.chords else whole
     base, playing = silenced(base, chords), with_a_band(song, controls)
     model, takes = options.get("model") or jobs.default_model(), []
     for take in range(count):
