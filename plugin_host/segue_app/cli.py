@@ -22,6 +22,7 @@ COMMANDS = {
     "harmonize": "write chords for a melody",
     "melody": "write a melody over chords",
     "arrange": "give a melody, a lead sheet or typed chords a band",
+    "song": "grow a clip into a whole song, with verses, choruses and a band",
     "redo": "rewrite some bars so that they lead into what follows",
     "new": "write a tune from nothing",
     "inspect": "show what Segue hears in a file",

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from segue.music.theory import Chord as Chord
     from segue.music.theory import Key as Key
     from segue.music.theory import Meter as Meter
+    from segue.project.songs import write_section as write_section
+    from segue.project.songs import write_song as write_song
 else:  # out of a type checker's sight, so that it knows each name's type and refuses any other
     _NAMES = {
         "arranging": "demo_clip song_from_sheet",
@@ -54,6 +56,7 @@ else:  # out of a type checker's sight, so that it knows each name's type and re
         "music.song": "Song",
         "music.symbols": "chord_name parse_chord parse_key",
         "music.theory": "Chord Key Meter",
+        "project.songs": "write_section write_song",
     }
     _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
     __all__ = sorted(_MODULES)
