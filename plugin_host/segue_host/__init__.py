@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from segue_host.plugins.catalog import Catalog as Catalog
     from segue_host.plugins.catalog import PluginInfo as PluginInfo
     from segue_host.plugins.catalog import find_plugin as find_plugin
+    from segue_host.plugins.catalog import presets as presets
     from segue_host.plugins.catalog import scan_file as scan_file
     from segue_host.plugins.catalog import scan_plugins as scan_plugins
     from segue_host.plugins.folders import add_folder as add_folder

@@ -104,3 +104,17 @@ class Limiter:
         self._cut, self._gain = float(cuts[-1]), float(edges[-1])
         gains: Audio = np.column_stack([edges[:-1], edges[1:]]) @ self._ACROSS
         return gains.ravel()
+
+
+class Room:
+    """The reverb that the built-in sounds share."""
+
+    def __init__(self) -> None:
+        from pedalboard import Reverb
+
+        self._reverb = Reverb(room_size=0.55, damping=0.6, wet_level=0.075, dry_level=0.5)  # 0.5 is unity
+
+    def process(self, audio: Audio) -> Audio:
+        stereo = audio if len(audio) == 2 else np.repeat(audio, 2, axis=0)
+        wet: Audio = self._reverb.process(stereo, SAMPLE_RATE, buffer_size=64, reset=False)
+        return wet

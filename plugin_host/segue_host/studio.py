@@ -18,6 +18,7 @@ from segue.music.part import Part
 from segue.music.song import Song
 from segue.rack import AUDIO_SUFFIXES, Plugin, Rack
 from segue_host.audio import Audio
+from segue_host.playback.loudness import trim
 from segue_host.playback.mixer import JAM, Mixer
 from segue_host.playback.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
 from segue_host.playback.score import Music, Score
@@ -160,7 +161,7 @@ class Studio:
     ) -> Iterator[Iterable[Audio]]:
         heard = [part for part in score.music.sounding_parts(rack) if stem in (None, part)]
         with Mixer(self.pool) as mixer:
-            mixer.cancel = cancel
+            mixer.cancel, mixer.trim = cancel, trim(score)
             mixer.set_rack(rack if stem is None else replace(rack, effects=()), score.music.parts, cancel, only=heard)
             with closing(blocks(score, mixer, progress)) as rendered:
                 yield rendered

@@ -10,6 +10,7 @@ from typing import Any
 
 from segue.errors import SegueError
 from segue.files import replacing
+from segue.music.clip import DRUM_CHANNEL
 from segue.music.part import Part, Role
 
 BUILT_IN = ("auto", "keys", "pad", "pluck", "lead", "bass", "drums")  # "auto" follows General MIDI programs
@@ -84,6 +85,11 @@ def absent_roles(parts: Sequence[Part]) -> list[Role]:
     return [role for role in BAND if all(part.role != role for part in parts)]
 
 
+def sounding_role(part: Part) -> Role:
+    """Drums that are left alone are still drums."""
+    return "drums" if part.role == "alone" and part.channel == DRUM_CHANNEL else part.role
+
+
 def _role_field(role: str) -> str:
     return role if role in BAND else "other"
 
@@ -109,8 +115,9 @@ class Rack:
         own, strips = dict(self.parts), []
         for name, part in zip(strip_names(parts), parts, strict=True):
             part = part if part.belongs_to is None else parts[part.belongs_to]
-            clip = None if part.by_segue or part.role == "drums" else self.clip
-            strips.append(own.get(name) or clip or self.role_strip(part.role))
+            role = sounding_role(part)
+            clip = None if part.by_segue or role == "drums" else self.clip
+            strips.append(own.get(name) or clip or self.role_strip(role))
         return strips
 
     def strip(self, parts: Sequence[Part], index: int) -> Strip:
@@ -144,8 +151,10 @@ class Rack:
         Its role takes the new instrument or effects too, for parts and songs yet to come; and the level or pan, if no
         other part has the role.
         """
-        names, strips, role = strip_names(parts), self.strips(parts), _role_field(parts[index].role)
-        fellows = {names[i]: strips[i] for i, part in enumerate(parts) if _role_field(part.role) == role}
+        names, strips = strip_names(parts), self.strips(parts)
+        roles = [_role_field(sounding_role(part)) for part in parts]
+        role = roles[index]
+        fellows = {name: strip for name, strip, other in zip(names, strips, roles, strict=True) if other == role}
         own = dict(self.parts) | fellows | {names[index]: replace(strips[index], **changes)}
         lasting = ("instrument", "effects", *(("level_db", "pan") if len(fellows) == 1 else ()))
         rack = self.with_strip(role, **{name: value for name, value in changes.items() if name in lasting})

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.midi.messages import BEND, CONTROL, NOTE_OFF, NOTE_ON, PEDAL, PROGRAM
-from segue_host import SAMPLE_RATE, Rack
+from segue_host import SAMPLE_RATE, Rack, Studio
 from segue_host.audio import CEILING, Limiter
 from segue_host.messages import BEND_RANGE, Message
 from segue_host.sounds.synth import Synth, sound_of_program
@@ -81,7 +81,9 @@ def test_the_pedal_holds_a_note():
     assert not between(dry("keys", 60, held=0.1), 0.5, 1).any()
 
 
-def test_programs_choose_the_nearest_sound(studio):
+def test_with_no_general_midi_set_programs_choose_the_nearest_sound(monkeypatch):
+    monkeypatch.setenv("SEGUE_SOUNDFONT", "")
+    studio = Studio()
     programs = {
         0: "keys",
         4: "keys",

@@ -102,3 +102,21 @@ def plugin_processes(parent="self"):
         except OSError:  # it ended as we looked
             continue
     return found
+
+
+def k_weighted_energy(audio):
+    """Of each row, through the filters of ITU-R BS.1770, which gives them for 48 kHz."""
+    frames = audio.shape[-1]
+    z = np.exp(-2j * np.pi * np.fft.rfftfreq(frames, 1 / SAMPLE_RATE) / 48_000)
+    shelf = np.polyval([1.19839281, -2.69169619, 1.53512486], z) / np.polyval([0.73248077, -1.69065929, 1], z)
+    weights = np.abs(shelf * (1 - z) ** 2 / np.polyval([0.99007225, -1.99004745, 1], z)) ** 2
+    return np.abs(np.fft.rfft(audio)) ** 2 @ weights * 2 / frames / SAMPLE_RATE
+
+
+def loudness_lufs(audio):
+    """Integrated loudness, with that standard's two gates."""
+    size = SAMPLE_RATE // 10
+    tenths = 10 * k_weighted_energy(audio[:, : audio.shape[1] // size * size].reshape(2, -1, size)).sum(axis=0)
+    blocks = np.convolve(tenths, np.ones(4) / 4, "valid")
+    blocks = blocks[blocks > 10 ** (-69.309 / 10)]
+    return float(10 * np.log10(blocks[blocks > blocks.mean() / 10].mean()) - 0.691)

@@ -3,9 +3,14 @@
 import os
 from pathlib import Path
 
+from segue_host.sounds.general_midi import general_midi_path
 from tests.conftest import need
 
 CRASH, HANG, NAN, PRINT = 1, 2, 3, 4  # pitches that make a Probe misbehave; also ProbeEffect's Fault values
+
+
+def general_midi():
+    return need(general_midi_path(), "FluidR3Mono (fluidr3mono-gm-soundfont on Debian)")
 
 
 def plugin_path(name):

@@ -4,12 +4,15 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from segue.rack import SOUNDFONT_SUFFIXES
 from segue_app.commands.console import complain, say
 from segue_app.commands.sound import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("plugin", nargs="?", metavar="PLUGIN", help="list this plugin's parameters, for --set")
+    parser.add_argument(
+        "plugin", nargs="?", metavar="PLUGIN", help="list this plugin's parameters, for --set, or a SoundFont's presets"
+    )
     for option, text in (("--add", "look in this folder from now on"), ("--remove", "stop looking in an added folder")):
         parser.add_argument(option, type=Path, action="append", default=[], metavar="FOLDER", help=text)
     parser.add_argument("--rescan", action="store_true", help="examine every plugin again, even one that crashed")
@@ -25,11 +28,16 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     import segue_host as host
+    from segue_host.sounds.general_midi import general_midi_path
 
     for folder in args.add:
         host.add_folder(folder.expanduser())
     for folder in args.remove:
         host.remove_folder(folder.expanduser())
+    if args.plugin and args.plugin.lower().endswith(SOUNDFONT_SUFFIXES):
+        whole, *presets = host.presets(Path(args.plugin).expanduser())
+        _table(whole.label, [(preset.name, preset.maker) for preset in presets] or [("one preset",)])
+        return 0
     if args.plugin:
         with progress_bar("Scanning plugins") as progress:
             plugin = host.find_plugin(args.plugin, progress=progress)
@@ -45,5 +53,6 @@ def run(args: argparse.Namespace) -> int:
     if not any(catalog):
         say("No plugins were found.")
     _table("Built-in instruments", [host.BUILT_IN[1:]])
+    _table("General MIDI sounds", [(str(general_midi_path() or "not installed, so the built-in instruments play"),)])
     _table("Folders (--add FOLDER adds one)", [(str(folder),) for folder in host.plugin_folders()])
     return 0

@@ -12,7 +12,7 @@ from segue.errors import SegueError
 from segue.music.clip import Clip
 from segue.music.part import Part
 from segue.music.song import Song
-from segue.rack import BUILT_IN, Plugin, Rack, strip_names
+from segue.rack import BUILT_IN, Plugin, Rack, sounding_role, strip_names
 from segue_app.commands.console import complain
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "sound",
         "PLUGIN is a name from `segue plugins`, a path, or BUNDLE.vst3:NAME. "
-        "An instrument can also be built in: keys, pad, pluck, lead, bass or drums.",
+        "An instrument can also be a SoundFont (FILE.sf2, FILE.sf3:PRESET), "
+        "or built in: keys, pad, pluck, lead, bass or drums.",
     )
     shared: dict[str, Any] = {"action": _InOrder, "dest": "sounds", "default": ()}
     for option, text in _SLOTS.items():
@@ -117,7 +118,7 @@ class Sounds:
         own = {
             name: replace(strip, instrument=self._instrument(part.role, strip.instrument))
             for name, part, strip in zip(strip_names(parts), parts, self.rack.strips(parts), strict=True)
-            if part.role != "drums" and part.belongs_to is None
+            if sounding_role(part) != "drums" and part.belongs_to is None
         }
         clip = rack.clip and replace(rack.clip, instrument=self._instrument("other", rack.clip.instrument))
         return replace(rack, clip=clip, parts=tuple((dict(rack.parts) | own).items()))

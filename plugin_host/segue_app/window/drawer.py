@@ -74,6 +74,7 @@ class RackDrawer(QObject):
             Command("save_rack", "&Save the rack…", "", self._save_rack),
             None,
             Command("plugin", "Choose a &plugin file…", "", self._choose_plugin),
+            Command("soundfont", "Choose a S&oundFont…", "", self._choose_soundfont),
             Command("folder", "Add a plugin &folder…", "", self._add_plugin_folder),
             Command("rescan", "Look for plugins &again", "", partial(sound.scan, True)),
         )
@@ -83,7 +84,8 @@ class RackDrawer(QObject):
         layout = self._holder.layout()
         assert isinstance(layout, QBoxLayout)
         layout.addWidget(made := RackPanel(self._document, self._sound))
-        made.browse_wanted.connect(self._choose_plugin)
+        made.plugin_wanted.connect(self._choose_plugin)
+        made.soundfont_wanted.connect(self._choose_soundfont)
         return made
 
     def show(self, shown: bool) -> None:
@@ -129,6 +131,10 @@ class RackDrawer(QObject):
         if path:
             self._sound.examine(path, partial(self._pick_plugin, place))
 
+    def _choose_soundfont(self, place: Place | None = None) -> None:
+        if path := dialogs.ask_to_open(self._holder, "Choose a SoundFont", "SoundFonts", SOUNDFONT_SUFFIXES):
+            self._sound.examine(path, partial(self._pick_plugin, place))
+
     def _place_of(self, widget: QWidget | None) -> Place | None:
         """Cards of the rack, and rows of the list of parts, say which they are."""
         while widget and widget.property("part") is None:
@@ -168,8 +174,8 @@ class RackDrawer(QObject):
         if info.is_instrument:
             if place is None or place == MIX:
                 place = place_of_role(work, "chords" if work.task.job == "harmonize" else "melody")
-            set_strip(self._document, f"Use {info.name}", place, instrument=info.plugin())
+            set_strip(self._document, f"Use {info.label}", place, instrument=info.plugin())
         else:
             add_effect(self._document, place := MIX if place is None else place, info.plugin())
         self.show(True)
-        self._notices.say(f"{info.name} is now on {place_name(work, place)}.")
+        self._notices.say(f"{info.label} is now on {place_name(work, place)}.")

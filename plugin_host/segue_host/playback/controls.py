@@ -50,11 +50,14 @@ class Controls:
     def between(self, start_tick: int, end_tick: int) -> list[Change]:
         return self._changes[bisect_left(self._changes, (start_tick,)) : bisect_left(self._changes, (end_tick,))]
 
-    def before(self, tick: int) -> Iterator[Change]:
+    def last(self, control: tuple[int, int, int], tick: int) -> Change | None:
+        """The last change before `tick` of one channel, kind and number."""
+        history = self._histories.get(control, ())
+        return history[count - 1] if (count := bisect_left(history, (tick,))) else None
+
+    def before(self, tick: int) -> list[Change]:
         """The last change of each control."""
-        for history in self._histories.values():
-            if count := bisect_left(history, (tick,)):
-                yield history[count - 1]
+        return [change for control in self._histories if (change := self.last(control, tick))]
 
     def first_program(self, channel: int) -> int | None:
         history = self._histories.get((channel, PROGRAM, 0))

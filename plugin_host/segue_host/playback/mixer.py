@@ -11,13 +11,13 @@ import numpy as np
 from segue.errors import SegueError
 from segue.midi.messages import channel_of
 from segue.music.part import Part
-from segue.rack import BAND, Plugin, Rack, strip_names
-from segue_host.audio import SAMPLE_RATE, Audio, Limiter, silence
+from segue.rack import BAND, Plugin, Rack, sounding_role, strip_names
+from segue_host.audio import SAMPLE_RATE, Audio, Limiter, Room, silence
 from segue_host.messages import Block, Message, Timeline, Transport, decode
 from segue_host.playback.strip import Chain, LoadedStrip
 from segue_host.plugins.pool import Pool
 from segue_host.plugins.remote import Remote
-from segue_host.sounds.synth import Room
+from segue_host.sounds.sampler import Sampled
 
 JAM = (Part("clip", "other", 0), *(Part(role, role, 0, by_segue=True) for role in BAND))
 _ROOM_RINGS_FRAMES = 3 * SAMPLE_RATE
@@ -40,6 +40,7 @@ class Mixer:
         self._playing, self._changing = RLock(), Lock()
         self._room, self._room_until = Room(), 0
         self._limiter = Limiter()
+        self.trim = 1.0  # on sampled sounds, to bring one song near the level of another
         self._clock = 0
 
     def __enter__(self) -> Self:
@@ -81,15 +82,15 @@ class Mixer:
                 self._give_back_unused()
             loaded = []
             for name, index in wanted.items():
-                strip, setting = self._strips.get(name) or LoadedStrip(self._pool), settings[index]
+                strip, setting = self._strips.get(name) or LoadedStrip(self._pool, self._live), settings[index]
                 held = strip.remotes
-                plugin = self._lease(setting.instrument, True, held, cancel)
-                loaded.append((name, strip, index, plugin, self._chain(setting.effects, held, cancel)))
+                plugin, sound = self._lease(setting.instrument, True, held, cancel), self._sound(setting.instrument)
+                loaded.append((name, strip, index, plugin, sound, self._chain(setting.effects, held, cancel)))
             effects = self._chain(rack.effects, list(self._effects.remotes), cancel)
             with self._playing:
-                for _, strip, index, plugin, chain in loaded:
+                for _, strip, index, plugin, sound, chain in loaded:
                     strip.plugin, strip.effects.remotes = plugin, chain
-                    strip.set(settings[index], parts[index].role, gains[index])
+                    strip.set(settings[index], sound, sounding_role(parts[index]), gains[index])
                 self._names, self._strips = names, {name: strip for name, strip, *_ in loaded}
                 self._effects.remotes = effects
                 self._give_back_unused()
@@ -152,7 +153,7 @@ class Mixer:
 
     def _lease(self, plugin: Plugin | str, instrument: bool, held: list[Remote], cancel: Event | None) -> Remote | None:
         """One of `held` if there is one of that slot, which is then taken from the list."""
-        if isinstance(plugin, str):
+        if isinstance(plugin, str) or (instrument and plugin.is_soundfont):
             return None
         own = next((remote for remote in held if remote.plugin.id == plugin.id and remote.child.alive), None)
         if own:
@@ -160,6 +161,18 @@ class Mixer:
         if (remote := self._pool.lease(plugin, instrument, cancel, own)) and not own:
             self._leased.append(remote)
         return remote
+
+    def _sound(self, instrument: Plugin | str) -> Sampled | str:
+        """What plays if no plugin does."""
+        if isinstance(instrument, str) and instrument != "auto":
+            return instrument
+        for plugin in (instrument, self._pool.general_midi):
+            if isinstance(plugin, Plugin) and plugin.is_soundfont and not self._pool.has_failed(plugin):
+                try:
+                    return Sampled.of(plugin)
+                except SegueError as error:
+                    self._pool.fail(plugin, error, True)
+        return "auto"
 
     def _chain(self, effects: Sequence[Plugin], held: list[Remote], cancel: Event | None) -> list[Remote]:
         return [remote for effect in effects if (remote := self._lease(effect, False, held, cancel))]
@@ -180,7 +193,7 @@ class Mixer:
             slowest = 0 if self._live else self._slowest_strip()
             buses: dict[bool, Audio] = {}  # by whether it goes into the room
             for strip, sound in coming.items():
-                audio = strip.finish(sound(), frames, timeline, slowest, self.cancel)
+                audio = strip.finish(sound(), frames, timeline, slowest, self.trim, self.cancel)
                 if audio is not None:
                     bus = strip.plugin is None
                     buses[bus] = buses[bus] + audio if bus in buses else audio

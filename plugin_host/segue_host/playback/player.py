@@ -18,6 +18,7 @@ from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
 from segue_host.messages import Block
 from segue_host.playback.audition import Audition, with_stand_ins
 from segue_host.playback.devices import open_output
+from segue_host.playback.loudness import trim
 from segue_host.playback.mixer import Mixer
 from segue_host.playback.render import MAX_TAIL_FRAMES
 from segue_host.playback.score import Cursor, Music, Score
@@ -282,6 +283,7 @@ class Player:
             if music is not score.music or not run.mixed:
                 score = score if music is score.music else Score(music, score)
                 cursor.move(score, score.frame_at(tick))
+                self._mixer.trim = trim(score)
             frames = _BLOCK_FRAMES * (missing if run.mixed else 1)  # larger blocks catch up faster
             self._advance(run, cursor, frames, loop)
             audio = self._play(cursor.take(), score)
@@ -307,6 +309,7 @@ class Player:
                     continue
             if self._music is not cursor.score.music:
                 cursor.score = Score(self._music, cursor.score)
+                self._mixer.trim = trim(cursor.score)
             standing = cursor.score.transport(cursor.score.frame_at(run.tick))._replace(playing=False)
             run.pieces.append(audio := self._play(Block(DEVICE_FRAMES, {}, [(0, standing)]), cursor.score))
             quiet_frames = quiet_frames + DEVICE_FRAMES if peak(audio) < 10 * SILENCE else 0

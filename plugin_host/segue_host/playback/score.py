@@ -19,7 +19,7 @@ from segue.music.part import Part
 from segue.music.song import Song
 from segue.music.theory import Meter
 from segue.music.timing import TempoMap
-from segue.rack import Rack, strip_names
+from segue.rack import Rack, sounding_role, strip_names
 from segue_host.audio import SAMPLE_RATE
 from segue_host.messages import KEYSWITCHES, RESTING, Block, Message, Timeline, Transport
 from segue_host.playback.controls import Controls, reach
@@ -74,7 +74,9 @@ class Score:
         """What an edit has left alone is taken over from the `earlier` score."""
         self.music, self.clip = music, (clip := music.clip)
         self.strips = strip_names(music.parts)
-        self.drums = {name for name, part in zip(self.strips, music.parts, strict=True) if part.role == "drums"}
+        self.drums = {
+            name for name, part in zip(self.strips, music.parts, strict=True) if sounding_role(part) == "drums"
+        }
         same = (
             earlier and earlier.clip.tempos is clip.tempos and earlier.clip.ticks_per_quarter == clip.ticks_per_quarter
         )
@@ -85,6 +87,11 @@ class Score:
             {channel: list(dict.fromkeys(self.strips[part] for part in parts)) for channel, parts in track.items()}
             for track in reach(clip.tracks, music.parts, self.controls)
         ]
+        self._steering: dict[tuple[str, int], list[Controls]] = defaultdict(list)  # by strip and channel
+        for controls, reached in zip(self.controls, self._reach, strict=True):
+            for channel, strips in reached.items():
+                for strip in strips:
+                    self._steering[strip, channel].append(controls)
         last = [note for track in clip.tracks for note in track.notes[-_LOOK_BACK_NOTES:]]
         self.end_frame = max(
             self.frame_at(max((clip.end_tick, *(note.end_tick for note in last)))),
@@ -92,7 +99,7 @@ class Score:
         )
 
     def frame_at(self, tick: float) -> int:
-        return self._frames([tick])[0]
+        return self.frames([tick])[0]
 
     def tick_at(self, frame: float) -> float:
         return float(self._tempo.seconds_to_ticks(frame / SAMPLE_RATE))
@@ -125,7 +132,7 @@ class Score:
             for controls, strips in zip(self.controls, self._reach, strict=True)
             for change in controls.between(start_tick, end_tick)
         ]
-        frames = self._frames([change.tick for change, _ in changes])
+        frames = self.frames([change.tick for change, _ in changes])
         return [
             (frame, (strip, channel, kind, number), value)
             for frame, ((_, channel, kind, number, value), strips) in zip(frames, changes, strict=True)
@@ -148,14 +155,17 @@ class Score:
             if frame <= self.end_frame or (kind, number) != (CONTROL, PEDAL)
         }
 
+    def control_of(self, note: Note, kind: int, number: int) -> int:
+        """Its value in the middle of the note."""
+        control, middle = (note.channel, kind, number), (note.start_tick + note.end_tick) // 2 + 1
+        steering = self._steering[self.strips[note.part], note.channel]
+        changes = [change for controls in steering if (change := controls.last(control, middle))]
+        return max(changes).value if changes else RESTING[kind, number]
+
     def program(self, part: int) -> int | None:
         """The first that the part is given."""
         channel = self.music.parts[part].channel
-        given = (
-            controls.first_program(channel)
-            for controls, strips in zip(self.controls, self._reach, strict=True)
-            if self.strips[part] in strips.get(channel, ())
-        )
+        given = (controls.first_program(channel) for controls in self._steering[self.strips[part], channel])
         return next((program for program in given if program is not None), None)
 
     def timeline(self, start: int, end: int) -> Timeline:
@@ -166,7 +176,7 @@ class Score:
             for changes in (self.clip.tempos, self.clip.meters)
             for change in changes[bisect_left(changes, (first,)) : bisect_left(changes, (stop,))]
         }
-        return [(frame, self.transport(frame)) for frame in dict.fromkeys([start, *self._frames(sorted(ticks))])]
+        return [(frame, self.transport(frame)) for frame in dict.fromkeys([start, *self.frames(sorted(ticks))])]
 
     def transport(self, frame: int) -> Transport:
         clip, latest = self.clip, self.tick_at(frame + 0.5)
@@ -177,7 +187,7 @@ class Score:
         meter = clip.meters[meters - 1].meter if meters else Meter()
         return Transport(bpm, self.tick_at(frame) / clip.ticks_per_quarter, meter, True, frame)
 
-    def _frames(self, ticks: list[int] | list[float]) -> list[int]:
+    def frames(self, ticks: list[int] | list[float]) -> list[int]:
         if not ticks:
             return []
         frames: list[int] = np.rint(self._tempo.ticks_to_seconds(np.array(ticks)) * SAMPLE_RATE).astype(int).tolist()
@@ -186,7 +196,7 @@ class Score:
     def _strikes(self, notes: Iterable[Note]) -> dict[Strike, tuple[int, int]]:
         """Of one key struck twice at once, the longer note is kept."""
         notes, parts = list(notes), self.music.parts
-        frames = self._frames([tick for note in notes for tick in note[:2]])
+        frames = self.frames([tick for note in notes for tick in note[:2]])
         strikes = {}
         for note, start, end in zip(notes, frames[::2], frames[1::2], strict=True):
             channel = KEYSWITCHES if parts[note.part].keyswitches else note.channel

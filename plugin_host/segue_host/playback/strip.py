@@ -7,12 +7,14 @@ from threading import Event
 import numpy as np
 
 from segue.errors import SegueError
+from segue.midi.messages import PROGRAM
 from segue.music.part import Role
 from segue.rack import Strip
 from segue_host.audio import Audio, Delay, Glide, sides, silence
 from segue_host.messages import Message, Timeline
 from segue_host.plugins.pool import Pool
 from segue_host.plugins.remote import Remote
+from segue_host.sounds.sampler import Sampled
 from segue_host.sounds.synth import Synth
 
 _SILENT_AFTER_STRIKES = 16
@@ -42,10 +44,11 @@ class Chain:
 
 
 class LoadedStrip:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, live: bool) -> None:
         self.plugin: Remote | None = None
         self.effects = Chain(pool)
-        self._pool = pool
+        self._pool, self._live = pool, live
+        self._sides = 1.0, 1.0
         self._synth = Synth()  # plays whenever there is no plugin
         self._left, self._right = Glide(1.0), Glide(1.0)
         self._delay = Delay()
@@ -59,20 +62,16 @@ class LoadedStrip:
     def latency(self) -> int:
         return sum(remote.latency for remote in self.remotes)
 
-    def set(self, strip: Strip, role: Role, gain: float) -> None:
-        self._synth.role = role
-        self._synth.sound = strip.instrument if isinstance(strip.instrument, str) else "auto"
-        for glide, side in zip((self._left, self._right), sides(strip.pan), strict=True):
-            if self._clock:
-                glide.move(self._clock, gain * side)
-            else:
-                glide.jump(gain * side)
+    def set(self, strip: Strip, sound: Sampled | str, role: Role, gain: float) -> None:
+        self._synth.role, self._synth.sound = role, sound
+        left, right = sides(strip.pan)
+        self._sides = gain * left, gain * right
 
     def start(
         self, messages: list[Message], frames: int, timeline: Timeline, cancel: Event | None
     ) -> Callable[[], Audio | None]:
         """Returns the way to wait for the instrument's block. None stands for silence."""
-        built_in = partial(self._synth.play, messages, frames)
+        built_in = partial(self._play_built_in, messages, frames)
         if not (remote := self.plugin):
             return built_in
         coming = remote.play(messages, frames, timeline, cancel)
@@ -91,11 +90,10 @@ class LoadedStrip:
         return sound
 
     def finish(
-        self, audio: Audio | None, frames: int, timeline: Timeline, latency: int, cancel: Event | None
+        self, audio: Audio | None, frames: int, timeline: Timeline, latency: int, trim: float, cancel: Event | None
     ) -> Audio | None:
         """The instrument's block through the effects and the fader, and at least `latency` frames late."""
-        left, right = (glide.over(self._clock, frames) for glide in (self._left, self._right))
-        self._clock += frames
+        left, right = self._fader(frames, trim if isinstance(self._synth.sound, Sampled) and not self.plugin else 1)
         wait = max(latency - self.latency, 0)
         if audio is None and not self.effects.remotes and not wait:
             return None
@@ -118,3 +116,28 @@ class LoadedStrip:
     def warn_of_silence(self, strikes: int) -> None:
         if self.plugin and self.plugin.strikes >= strikes:
             self._pool.warn(f"{self.plugin.plugin.label} made no sound. Open its editor and choose a patch.")
+
+    def _play_built_in(self, messages: list[Message], frames: int) -> Audio | None:
+        try:
+            audio = self._synth.play(messages, frames)
+        except SegueError as error:
+            assert isinstance(self._synth.sound, Sampled)
+            self._pool.fail(self._synth.sound.plugin, error, True)
+            self._synth.sound = "auto"
+            self._synth.clear()
+            return self._synth.play(messages, frames)
+        if self._live and (not self._clock or any(message.kind == PROGRAM for message in messages)):
+            self._synth.load_ahead()
+        return audio
+
+    def _fader(self, frames: int, trim: float) -> list[float | Audio]:
+        """The left and right gains over the next block."""
+        gains = []
+        for glide, side in zip((self._left, self._right), self._sides, strict=True):
+            if self._clock:
+                glide.move(self._clock, side * trim)
+            else:
+                glide.jump(side * trim)
+            gains.append(glide.over(self._clock, frames))
+        self._clock += frames
+        return gains

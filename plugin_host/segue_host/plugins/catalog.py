@@ -11,14 +11,19 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from segue.errors import Cancelled, SegueError
-from segue.rack import PLUGIN_SUFFIXES, Plugin
+from segue.rack import PLUGIN_SUFFIXES, SOUNDFONT_SUFFIXES, Plugin
 from segue_host.errors import PluginError
 from segue_host.plugins import process
 from segue_host.plugins.folders import plugin_files, write_json
 from segue_host.plugins.remote import check_path
+from segue_host.sounds.soundfont import KITS, open_soundfont
 
 SCAN_SECONDS = 120.0  # for one plugin
 _VERSION = 1
+_FAMILIES = (
+    *("Pianos", "Bells and mallets", "Organs", "Guitars", "Basses", "Strings", "Ensembles", "Brass", "Reeds", "Pipes"),
+    *("Synth leads", "Synth pads", "Synth effects", "World", "Percussion", "Sound effects"),
+)
 
 
 class PluginInfo(NamedTuple):
@@ -26,6 +31,10 @@ class PluginInfo(NamedTuple):
     path: str
     maker: str
     is_instrument: bool
+
+    @property
+    def label(self) -> str:
+        return self.name or Path(self.path).stem
 
     def plugin(self) -> Plugin:
         """A new slot for it."""
@@ -51,7 +60,9 @@ def scan_plugins(
 
 
 def scan_file(path: Path, *, cancel: Event | None = None) -> list[PluginInfo]:
-    """The plugins in one bundle, wherever it is. Someone asked for it, so an earlier failure is tried again."""
+    """The plugins in one bundle, or the presets of a SoundFont. Someone asked, so an earlier failure is tried again."""
+    if path.suffix.lower() in SOUNDFONT_SUFFIXES:
+        return presets(path)
     check_path(str(path))
     known = _remembered(_read_cache(), path.absolute())
     catalog = _scan([path.absolute()], bool(known and not known.instruments + known.effects), lambda _: None, cancel)
@@ -60,10 +71,23 @@ def scan_file(path: Path, *, cancel: Event | None = None) -> list[PluginInfo]:
     return [*catalog.instruments, *catalog.effects]
 
 
+def presets(path: Path) -> list[PluginInfo]:
+    """A SoundFont's, with their General MIDI family in place of a maker. The first, with no name, follows programs."""
+    found = open_soundfont(path).presets.values()
+    whole = PluginInfo("", str(path.absolute()), "", True)
+    general = len({preset.program for preset in found}) > len(_FAMILIES) * 7
+    families = (
+        "Drum kits" if bank == KITS else _FAMILIES[program // 8 % 16] if general else f"Bank {bank}"
+        for bank, program, _, _ in found
+    )
+    named = [whole._replace(name=preset.name, maker=family) for preset, family in zip(found, families, strict=True)]
+    return [whole, *named] if len(named) > 1 else [whole]
+
+
 def find_plugin(
     text: str, *, instrument: bool | None = None, progress: Callable[[float], None] = lambda _: None
 ) -> Plugin:
-    """The plugin that a user means by a name, part of a name, a path, or `bundle.vst3:Name`."""
+    """The plugin that a user means by a name, part of a name, a path, or `bundle.vst3:Name` or `font.sf2:Preset`."""
     text = text.strip().strip("\"'")
     kind = {True: "instrument", False: "effect", None: "plugin"}[instrument]
     path, _, name = text.rpartition(":")
@@ -78,7 +102,7 @@ def find_plugin(
         instruments, effects, failures = scan_plugins(progress=progress)
         known, name = [*instruments, *effects], text
     wanted = _folded(name)
-    found = [info for info in known if wanted == _folded(info.name)]
+    found = [info for info in known if wanted == _folded(info.name)]  # no name at all is a whole SoundFont's
     if not found:
         for failure in failures:
             if wanted == _folded(Path(failure.path).stem):
@@ -91,7 +115,7 @@ def find_plugin(
         how = "" if name else f" Name one, as in {Path(path).name}:{min(fitting)}"
         raise SegueError(f"{text} could be {_listed(sorted(fitting))}.{how}")
     if found:
-        raise SegueError(f"{found[0].name} is an {'effect' if instrument else 'instrument'}, not an {kind}.")
+        raise SegueError(f"{found[0].label} is an {'effect' if instrument else 'instrument'}, not an {kind}.")
     names = {_folded(info.name): info.name for info in known if instrument in (None, info.is_instrument)}
     close = [names[match] for match in difflib.get_close_matches(wanted, names)]
     hint = f"Did you mean {_listed(close)}?" if close else "`segue plugins` lists what is installed."
@@ -99,7 +123,7 @@ def find_plugin(
 
 
 def _is_plugin_path(text: str) -> bool:
-    return Path(text).suffix.lower() in PLUGIN_SUFFIXES
+    return Path(text).suffix.lower() in PLUGIN_SUFFIXES + SOUNDFONT_SUFFIXES
 
 
 def _folded(name: str) -> str:

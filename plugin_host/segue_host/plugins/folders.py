@@ -12,6 +12,7 @@ from segue.errors import SegueError
 from segue.files import replacing
 from segue.rack import PLUGIN_SUFFIXES
 
+OWN_PLUGIN = "segue.vst3"  # it belongs in a DAW
 _VERSION = 1
 
 
@@ -44,10 +45,10 @@ def plugin_files() -> Iterator[Path]:
                 is_plugin = path.suffix.lower() in PLUGIN_SUFFIXES and not name.startswith("._")
                 if (is_plugin or name in inside) and os.path.exists(path) and path.resolve() not in seen:  # noqa: PTH110
                     seen.add(path.resolve())
-                    if is_plugin:
-                        yield path
-                    else:
+                    if not is_plugin:
                         subfolders.append(name)
+                    elif name.lower() != OWN_PLUGIN:
+                        yield path
 
 
 def _settings_file() -> Path:

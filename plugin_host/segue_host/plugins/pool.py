@@ -8,6 +8,7 @@ from segue.errors import Cancelled, SegueError
 from segue.rack import Plugin, Rack
 from segue_host.errors import PluginError
 from segue_host.plugins.remote import Remote
+from segue_host.sounds.general_midi import general_midi_path
 
 
 def _slot(plugin: Plugin) -> tuple[str, str, str]:
@@ -27,12 +28,13 @@ class Pool:
         self._failed: set[tuple[str, str, str]] = set()
         self._said: set[str] = set()
         self._closed = False
+        self.general_midi = Plugin(str(path)) if (path := general_midi_path()) else None  # what "auto" plays
 
     def lease(
         self, plugin: Plugin, instrument: bool, cancel: Event | None, held: Remote | None = None
     ) -> Remote | None:
         """An instance in `plugin`'s state: `held`, if it is one of that slot. None if it failed and we carry on."""
-        if _slot(plugin) in self._failed:
+        if self.has_failed(plugin):
             return None
         remote = held
         try:
@@ -49,6 +51,9 @@ class Pool:
                 self.give_back(remote)
             self.fail(plugin, error, instrument)
             return None
+
+    def has_failed(self, plugin: Plugin) -> bool:
+        return _slot(plugin) in self._failed
 
     def give_back(self, remote: Remote) -> None:
         with self._lock:
@@ -80,7 +85,7 @@ class Pool:
             loaded = {_slot(remote.plugin) for remote in self._loaded if remote.child.alive}
         instruments = [strip.instrument for strip in rack.all_strips]
         for plugin in rack.plugins:
-            if _slot(plugin) not in loaded:
+            if _slot(plugin) not in loaded and not plugin.is_soundfont:
                 self.fail(plugin, PluginError(f"{plugin.label} was not loaded."), plugin in instruments)
 
     def warn(self, message: str) -> None:
@@ -90,7 +95,7 @@ class Pool:
 
     def trim(self, rack: Rack) -> None:
         """Unload what is idle and no longer in the rack."""
-        wanted = set(map(_slot, rack.plugins))
+        wanted = {_slot(plugin) for plugin in (*rack.plugins, self.general_midi) if plugin}
         with self._lock:
             self._failed &= wanted
             busy = {*self._leased, *self._visited}

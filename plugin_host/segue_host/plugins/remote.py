@@ -11,11 +11,12 @@ import numpy as np
 
 from segue.errors import Cancelled, SegueError
 from segue.midi.messages import NOTE_ON
-from segue.rack import PLUGIN_SUFFIXES, Plugin
+from segue.rack import PLUGIN_SUFFIXES, SOUNDFONT_SUFFIXES, Plugin
 from segue_host.audio import ECHO_GAP_FRAMES, SILENCE, Audio, peak
 from segue_host.errors import PluginError
 from segue_host.messages import Message, Timeline
 from segue_host.plugins import process, wire
+from segue_host.plugins.folders import OWN_PLUGIN
 from segue_host.plugins.keyboard import Keyboard
 
 _ABSURD_PEAK = 1e6
@@ -28,8 +29,12 @@ class Parameter(NamedTuple):
 
 
 def check_path(path: str) -> None:
+    if Path(path).suffix.lower() in SOUNDFONT_SUFFIXES:
+        raise PluginError(f"{Path(path).name} is a SoundFont, not a plugin. It is an instrument, and has no settings.")
     if Path(path).suffix.lower() not in PLUGIN_SUFFIXES:
         raise PluginError(f"{Path(path).name} is not a VST3 or Audio Unit plugin.")
+    if Path(path).name.lower() == OWN_PLUGIN:
+        raise PluginError(f"{Path(path).name} is Segue's own plugin. Put it on a track in your DAW.")
     if not Path(path).exists():
         raise PluginError(f"{Path(path).stem} is missing: there is nothing at {path}.")
 

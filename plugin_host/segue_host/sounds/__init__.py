@@ -1,1 +1,1 @@
-"""The built-in instruments. Nothing is sampled: every sound is computed when it is first played."""
+"""The instruments that are not plugins: SoundFonts, and sounds that are computed when they are first played."""

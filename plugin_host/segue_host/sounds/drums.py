@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue_host.audio import SAMPLE_RATE, Audio
-from segue_host.sounds.tones import CHUNK
+from segue_host.sounds.voice import CHUNK
 
 
 class Drum(NamedTuple):
@@ -66,10 +66,6 @@ HI_HATS = (42, 44, 46)  # each chokes the one before
 
 
 class Hit:
-    """Offers what a Tone does."""
-
-    release_frames = SAMPLE_RATE // 30
-
     def __init__(self, drum: Drum) -> None:
         self.frames = CHUNK * int(np.ceil(7 * max(drum.skin_seconds, drum.noise_seconds) * SAMPLE_RATE / CHUNK))
         time = np.arange(self.frames, dtype=np.float32) / SAMPLE_RATE

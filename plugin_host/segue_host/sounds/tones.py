@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue_host.audio import SAMPLE_RATE, Audio
+from segue_host.sounds.voice import CHUNK
 
 Floats = NDArray[np.float64]
 
 TOP_HZ = 11_000  # a bend of an octave still stays under the Nyquist frequency
 LAYERS = 4  # of brightness, chosen by velocity; loudness follows velocity in full
-CHUNK = 16_384
 _ROW = 128
 _ROWS = 16  # in one product: few enough that BLAS wakes no threads
 _FAINT = 2e-5

@@ -29,7 +29,9 @@ def parts_of(work: Work) -> tuple[Part, ...]:
 def places(work: Work) -> dict[Place, str]:
     """Each with its name."""
     parts = parts_of(work)
-    own = {index: name for index, name in enumerate(strip_names(parts)) if parts[index].belongs_to is None}
+    own: dict[Place, str] = {
+        index: name for index, name in enumerate(strip_names(parts)) if parts[index].belongs_to is None
+    }
     return {**own, **{role: role.capitalize() for role in absent_roles(parts)}, MIX: "Mix"}
 
 

@@ -52,6 +52,7 @@ class Sound(QObject):
         self.device: str | None = None
         self.devices: list[str] = []
         self.catalog: Catalog | None = None
+        self.general_midi: list[PluginInfo] = []  # the presets that come with Segue
         self.studio: Studio | None = None
         self.transport = Worker(self)  # opening a sound card can take a while
         self.plugins = Worker(self, threads=2)
@@ -74,7 +75,7 @@ class Sound(QObject):
     def rack(self) -> Rack:
         """The document's, less the plugins that are held back."""
         rack = self._document.work.rack
-        if (paths := {plugin.path for plugin in rack.plugins}) != self._plugin_paths:
+        if (paths := {plugin.path for plugin in rack.plugins if not plugin.is_soundfont}) != self._plugin_paths:
             self._plugin_paths, self._strangers = paths, trust.strangers(sorted(paths))
             for path in self._strangers:
                 self.held_back.emit(path)
@@ -208,6 +209,9 @@ class Sound(QObject):
         def find(cancel: Event = self._cancel) -> "Catalog":
             if new_folder:
                 segue_host.add_folder(new_folder)
+            if self.studio and (font := self.studio.pool.general_midi):
+                with suppress(SegueError):  # playback tells of it
+                    self.general_midi = segue_host.presets(Path(font.path))[1:]
             return segue_host.scan_plugins(rescan=rescan, cancel=cancel)
 
         def found(catalog: "Catalog") -> None:

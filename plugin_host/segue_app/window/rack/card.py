@@ -1,17 +1,21 @@
 """One strip of the rack: an instrument, effects, a level and a pan."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
+import segue_host
+from segue.errors import SegueError
 from segue.rack import BUILT_IN, PRESET_SUFFIX, Plugin, Strip
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.rack import MIX, Place, add_effect, own_plugin, set_strip, strip_of
 from segue_app.window.controllers.sound import Sound
-from segue_app.window.roll.notes import COLOURS
 from segue_app.window.widgets import dialogs, theme
 from segue_app.window.widgets.controls import (
     Button,
@@ -37,16 +41,28 @@ def sound_name(instrument: Plugin | str) -> str:
 
 
 def list_plugins(menu: QMenu, plugins: Sequence["PluginInfo"], pick: Callable[["PluginInfo"], object]) -> None:
-    """By maker, when there are many."""
-    makers = sorted({info.maker for info in plugins}) if len(plugins) > MOST_UNGROUPED else []
-    groups = {maker: menu.addMenu(literal(maker or "Other")) for maker in makers if len(makers) > 1}
-    for info in plugins:
-        groups.get(info.maker, menu).addAction(literal(info.name), partial(pick, info))
+    """By maker, when there are many. A SoundFont's presets go by family, after the whole font."""
+    makers = {info.maker for info in plugins}
+    grouped = len(plugins) > MOST_UNGROUPED and len(makers) > 1
+    groups: dict[str, QMenu] = {}
+    for info in (
+        plugins if plugins and plugins[0].plugin().is_soundfont else sorted(plugins, key=lambda i: grouped * i.maker)
+    ):
+        if grouped and info.name and info.maker not in groups:
+            groups[info.maker] = menu.addMenu(literal(info.maker or "Other"))
+        text = info.name or "Follow the part's programs"
+        (groups[info.maker] if grouped and info.name else menu).addAction(literal(text), partial(pick, info))
+
+
+def _empty(menu: QMenu) -> None:
+    menu.clear()
+    for inner in menu.findChildren(QMenu):
+        inner.deleteLater()
 
 
 def _with_menu(button: Button, fill: Callable[[QMenu], None]) -> Button:
     menu = QMenu(button)
-    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(partial(_empty, menu))
     menu.aboutToShow.connect(lambda: fill(menu))
     button.setMenu(menu)
     return button
@@ -55,16 +71,17 @@ def _with_menu(button: Button, fill: Callable[[QMenu], None]) -> Button:
 class StripCard(QFrame):
     """One part, or the mix. A plugin dropped on it goes into it."""
 
-    browse_wanted = Signal(object)
+    plugin_wanted = Signal(object)
+    soundfont_wanted = Signal(object)
 
-    def __init__(self, place: Place, name: str, role: str, document: Document, sound: Sound) -> None:
+    def __init__(self, place: Place, name: str, colour: QColor, document: Document, sound: Sound) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.setProperty("part", place)
         self.place, self._name, self._document, self._sound = place, name, document, sound
         dot = QFrame()
         dot.setFixedSize(8, 8)
-        dot.setStyleSheet(f"background: {COLOURS.get(role, theme.FAINT).name()}; border-radius: 4px")
+        dot.setStyleSheet(f"background: {colour.name()}; border-radius: 4px")
         title = ElidedLabel("strong")
         title.setText(name)
         describe(title, name, name)
@@ -99,9 +116,9 @@ class StripCard(QFrame):
             self.level.setToolTip(f"{strip.level_db:+g} dB. A double click resets it.")
             for which, switch in self.switches.items():
                 switch.setChecked(getattr(strip, which))
-            self.instrument.setText(self._fitted(sound_name(strip.instrument), 96 if self._instrument else 126))
+            self.instrument.setText(self._fitted(sound_name(strip.instrument), 96 if self._has_settings else 126))
             self.instrument.setAccessibleDescription(sound_name(strip.instrument))
-            self.editor.setVisible(self._instrument is not None)
+            self.editor.setVisible(self._has_settings)
         effects = strip.effects
         if [effect.id for effect in effects] != self._shown_effects:
             self._shown_effects = [effect.id for effect in effects]
@@ -120,6 +137,10 @@ class StripCard(QFrame):
     def _instrument(self) -> Plugin | None:
         instrument = self._strip.instrument
         return instrument if isinstance(instrument, Plugin) else None
+
+    @property
+    def _has_settings(self) -> bool:
+        return self._instrument is not None and not self._instrument.is_soundfont
 
     def _fitted(self, text: str, width: int) -> str:
         """Indented with spaces, since Qt ignores the left padding of a button that has a menu."""
@@ -180,13 +201,24 @@ class StripCard(QFrame):
         def use(instrument: Plugin | str) -> None:
             set_strip(self._document, f"Use {sound_name(instrument)}", self.place, instrument=instrument)
 
-        if plugin := self._instrument:
+        def choose(info: "PluginInfo") -> None:
+            use(info.plugin())
+
+        plugin, general_midi = self._instrument, self._sound.general_midi
+        if plugin and not plugin.is_soundfont:
             self._offer_settings(plugin.id, menu)
+        elif plugin and not (general_midi and plugin.path == general_midi[0].path):
+            with suppress(SegueError):  # playback has told of it
+                presets = segue_host.presets(Path(plugin.path))
+                list_plugins(menu.addMenu(literal(Path(plugin.path).stem)), presets, choose)
         for name in BUILT_IN:
             menu.addAction(sound_name(name), partial(use, name))
+        if general_midi:
+            list_plugins(menu.addMenu("General MIDI"), general_midi, choose)
         menu.addSeparator()
         catalog = self._sound.catalog
-        self._offer_plugins(menu, catalog and catalog.instruments, lambda info: use(info.plugin()))
+        self._offer_plugins(menu, catalog and catalog.instruments, choose)
+        menu.addAction("Choose a SoundFont…", partial(self.soundfont_wanted.emit, self.place))
 
     def _offer_effects(self, menu: QMenu) -> None:
         catalog = self._sound.catalog
@@ -202,4 +234,4 @@ class StripCard(QFrame):
             searching = not self._sound.plugins.idle
             menu.addAction("Looking for plugins…" if searching else "No plugins found").setEnabled(False)
         menu.addSeparator()
-        menu.addAction("Choose a plugin file…", partial(self.browse_wanted.emit, self.place))
+        menu.addAction("Choose a plugin file…", partial(self.plugin_wanted.emit, self.place))

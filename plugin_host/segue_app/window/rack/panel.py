@@ -1,20 +1,22 @@
 """The rack: a strip for each part, effects on the mix, and the audio device."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.rack import Place, parts_of, places
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.rack.card import StripCard
+from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import Choice, captioned, column, label, row, scrolling
 
 WIDTH = 296
 
 
 class RackPanel(QFrame):
-    browse_wanted = Signal(object)  # for a place
+    plugin_wanted = Signal(object)  # a file of one, for a place
+    soundfont_wanted = Signal(object)
 
     def __init__(self, document: Document, sound: Sound) -> None:
         super().__init__()
@@ -22,7 +24,7 @@ class RackPanel(QFrame):
         self.setFixedWidth(WIDTH)
         self._document, self._sound = document, sound
         self.strips: dict[Place, StripCard] = {}
-        self._shown: list[tuple[Place, str, str]] = []
+        self._shown: list[tuple[Place, str, QColor]] = []
         self._cards = column(spacing=7)
         self.device = Choice("Audio device", {None: "System default"})
         self.device.picked.connect(sound.set_device)
@@ -51,18 +53,19 @@ class RackPanel(QFrame):
 
     def _lay_out_cards(self) -> None:
         work = self._document.work
-        parts = parts_of(work)
-        wanted = [
-            (place, name, parts[place].role if isinstance(place, int) else place)
-            for place, name in places(work).items()
-        ]
+        colours: dict[Place, QColor] = dict(enumerate(theme.part_colours(parts_of(work))))
+        colours |= {role: shades[0] for role, shades in theme.ROLE_COLOURS.items()}
+        wanted = [(place, name, colours.get(place, theme.FAINT)) for place, name in places(work).items()]
         if wanted == self._shown:
             return
         for card in self.strips.values():
             card.hide()
             card.deleteLater()
         self._shown = wanted
-        self.strips = {place: StripCard(place, name, role, self._document, self._sound) for place, name, role in wanted}
+        self.strips = {
+            place: StripCard(place, name, colour, self._document, self._sound) for place, name, colour in wanted
+        }
         for card in self.strips.values():
-            card.browse_wanted.connect(self.browse_wanted)
+            card.plugin_wanted.connect(self.plugin_wanted)
+            card.soundfont_wanted.connect(self.soundfont_wanted)
             self._cards.addWidget(card)

@@ -1,0 +1,17 @@
+"""Where the General MIDI set that `auto` plays is installed."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+NAME = "FluidR3Mono_GM.sf3"
+BUNDLED = Path(__file__).parent / "data" / NAME
+
+
+def general_midi_path() -> Path | None:
+    """SEGUE_SOUNDFONT names another set or, if it is empty, none."""
+    if (named := os.environ.get("SEGUE_SOUNDFONT")) is not None:
+        return Path(named) if named else None
+    own = platformdirs.user_data_path("segue", appauthor=False) / NAME
+    return next((path for path in (BUNDLED, own, Path("/usr/share/sounds/sf3", NAME)) if path.is_file()), None)
