@@ -1,16 +1,19 @@
 """What sets each kind of section apart: its length, register and pace, and how little it shares with the others."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 from segue.controls import Controls
 from segue.music.sheet import LeadSheet, MelodyNote, Span, between
+from segue.music.theory import PULSES_PER_QUARTER
 from segue.project.links import section_bars
 
 USUAL_BARS = 8
 WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
-REACH = 6  # of a section's, to either side of its centre
+REACH = 7  # of a section's, to either side of its centre
 NARROWEST = 7
 UNSUNG_VERSE = 67  # the centre of a verse with no melody to follow
 
@@ -63,8 +66,7 @@ def register(sheet: LeadSheet, kind: str | None, controls: Controls) -> range:
     floor, ceiling = max(floor, controls.lowest_pitch), min(ceiling, controls.highest_pitch)
     if ceiling - floor < NARROWEST:
         floor, ceiling = controls.lowest_pitch, controls.highest_pitch
-    below = REACH - character(kind).lift // 2  # left alone, a melody sinks back to where it was
-    lowest = max(min(middle - below, ceiling - NARROWEST), floor)
+    lowest = max(min(middle - REACH, ceiling - NARROWEST), floor)
     return range(lowest, min(max(middle + REACH, lowest + NARROWEST), ceiling) + 1)
 
 
@@ -73,11 +75,14 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
     notes, kind = between(sheet.melody, *span), sheet.sections[index].kind
     if not notes:
         return 100.0
-    cost = abs(height(notes) - wanted_centre) / 2.5 + max(4 - len({note.pitch for note in notes}), 0) / 2
+    pitches = [note.pitch for note in notes]
+    hammered = fmean(pitch == following for pitch, following in pairwise([*pitches, -1]))
+    cost = abs(height(notes) - wanted_centre) / 2.5 + max(5 - len(set(pitches)), 0) / 2 + 3 * max(hammered - 0.3, 0)
     if kind in ("intro", "outro"):
         return cost
     tune, rhythm, harmony = _prints(sheet, span)
-    cost += 0.5 * max(3 - len({root for _, root in harmony}), 0)
+    cost += max(3 - len({root for _, root in harmony}), 0)
+    cost += 0.3 * sum(_is_offbeat(sheet, chord.start_pulse) for chord in between(sheet.chords, *span))
     for other, section in enumerate(sheet.sections):
         if section.kind != kind:
             start, end = section_span(sheet, other)
@@ -87,6 +92,26 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
                 {beat for beat in harmony & old_harmony if not beat[0]}
             )
     return cost
+
+
+def _is_offbeat(sheet: LeadSheet, pulse: int) -> bool:
+    start, end, _ = sheet.bars[sheet.bar_at(pulse)]
+    return pulse not in (start, (start + end) // 2)
+
+
+def primed(sheet: LeadSheet, until_pulse: int, wanted_centre: float) -> LeadSheet:
+    """With the melody before then moved to that register, in its key and chords. A model goes on where it finds one."""
+    lead_in = [note for note in sheet.melody if note.start_pulse < until_pulse]
+    lift = round(wanted_centre - height(lead_in)) if lead_in else 0
+
+    def moved(note: MelodyNote) -> MelodyNote:
+        under = (span.chord.pitch_classes for span in between(sheet.chords, note.start_pulse, note.start_pulse + 1))
+        long = note.end_pulse - note.start_pulse >= PULSES_PER_QUARTER
+        tones = next((tones for tones in under if long), sheet.key_at(note.start_pulse).scale)
+        near = (note.pitch + lift + step for step in (0, 1, -1, 2, -2, 3, -3, 4, -4, 5))
+        return note._replace(pitch=next(pitch for pitch in near if pitch % 12 in tones))
+
+    return replace(sheet, melody=(*map(moved, lead_in), *sheet.melody[len(lead_in) :])) if abs(lift) > 1 else sheet
 
 
 Print = set[tuple[int, int]]

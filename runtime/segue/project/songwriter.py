@@ -1,6 +1,7 @@
 """Filling the empty sections of a lead sheet: new ones are composed to contrast, and the others come back."""
 
 from dataclasses import dataclass, replace
+from statistics import fmean
 from threading import Event
 
 from segue import jobs
@@ -8,7 +9,7 @@ from segue.controls import Controls, Layer
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.project import cadences
-from segue.project.characters import centre, character, misfit, register, section_span
+from segue.project.characters import centre, character, misfit, primed, register, section_span
 from segue.project.links import copied, section_bars
 from segue.project.work import Bars
 
@@ -157,6 +158,7 @@ class Songwriter:
         heard, move = sheet.excerpt(first, stop + BARS_AFTER * bool(followed)), sheet.bars[first].start_pulse
         new = Span(span.start_pulse - move, span.end_pulse - move)
         heard = copied(heard, new, 0, "melody")  # which ends a note that is held into it
+        heard = primed(heard, new.start_pulse, fmean(pitches)) if choices > 1 else heard
         job, draft = ("continue", Draft(heard, new, new)) if layer == "both" else ("melody", Draft(heard, new))
         sheets, _ = jobs.draw(job, draft, controls, choices, self.seed, self.model, self.cancel)
         return [copied(sheet, new, move, layer, drawn) for drawn in sheets]
