@@ -78,11 +78,11 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
     pitches = [note.pitch for note in notes]
     hammered = fmean(pitch == following for pitch, following in pairwise([*pitches, -1]))
     cost = abs(height(notes) - wanted_centre) / 2.5 + max(5 - len(set(pitches)), 0) / 2 + 3 * max(hammered - 0.3, 0)
+    cost += oddness(sheet, span)
     if kind in ("intro", "outro"):
         return cost
     tune, rhythm, harmony = _prints(sheet, span)
     cost += max(3 - len({root for _, root in harmony}), 0)
-    cost += 0.3 * sum(_is_offbeat(sheet, chord.start_pulse) for chord in between(sheet.chords, *span))
     for other, section in enumerate(sheet.sections):
         if section.kind != kind:
             start, end = section_span(sheet, other)
@@ -94,9 +94,23 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
     return cost
 
 
-def _is_offbeat(sheet: LeadSheet, pulse: int) -> bool:
-    start, end, _ = sheet.bars[sheet.bar_at(pulse)]
-    return pulse not in (start, (start + end) // 2)
+def oddness(sheet: LeadSheet, span: Span) -> float:
+    """What would pass once, but not each time that it comes back: chords that are foreign, off the beat or endless."""
+    earlier = (tone for _, _, chord in between(sheet.chords, 0, span.start_pulse) for tone in chord.pitch_classes)
+    known, cost = {*sheet.key_at(span.start_pulse).scale, *earlier}, 0.0
+    for start, end, chord in between(sheet.chords, *span):
+        line, next_line, _ = sheet.bars[sheet.bar_at(start)]
+        cost += 0.7 * len(set(chord.pitch_classes) - known)
+        cost += 0.4 * (start not in (line, (line + next_line) // 2)) + 0.7 * (end - start > 2 * (next_line - line))
+    return cost + 0.3 * sum(note.pitch % 12 not in known for note in between(sheet.melody, *span))
+
+
+def flatness(sheet: LeadSheet, span: Span) -> float:
+    """How badly a stretch leads to the last bar of its section, which follows it."""
+    roots = [chord.root for _, _, chord in between(sheet.chords, span.end_pulse - 1, span.end_pulse + 1)]
+    pitches = [note.pitch for note in between(sheet.melody, span.start_pulse, span.end_pulse + 1)]
+    leap = abs(pitches[-1] - pitches[-2]) if len(pitches) > 1 else 12
+    return oddness(sheet, span) + 1.5 * (len(set(roots)) == 1) + 0.15 * max(leap - 2, 0)
 
 
 def primed(sheet: LeadSheet, until_pulse: int, wanted_centre: float) -> LeadSheet:

@@ -9,7 +9,7 @@ from segue.controls import Controls, Layer
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.project import cadences
-from segue.project.characters import centre, character, misfit, primed, register, section_span
+from segue.project.characters import centre, character, flatness, misfit, primed, register, section_span
 from segue.project.links import copied, section_bars
 from segue.project.work import Bars
 
@@ -85,7 +85,7 @@ class Songwriter:
 
         def best(sheet: LeadSheet, bars: Bars) -> LeadSheet:
             opening = bars.span(sheet)
-            drawn = self._drawn(sheet, index, opening, layer, choices=CHOICES)
+            drawn = self._drawn(sheet, index, opening, layer, choices=CHOICES, opens=True)
             return min(drawn, key=lambda choice: misfit(choice, index, opening, wanted))
 
         def closed(sheet: LeadSheet, near: float) -> LeadSheet:
@@ -108,7 +108,9 @@ class Songwriter:
         sheet = best(sheet, Bars(first, first + half))
         again = Bars(first + half, last - 1).span(sheet)
         sheet = _round(sheet, Bars(first, first + half).span(sheet), again, layer)
-        return landed(self._drawn(closed(sheet, wanted), index, Bars(last - 1, last).span(sheet), layer)[0])
+        turn = Bars(last - 1, last).span(sheet)
+        turns = map(landed, self._drawn(closed(sheet, wanted), index, turn, layer, choices=CHOICES))
+        return min(turns, key=lambda choice: flatness(choice, turn))
 
     def _repeated(self, sheet: LeadSheet, index: int, source: int) -> LeadSheet:
         """With its pickup. A verse is varied before its last bar."""
@@ -137,9 +139,20 @@ class Songwriter:
         return replace(sheet, melody=(*sheet.melody[:-1], sheet.melody[-1]._replace(end_pulse=sheet.end_pulse)))
 
     def _drawn(
-        self, sheet: LeadSheet, index: int, span: Span, layer: Layer, *, choices: int = 1, echo: float | None = None
+        self,
+        sheet: LeadSheet,
+        index: int,
+        span: Span,
+        layer: Layer,
+        *,
+        choices: int = 1,
+        opens: bool = False,
+        echo: float | None = None,
     ) -> list[LeadSheet]:
-        """The sheet with that stretch of the section composed. The model sees only the bars around it."""
+        """The sheet with that stretch of the section composed. The model sees only the bars around it.
+
+        One that `opens` the section is led into by the section before, as if that lay in this one's register.
+        """
         kind = sheet.sections[index].kind
         wish, pitches, controls = character(kind), register(sheet, kind, self.controls), self.controls
         controls = replace(
@@ -154,11 +167,11 @@ class Songwriter:
         )
         first, stop = sheet.bar_at(span.start_pulse), sheet.bar_at(span.end_pulse - 1) + 1
         followed = between(sheet.melody, span.end_pulse, span.end_pulse + sheet.bars[stop - 1].meter.bar_pulses)
-        first = max(min(sheet.sections[index].first_bar - BARS_BEFORE * (choices > 1), first), 0)
+        first = max(min(sheet.sections[index].first_bar - BARS_BEFORE * opens, first), 0)
         heard, move = sheet.excerpt(first, stop + BARS_AFTER * bool(followed)), sheet.bars[first].start_pulse
         new = Span(span.start_pulse - move, span.end_pulse - move)
         heard = copied(heard, new, 0, "melody")  # which ends a note that is held into it
-        heard = primed(heard, new.start_pulse, fmean(pitches)) if choices > 1 else heard
+        heard = primed(heard, new.start_pulse, fmean(pitches)) if opens else heard
         job, draft = ("continue", Draft(heard, new, new)) if layer == "both" else ("melody", Draft(heard, new))
         sheets, _ = jobs.draw(job, draft, controls, choices, self.seed, self.model, self.cancel)
         return [copied(sheet, new, move, layer, drawn) for drawn in sheets]
