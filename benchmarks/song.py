@@ -21,8 +21,9 @@ from benchmarks.timing import side_by_side
 from segue.jobs import Options
 from segue.music.clip import Clip
 from segue.music.sheet import LeadSheet
-from segue.project import notes, sections
+from segue.project import notes
 from segue.project.characters import WIDEST
+from segue.project.layout import laid_out, layout
 from segue.project.repeats import with_found_sections
 from segue.project.songs import write_song
 from segue.project.work import Work
@@ -98,11 +99,9 @@ def found_sections(split: str) -> None:
 def song_of(count: int) -> Work:
     """About so many notes, with a melody note picked in one of two linked choruses."""
     work = in_sections()
-    in_a_verse = sum(len(track.notes) for track in band_clip().tracks) / 8
-    while (missing := count - sum(len(track.notes) for track in work.song.clip.tracks)) > 4 * in_a_verse:
-        verse = work.song.sheet.sections[0].stop_bar
-        work = sections.resize_section(work, 0, min(verse + round(missing / in_a_verse), 1000))
-        work = sections.duplicate_section(work, 0) if verse == 1000 else work
+    slots, notes_a_bar = layout(work.song.sheet), len(work.song.notes(0, 1, 2, 3)) / len(work.song.sheet.bars)
+    verse = islice(cycle(slots[:4]), round(count / notes_a_bar) - 8)
+    work = work.with_song(laid_out(work.song, [*verse, *slots[4:]]))
     return replace(work, picked=tuple(work.song.notes(0)[-3:-2]))
 
 

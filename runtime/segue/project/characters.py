@@ -132,11 +132,11 @@ Print = set[tuple[int, int]]
 
 
 def _prints(sheet: LeadSheet, span: Span) -> tuple[Print, Print, Print]:
-    """Timed from its start: its notes' pitches, their lengths, and the root on each beat."""
+    """Timed from its start: its notes' pitches, their lengths, and the root on each quarter note."""
     start, end = span
     notes = between(sheet.melody, start, end, move=-start)
-    beats = range(start, end, sheet.bars[sheet.bar_at(start)].meter.beat_pulses)
-    roots = {(beat - start, chord.root) for beat in beats for _, _, chord in between(sheet.chords, beat, beat + 1)}
+    chords = between(sheet.chords, start, end, move=-start)
+    roots = {(at, chord.root) for first, last, chord in chords for at in range(first, last, PULSES_PER_QUARTER)}
     return {(at, pitch) for at, _, pitch in notes}, {(at, until) for at, until, _ in notes}, roots
 
 
