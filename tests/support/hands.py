@@ -3,15 +3,15 @@
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from segue.arranging import demo_clip
 from segue.midi import write_midi
 
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+LEFT, NONE, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
 
 def until(condition, seconds=60):
@@ -50,6 +50,53 @@ def drop(window, path, on=None):
     return event
 
 
+def drag(window, start, end, held=PLAIN, meanwhile=lambda: None):
+    """In the piano roll, between two points of its viewport."""
+    viewport = window.roll.viewport()
+    QTest.mousePress(viewport, LEFT, held, start)
+    for at in ((start + end) / 2, end):
+        move = QMouseEvent(QEvent.Type.MouseMove, QPointF(at), viewport.mapToGlobal(QPointF(at)), NONE, LEFT, held)
+        QApplication.sendEvent(viewport, move)
+    meanwhile()
+    QTest.mouseRelease(viewport, LEFT, held, end)
+    settle(window)
+
+
+def click(window, at, held=PLAIN):
+    QTest.mouseClick(window.roll.viewport(), LEFT, held, at)
+    settle(window)
+
+
+def double_click(window, at):
+    click(window, at)
+    QTest.mouseDClick(window.roll.viewport(), LEFT, PLAIN, at)
+    QTest.mouseRelease(window.roll.viewport(), LEFT, PLAIN, at)
+    settle(window)
+
+
+def on_note(window, note, along=0.5):
+    """The point of the roll's viewport that lies so far along a note."""
+    box = window.roll.places.box(note).translated(window.roll.shift, 0)
+    return QPointF(box.left() + along * box.width(), box.center().y()).toPoint()
+
+
+def in_bar(window, bar, lane_top):
+    """The point in that lane of the roll, at a bar's index and a fraction of it."""
+    start, end, _ = window.document.work.song.sheet.bars[int(bar)]
+    return QPoint(window.roll.x_of(start + bar % 1 * (end - start)), lane_top + 10)
+
+
+def type_text(window, text, key="Return"):
+    QTest.keyClicks(window.shell.focusWidget(), text)
+    press(window, key)
+
+
+def choose(menu, text):
+    menu.aboutToShow.emit()
+    (action,) = (action for action in menu.actions() if action.text() == text)
+    action.trigger()
+
+
 def pick(window, choice, text):
     index = choice.findText(text)
     assert index >= 0
@@ -58,17 +105,26 @@ def pick(window, choice, text):
     settle(window)
 
 
+def in_dialog(act, kind=QDialog):
+    """Call `act` with the next dialog of that kind, once it is open."""
+
+    def look():
+        if type(dialog := QApplication.activeModalWidget()) is kind:
+            act(dialog)
+        else:
+            QTimer.singleShot(10, look)
+
+    QTimer.singleShot(0, look)
+
+
 def answer_with(path):
     """Type `path` into the file dialog that is about to open."""
 
-    def answer():
-        if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            dialog.accept()
-        else:
-            QTimer.singleShot(10, answer)
+    def answer(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
 
-    QTimer.singleShot(0, answer)
+    in_dialog(answer, QFileDialog)
 
 
 def errors(window):

@@ -1,11 +1,11 @@
 """Commands: what a menu item, its keys and any button for it do. Each part of the app adds its own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from segue_app.window.widgets.controls import Button, describe
 
@@ -24,6 +24,8 @@ class Command(NamedTuple):
 class Submenu(NamedTuple):
     text: str
     items: "list[Item] | Callable[[QMenu], object]"  # a function fills it afresh each time that it opens
+    name: str = ""
+    enabled: Callable[[], object] = lambda: True
 
 
 Item = Command | Submenu | None  # None is a separator
@@ -35,7 +37,9 @@ class Commands(QObject):
     def __init__(self, menus: Mapping[str, QMenu], parent: QObject) -> None:
         super().__init__(parent)
         self.actions: dict[str, QAction] = {}
+        self.submenus: dict[str, QMenu] = {}
         self._menus = menus
+        self._submenus: list[Submenu] = []
         self._commands: list[Command] = []
 
     def add(self, menu: str, *items: Item) -> None:
@@ -51,6 +55,19 @@ class Commands(QObject):
                 action.setChecked(command.checked())
             if callable(command.text):
                 action.setText(command.text())
+        for submenu in self._submenus:
+            self.submenus[submenu.name].setEnabled(bool(submenu.enabled()))
+
+    def menu_of(self, names: Iterable[str], parent: QWidget) -> QMenu:
+        """For showing once. A dash is a separator."""
+        menu = QMenu(parent)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for name in names:
+            if name == "-":
+                menu.addSeparator()
+            else:
+                menu.addAction(self.actions.get(name) or self.submenus[name].menuAction())
+        return menu
 
     def _fill(self, menu: QMenu, items: list[Item]) -> None:
         for item in items:
@@ -59,12 +76,16 @@ class Commands(QObject):
             elif isinstance(item, Command):
                 menu.addAction(self._action(item))
             else:
-                self._branch(menu.addMenu(item.text), item.items)
+                self._branch(menu.addMenu(item.text), item)
 
-    def _branch(self, menu: QMenu, items: list[Item] | Callable[[QMenu], object]) -> None:
+    def _branch(self, menu: QMenu, submenu: Submenu) -> None:
+        items = submenu.items
+        if submenu.name:
+            self.submenus[submenu.name] = menu
+            self._submenus.append(submenu)
         menu.menuAction().setMenuRole(QAction.MenuRole.NoRole)
         if callable(items):
-            menu.aboutToShow.connect(menu.clear)
+            menu.aboutToShow.connect(lambda: menu.clear())
             menu.aboutToShow.connect(lambda: items(menu))
         else:
             self._fill(menu, items)

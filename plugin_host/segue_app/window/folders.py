@@ -19,6 +19,11 @@ def dragged() -> Path:
     return platformdirs.user_data_path("segue", appauthor=False) / "dragged"
 
 
+def models() -> Path:
+    """Those that were fine-tuned from the window."""
+    return platformdirs.user_data_path("segue", appauthor=False) / "models"
+
+
 def last_rack() -> Path:
     return platformdirs.user_config_path("segue", appauthor=False) / "last.seguerack"
 

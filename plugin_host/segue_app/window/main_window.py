@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from segue.errors import SegueError
 from segue.music.clip import Clip
+from segue.project import writing
 from segue.project.work import Work, bar_and_beat
 from segue_app.window import folders
 from segue_app.window.commands import Command, Commands, bind
@@ -21,14 +22,17 @@ from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.daw import Daw
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.exporting import Exports
+from segue_app.window.controllers.note_editor import NoteEditor
 from segue_app.window.controllers.opening import Openers
 from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.rack import last_rack
+from segue_app.window.controllers.section_editor import SectionEditor
 from segue_app.window.controllers.sessions import Sessions
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import explain, log
 from segue_app.window.drawer import RackDrawer
-from segue_app.window.menus import edit, export, file, help, model, play, takes, view
+from segue_app.window.menus import band, edit, export, file, help, model, play, song, takes, view
+from segue_app.window.roll.view import Roll
 from segue_app.window.shell import Shell
 from segue_app.window.start_page import RECENT_SHOWN, DropVeil
 from segue_app.window.widgets import dialogs, theme
@@ -64,7 +68,14 @@ class MainWindow(QObject):
         self.daw = Daw(self.composer, self.sound, self.pages, self)
         self.activity.watch(self.sessions.worker, self.autosave.worker, *self.daw.workers)
 
+        self.notes = NoteEditor(self.composer, self.sound, self)
+        self.sections = SectionEditor(self.composer, self.sound, self.audition)
+        self.roll = Roll(self.composer, self.sound, self.audition, self.notes, self.sections)
         self._fill_menus()
+        self.write = WritePage(
+            self.roll, self.composer, self.sound, self.audition, self.notes, self.exports, self.commands
+        )
+        shell.pages.addWidget(self.write)
         self.drawer = RackDrawer(
             document, self.sound, self.commands, self.openers, self.activity, self.notices, shell.body
         )
@@ -90,13 +101,6 @@ class MainWindow(QObject):
         QApplication.closeAllWindows()
 
     @cached_property
-    def write(self) -> WritePage:
-        made = WritePage(self.composer, self.sound, self.audition, self.exports, self.commands, self.pages)
-        self.shell.pages.addWidget(made)
-        self.commands.refresh()
-        return made
-
-    @cached_property
     def live(self) -> "LiveView":
         from segue_app.window.live import LiveView
 
@@ -107,14 +111,21 @@ class MainWindow(QObject):
 
     def _fill_menus(self) -> None:
         add, composer, pages = self.commands.add, self.composer, self.pages
-        add("File", *file.FileMenu(composer, self.sessions, self.openers, pages, self.shell).items())
-        add("Edit", *edit.history(self.document), None, *edit.items(composer, self.audition, pages))
-        add("Takes", *takes.items(composer, self.audition, self.activity, pages))
+        files = file.FileMenu(composer, self.sessions, self.openers, pages, self.shell)
+        models = model.ModelMenu(composer, self.openers, self.notices, self.shell)
+        self.closed.connect(models.tuning.stop)
+        add("File", *files.items())
+        add("Edit", *edit.history(self.document))
+        add("Edit", *edit.notes(self.notes, self.audition, pages, files.paste))
+        add("Edit", *edit.layers(composer, pages, self.roll.type_chord))
+        add("Song", *song.SongMenu(composer, self.sections, pages, self.roll.name_section).items())
+        add("Takes", *takes.items(composer, self.audition, self.notes, self.activity, pages))
+        add("Band", *band.items(composer, pages, self.shell))
         add("Play", *play.items(self.sound, pages))
         add("DAW", *self.daw.items())
         add("Export", *export.items(self.exports, self.document, pages))
-        add("Model", *model.ModelMenu(composer, self.openers, self.notices, self.shell).items())
-        add("View", *view.items(pages))
+        add("Model", *models.items())
+        add("View", *view.items(pages, self.roll))
         add("Help", *help.items(self.shell))
 
     def _connect(self) -> None:
@@ -133,6 +144,7 @@ class MainWindow(QObject):
         self.exports.told.connect(self.notices.say)
         self.document.changed.connect(self._refresh)
         self.sound.changed.connect(self._refresh)
+        self.notes.changed.connect(self.commands.refresh)
         self.sound.moved.connect(self._show_position)
         self.daw.told.connect(self.notices.say)
         self.daw.changed.connect(self.commands.refresh)
@@ -151,7 +163,7 @@ class MainWindow(QObject):
 
     def _open_jam(self, clip: Clip) -> None:
         self.pages.turn_to("write")
-        self.composer.open_jam(clip)
+        self.composer.open("Open the jam", lambda work: writing.from_clip(work, clip), generate=False)
 
     def _offer(self, recent: list[Autosaved], hidden: bool) -> None:
         """The start page lists recent work. When that is hidden, what a crash cut off is offered in a notice."""
@@ -163,18 +175,18 @@ class MainWindow(QObject):
 
     def _refresh(self) -> None:
         work, path = self.document.work, self.document.path
-        writing, live = self.pages.writing(), self.pages.name == "live"
-        page = self.live if live else self.write if writing else self.start_page
+        song_on_show, live = self.pages.writing(), self.pages.name == "live"
+        page = self.live if live else self.write if song_on_show else self.start_page
         if page is not self.shell.pages.currentWidget():
             self.shell.pages.setCurrentWidget(page)
-            self.notices.float_over(self.write.roll if writing else page, LIVE_KEYS * live)
-            if writing:
-                self.write.roll.setFocus()
+            self.notices.float_over(self.roll if song_on_show else page, LIVE_KEYS * live)
+            if song_on_show:
+                self.roll.setFocus()
         title = path.stem if path else work.title
         self.header.title.setText(f"{title}{' •' if path and self.document.unsaved else ''}")
         self.shell.setWindowTitle(f"{title.replace('[*]', '[*][*]')} – Segue" if title else "Segue")
         self.header.pages.show_value(self.pages.name)
-        self.header.transport.setVisible(writing)
+        self.header.transport.setVisible(song_on_show)
         self.header.play.setIcon(theme.icon("pause" if self.sound.playing else "play"))
         self.commands.refresh()
         self._show_busy()
@@ -192,8 +204,12 @@ class MainWindow(QObject):
             self.notices.clear()
         elif self.header.busy.isVisible():
             self.activity.cancel()
-        else:
+        elif self.notes.picked:
+            self.notes.pick([])
+        elif self.document.work.selection:
             self.audition.select(None)
+        else:
+            self.notes.set_focus(None)
 
     def _hover(self, path: Path | None) -> None:
         self._veil.promise(self.openers.of(path).promise if path else "")

@@ -13,14 +13,13 @@ from PySide6.QtWidgets import QApplication
 
 from segue.errors import SegueError
 from segue.midi import read_midi
-from segue.music.clip import CHORDS_TRACK, MELODY_TRACK, Tempo
-from segue.project.excerpts import excerpt
 from segue.project.session import load_session, save_session
 from segue.project.work import Task, Work
 from segue_app.window import folders
 from segue_app.window.controllers import autosave
-from segue_app.window.controllers.document import Document
-from tests.support.hands import answer_with, clip_file, drop, errors, notes, pick, press, settle, until
+from segue_app.window.controllers.document import MOST_STEPS, Document
+from segue_app.window.controllers.rack import set_strip
+from tests.support.hands import answer_with, clip_file, drop, errors, in_dialog, notes, pick, press, settle, until
 
 
 def nameless(work):
@@ -47,8 +46,8 @@ def test_undo_and_redo_walk_the_same_path(steps):
 
 def test_a_session_holds_everything(working, launch, tmp_path):
     pick(working, working.write.panel.heard.key, "A minor")
-    press(working, "K", "G", "3", "M", "Ctrl+A")
-    working.drawer.panel.strips["chords"].level.setValue(-12)
+    press(working, "K", "G", "3", "M", "Shift+Right")
+    set_strip(working.document, "Set a level", 1, level_db=-6)
     answer_with(tmp_path / "song")
     press(working, "Ctrl+S")
     assert (working.shell.windowTitle(), working.document.unsaved) == ("song – Segue", False)
@@ -96,6 +95,76 @@ def test_quitting_or_opening_another_clip_loses_nothing(working, launch, tmp_pat
     assert again.document.work.title == "chorus"
 
 
+@pytest.mark.parametrize("edits", [("K", ""), ("", "K"), ("K", "2 K")])
+@pytest.mark.parametrize("quitting", [(0, 1), (1, 0)])
+def test_one_song_restored_in_two_windows_survives_in_both(working, launch, edits, quitting):
+    working.shell.close()
+    windows = launch(), launch()
+    for window in windows:
+        window.start_page.restores[0].click()
+        settle(window)
+    for index in quitting:
+        press(windows[index], *edits[index].split())
+        windows[index].shell.close()
+    edited = [nameless(window.document.work) for window, keys in zip(windows, edits, strict=True) if keys]
+    found = [nameless(load_session(saved.path)) for saved in autosave.recent(9)]
+    assert all(work in found for work in edited)
+
+
+def test_work_that_is_restored_goes_on_in_the_same_file(working, launch):
+    working.shell.close()
+    again = launch()
+    press(again, "Ctrl+Shift+T", "K")
+    again.shell.close()
+    (saved,) = autosave.recent(9)
+    assert nameless(load_session(saved.path)) == nameless(again.document.work)
+
+
+def test_an_old_session_does_not_replace_the_remembered_rack(working, launch, tmp_path):
+    set_strip(working.document, "Use a pad", 0, instrument="pad")
+    working.sessions.save_to(tmp_path / "old.segue")
+    set_strip(working.document, "Use keys", 0, instrument="keys")
+    working.shell.close()
+    old = launch(tmp_path / "old.segue")
+    press(old, "K")
+    old.shell.close()
+    assert launch().document.work.rack.melody.instrument == "keys"
+
+
+@pytest.mark.parametrize(
+    ("keys", "typed", "written"),
+    [
+        ("Ctrl+S", "song v1.2", "song v1.2.segue"),
+        ("Ctrl+S", "song.", "song.segue"),
+        ("Ctrl+1", "song v1.2", "song v1.2.mid"),
+        ("Ctrl+1", "song.MIDI", "song.MIDI"),
+        ("Ctrl+6", "Mr. Blue", "Mr. Blue.wav"),
+    ],
+)
+def test_a_name_with_a_dot_gets_its_suffix(working, tmp_path, keys, typed, written):
+    working.composer.set_tempo(1000)
+    answer_with(tmp_path / typed)
+    press(working, keys)
+    assert [path.name for path in tmp_path.iterdir() if path.is_file()] == [written]
+
+
+def test_a_file_that_the_suffix_leads_to_is_not_replaced_unasked(working, tmp_path):
+    (path := tmp_path / "song v1.2.segue").write_text("Older work")
+    answer_with(tmp_path / "song v1.2")
+    in_dialog(lambda question: question.reject())
+    press(working, "Ctrl+S")
+    assert path.read_text() == "Older work"
+
+
+def test_undo_goes_back_so_far_and_lets_go_of_the_rest():
+    document = Document(Work())
+    for seed in range(MOST_STEPS + 50):
+        document.edit("Edit", task=Task(seed=seed))
+    while document.past:
+        document.undo()
+    assert (document.work.task.seed, len(document.future)) == (49, MOST_STEPS)
+
+
 def test_damaged_sessions_are_refused_or_shown(working, tmp_path):
     path = tmp_path / "song.segue"
     working.composer.set_task(seed=1)
@@ -107,7 +176,7 @@ def test_damaged_sessions_are_refused_or_shown(working, tmp_path):
     path.write_bytes(packed[: len(packed) // 2])
     with pytest.raises(SegueError, match="damaged"):
         load_session(path)
-    path.write_bytes(gzip.compress(msgspec.msgpack.encode({"format": "segue-session", "version": 2})))
+    path.write_bytes(gzip.compress(msgspec.msgpack.encode({"format": "segue-session", "version": 99})))
     with pytest.raises(SegueError, match="newer Segue"):
         load_session(path)
 
@@ -135,22 +204,13 @@ def test_each_piece_leaves_as_a_file_with_a_useful_name(working):
     eight_bars = 8 * 4 * 1920
     later = [(start - eight_bars, end - eight_bars, *rest) for start, end, *rest in notes(take) if start >= eight_bars]
     assert notes(read_midi(new)) == later
-    assert {track.name for track in read_midi(new).tracks if track.notes} == {MELODY_TRACK, CHORDS_TRACK}
-    assert [track.notes for track in read_midi(chords).tracks if track.notes] == [
-        track.notes for track in take.tracks if track.name == CHORDS_TRACK
-    ]
+    assert [track.name for track in read_midi(new).tracks if track.notes] == ["Melody", "Chords"]
+    assert notes(read_midi(chords)) == notes(replace(take, tracks=[t for t in take.tracks if t.name == "Chords"]))
 
     press(working, "G", "2")
     assert copied(working, "Alt+1") != song
     working.shell.close()
     assert notes(read_midi(song)) == notes(take)
-
-
-def test_new_bars_carry_the_tempo_in_force(working):
-    take = working.document.work.shown
-    bar = 4 * take.song.clip.ticks_per_quarter
-    clip = replace(take.song.clip, tempos=(Tempo(0, 100), Tempo(bar, 80), Tempo(9 * bar, 60), Tempo(16 * bar, 40)))
-    assert excerpt(replace(take, song=replace(take.song, clip=clip)), "new").tempos == (Tempo(0, 80), Tempo(bar, 60))
 
 
 def test_audio_is_saved_by_keyboard(working, tmp_path):

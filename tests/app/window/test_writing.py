@@ -12,27 +12,21 @@ from segue.arranging import demo_clip
 from segue.controls import Controls
 from segue.midi import read_midi, write_midi
 from segue.model import DEFAULT_MODEL
-from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.music.sheet import between
 from segue.music.symbols import parse_chord
 from segue.music.theory import Key, Meter
 from segue.project.work import Bars, meter, tempo_bpm
 from segue.project.writing import generated
 from segue_app.window.controllers.composer import WRITING
-from segue_app.window.roll.backdrop import RULER, TOP, chord_label
+from segue_app.window.roll.layout import RULER_TOP
 from segue_host import Cancelled
 from tests.support.hands import LEFT, PLAIN, clip_file, drop, errors, notes, pick, press, settle, until
 
 BAR = 48
 
 
-def own_tracks(version):
-    return {track.name for track in version.song.clip.tracks if track.name.startswith("Segue")}
-
-
-def type_chord(window, text, key="Return"):
-    QTest.keyClicks(window.write.roll.chord_field, text)
-    press(window, key)
+def written_roles(version):
+    return {version.song.role(note) for track in version.song.clip.tracks for note in track.notes if note.by_segue}
 
 
 def chords_in(window, bar):
@@ -42,9 +36,9 @@ def chords_in(window, bar):
 @pytest.mark.parametrize(
     ("tracks", "job", "written", "bars"),
     [
-        (["Melody"], "harmonize", {CHORDS_TRACK}, Bars(0, 8)),
-        (["Chords"], "melody", {MELODY_TRACK}, Bars(0, 8)),
-        ([], "continue", {MELODY_TRACK, CHORDS_TRACK}, Bars(8, 16)),
+        (["Melody"], "harmonize", {"chords"}, Bars(0, 8)),
+        (["Chords"], "melody", {"melody"}, Bars(0, 8)),
+        ([], "continue", {"melody", "chords"}, Bars(8, 16)),
     ],
 )
 def test_a_drop_runs_the_likeliest_job(window, tmp_path, tracks, job, written, bars):
@@ -54,7 +48,7 @@ def test_a_drop_runs_the_likeliest_job(window, tmp_path, tracks, job, written, b
     work = window.document.work
     assert (work.task.job, len(work.takes), window.shell.windowTitle()) == (job, 4, "verse – Segue")
     for take in work.takes:
-        assert (own_tracks(take), take.new_bars) == (written, bars)
+        assert (written_roles(take), take.new_bars) == (written, bars)
         assert set(notes(read_midi(path))) < set(notes(take.song.clip))
     assert [card.isVisible() for card in window.write.takes.cards] == [True] * 4 + [False] * 4
 
@@ -81,8 +75,8 @@ def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
     settle(window)
     press(window, "2")
     liked, panel = window.document.work.shown, window.write.panel
-    panel.job.buttons["continue"].click()
-    for said in ("Keeps take 2, and adds 8 bars.", "Writes other takes. Keep one to go on."):
+    panel.task.job.buttons["continue"].click()
+    for said in ("Keeps take 2. Adds 8 bars of melody and chords.", "Writes other takes. Keep one to go on."):
         assert panel.plan.text() == said
         press(window, "G")
         assert (window.document.work.kept, window.document.work.shown.new_bars) == (liked, Bars(8, 16))
@@ -90,11 +84,11 @@ def test_continuing_keeps_the_take_that_another_job_wrote(window, tmp_path):
 
 def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
     roll, before = working.write.roll, working.document.work.shown.song.sheet
-    start, end = (QPoint(roll.x_of(bar * BAR + 20), TOP + 50) for bar in (2, 3))
+    start, end = (QPoint(roll.x_of(bar * BAR + 20), RULER_TOP + 10) for bar in (2, 3))
     QTest.mousePress(roll.viewport(), LEFT, PLAIN, start)
     QTest.mouseMove(roll.viewport(), end)
     QTest.mouseRelease(roll.viewport(), LEFT, PLAIN, end)
-    assert working.write.rewrite.text() == "Rewrite bars 3–4"
+    assert working.write.toolbar.rewrite.text() == "Rewrite bars 3–4"
     press(working, "C", "R")
     sheets = [take.song.sheet for take in working.document.work.takes]
     assert any(sheet.melody != before.melody for sheet in sheets)
@@ -107,11 +101,25 @@ def test_only_the_selected_bars_of_the_unlocked_part_are_rewritten(working):
 def test_a_lock_varies_the_take_on_show(working):
     press(working, "2", "M")
     liked = working.document.work.shown
+    press(working, "R")
     assert working.write.panel.plan.text() == "Rewrites the chords of bars 9–16."
-    press(working, "G")
     takes = working.document.work.takes
     assert liked not in takes
     assert {(take.song.sheet.melody, take.new_bars) for take in takes} == {(liked.song.sheet.melody, Bars(8, 16))}
+
+
+def test_with_the_chords_locked_continue_still_continues(working):
+    press(working, "C", "G")
+    assert len(working.document.work.song.sheet.bars) == 24
+
+
+def test_ending_and_echo_stay_with_their_song(working, tmp_path):
+    working.composer.set_controls(ending="final", echo=0.5, temperature=1.2)
+    drop(working, clip_file(tmp_path / "next.mid"))
+    settle(working)
+    controls = working.write.panel.task.controls
+    assert (controls["ending"].currentText(), controls["echo"].slider.value()) == ("Open", 0)
+    assert working.document.work.controls.temperature == 1.2
 
 
 def test_bars_are_selected_by_keyboard(working):
@@ -119,30 +127,6 @@ def test_bars_are_selected_by_keyboard(working):
     assert working.document.work.selection == Bars(2, 4)
     press(working, "Escape")
     assert working.document.work.selection is None
-
-
-def test_chords_are_typed_over(working):
-    roll = working.write.roll
-    QTest.mouseClick(roll.viewport(), LEFT, PLAIN, QPoint(roll.x_of(8 * BAR + 1), RULER + 10))
-    type_chord(working, "N.C.")
-    assert not between(working.document.work.shown.song.sheet.chords, 8 * BAR, 8 * BAR + 1)
-    press(working, "Home", "Return")
-    assert roll.chord_field.text() == "C"
-    type_chord(working, "f# minor", "Tab")
-    type_chord(working, "Dm7 G7")
-    assert chords_in(working, 0) + chords_in(working, 1) == [parse_chord(name) for name in ("F#m", "Dm7", "G7")]
-    played = next(track for track in working.document.work.shown.song.clip.tracks if track.name == CHORDS_TRACK)
-    assert {note.pitch % 12 for note in played.notes if note.start_tick == 0} == {6, 9, 1}
-
-    before = working.document.work
-    press(working, "T")
-    type_chord(working, "Xyz")
-    assert working.document.work is before
-    assert "Xyz" in errors(working)[-1]
-
-
-def test_chords_are_spelled_for_the_key():
-    assert [chord_label(parse_chord("A#m7b5"), key) for key in (Key(5), Key(11))] == ["B♭m7♭5", "A♯m7♭5"]
 
 
 def test_a_correction_writes_the_takes_again_in_one_step(working):
@@ -174,13 +158,16 @@ def test_the_tempo_changes_no_note(working):
 
 
 def test_every_control_is_in_the_panel_and_a_seed_repeats(working):
-    panel = working.write.panel
-    assert {*panel.controls, *panel.ticks} == {field.name for field in fields(Controls)}
+    panel = working.write.panel.task
+    for name, control in {**panel.controls, **panel.ticks, "band": panel.band}.items():
+        assert f"(--{name.replace('_', '-')})" in getattr(control, "slider", control).toolTip()
+    assert {*panel.controls, *panel.ticks, "band"} == {field.name for field in fields(Controls)}
     pick(working, panel.controls["lowest_pitch"], "C5")
     pick(working, panel.controls["highest_pitch"], "D5")
     assert "five semitones" in errors(working)[0]
     assert panel.controls["highest_pitch"].currentText() == "Any"
     panel.ticks["bass"].click()
+    settle(working)
     panel.takes.setValue(2)
     panel.bars.setValue(4)
     QTest.keyClicks(panel.seed, "7")
@@ -188,7 +175,7 @@ def test_every_control_is_in_the_panel_and_a_seed_repeats(working):
     takes = working.document.work.takes
     assert [take.new_bars for take in takes] == [Bars(8, 12)] * 2
     assert min(note.pitch for note in takes[0].song.sheet.melody if note.start_pulse >= 8 * BAR) >= 72
-    assert working.write.takes.chips["bass"].isVisible()
+    assert working.commands.actions["save_bass"].isEnabled()
     press(working, "G")
     assert working.document.work.takes == takes
 
@@ -233,18 +220,10 @@ def test_cancelled_takes_stop_being_written(working):
         generated(working.document.work, stop)
 
 
-def test_a_new_melody_takes_the_place_of_the_users(working):
-    working.write.panel.job.buttons["melody"].click()
-    assert working.write.panel.plan.text() == "Rewrites the melody of bars 1–8."
-    press(working, "G")
-    tracks = working.document.work.shown.song.clip.tracks
-    assert {track.name for track in tracks if track.notes} == {"Chords", MELODY_TRACK}
-
-
 def test_a_fader_moved_while_writing_stays_put(working):
     old = working.document.work.takes
     working.composer.generate()
-    working.write.panel.controls["density"].slider.setValue(10)
+    working.write.panel.task.controls["density"].slider.setValue(10)
     settle(working)
     assert working.document.work.takes != old
     assert working.document.work.controls.density == 0.5
@@ -279,7 +258,7 @@ def test_a_dropped_model_is_used_and_says_what_it_learnt_from(working, tmp_path)
     drop(working, path)
     settle(working)
     assert "mine.onnx. Trained on: " in working.notices.shown[-1].text
-    assert working.write.panel.generate.text() == "Generate with mine.onnx"
+    assert working.write.panel.model.text() == "With mine.onnx"
     path.unlink()
     press(working, "G")
     assert "mine.onnx is not there" in errors(working)[0]
@@ -300,7 +279,8 @@ def test_names_stay_text(window, tmp_path):
 
 def test_tab_reaches_every_control_and_each_has_a_name(working):
     working.drawer.show(True)
-    working.write.panel.disclose.click()
+    working.write.panel.task.more.click()
+    working.write.panel.heard.summary.click()
     settle(working)
     reached = []
     while working.shell.focusWidget() not in reached:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from segue.project.session import save_session
 from segue.project.work import SESSION_SUFFIX, Work, new_identity
 from segue_app.window import folders
 from segue_app.window.controllers.document import Document
@@ -111,8 +112,6 @@ class Autosave(QObject):
                 self._timer.start()
 
     def _write(self, work: Work) -> None:
-        from segue.project.session import save_session
-
         path, as_left = self._files.get(work.identity, (None, None))
         if path and path.exists() and work == self._on_disk:
             return

@@ -3,38 +3,34 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from segue.controls import BandFile
 from segue.errors import SegueError
-from segue.music.clip import Clip
-from segue.music.sheet import Span
+from segue.model import Model
+from segue.project import writing
 from segue.project.work import Work
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.workers import Worker
 
-if TYPE_CHECKING:
-    from segue.model import Model
-
 WRITING = "Writing takes"
+REPLAYED = {"voicing", "bass"}  # these controls change how the takes are played, not what was written
+
+Change = Callable[[Work], Work]
+Answer = TypeVar("Answer")
 
 
 class Step(NamedTuple):
     name: str | None  # in the Edit menu; None makes it part of the step before
-    change: Callable[[Work], Work]
+    change: Change
     doing: str = ""
     then: Callable[[], object] | None = None
     gesture: object = None
-
-
-def _writing() -> Any:
-    """Called on the worker, so that NumPy and ONNX Runtime load there, after the window has shown."""
-    from segue.project import writing
-
-    return writing
 
 
 class Composer(QObject):
@@ -51,16 +47,7 @@ class Composer(QObject):
         document.travelled.connect(self.cancel)
 
     def warm_up(self) -> None:
-        self._queue(Step(None, lambda work: _writing().rehearse(work)))
-
-    def with_model(self, then: Callable[["Model"], object]) -> None:
-        path, loaded = self.document.work.model_path, []
-
-        def load(work: Work) -> Work:
-            loaded.append(_writing().load_model(path))
-            return work
-
-        self._queue(Step(None, load, then=lambda: then(loaded[0])))
+        self._queue(Step(None, writing.rehearse))
 
     def cancel(self) -> None:
         self._steps.clear()
@@ -75,12 +62,7 @@ class Composer(QObject):
             self.worker.wait()
 
     def open(
-        self,
-        name: str,
-        change: Callable[[Work], Work],
-        *,
-        generate: bool = True,
-        then: Callable[[], object] | None = None,
+        self, name: str, change: Change, *, generate: bool = True, then: Callable[[], object] | None = None
     ) -> None:
         """Begin another song. `then` is called once it is on show, before its first takes are written."""
         self._drop_takes_in_progress()
@@ -89,75 +71,115 @@ class Composer(QObject):
             self._queue(self._takes(None))
 
     def open_midi(self, path: Path) -> None:
-        self.open(f"Open {path.name}", lambda work: _writing().from_file(work, path))
-
-    def open_jam(self, clip: Clip) -> None:
-        self.open("Open the jam", lambda work: _writing().from_clip(work, clip), generate=False)
+        self.open(f"Open {path.name}", lambda work: writing.from_file(work, path))
 
     def open_demo(self) -> None:
-        self.open("Open the demo", lambda work: _writing().from_demo(work))
+        self.open("Open the demo", writing.from_demo)
 
     def open_chords(self, text: str) -> None:
-        self.open("Start from chords", lambda work: _writing().from_chords(work, text))
+        self.open("Start from chords", lambda work: writing.from_chords(work, text))
 
     def open_nothing(self) -> None:
-        self.open("Start from nothing", lambda work: _writing().from_nothing(work))
+        self.open("Start from nothing", writing.from_nothing)
 
-    def use_model(self, path: Path | None, then: Callable[["Model"], object]) -> None:
+    def apply(self, name: str, change: Change, gesture: object = None) -> None:
+        """An edit of the song on show, made on the worker. Takes that were being written would not have it."""
+        self._drop_takes_in_progress()
+        self._queue(Step(name, change, "Working", gesture=gesture))
+
+    def apply_now(self, name: str, change: Change, gesture: object = None) -> None:
+        """The same for an edit that is quick, which is on screen when this returns unless others wait before it."""
+        self._drop_takes_in_progress()
+        step, before = Step(name, change, gesture=gesture), self.document.work
+        if self._steps or not self.worker.idle:
+            self._queue(step)
+            return
+        try:
+            after = change(before)
+        except SegueError as error:
+            self.refused.emit(str(error))
+        else:
+            self._apply(step, before, after)
+
+    def ask(self, question: Callable[[Work], Answer], then: Callable[[Answer], object]) -> None:
+        """Work something out on the worker, after the changes that wait."""
+        answers = []
+
+        def answer(work: Work) -> Work:
+            answers.append(question(work))
+            return work
+
+        self._queue(Step(None, answer, then=lambda: then(answers[0])))
+
+    def with_model(self, then: Callable[[Model], object]) -> None:
+        self.ask(lambda work: writing.load_model(work.model_path), then)
+
+    def use_model(self, path: Path | None, then: Callable[[Model], object]) -> None:
         name = str(path.absolute()) if path else None
 
         def load(work: Work) -> Work:
-            _writing().load_model(name)
+            writing.load_model(name)
             return replace(work, model_path=name)
 
-        self._queue(Step("Change the model", load, "Loading the model", lambda: self.with_model(then)))
+        self._queue(Step("Change the model", load, "Loading the model", partial(self.with_model, then)))
 
-    def generate(self) -> None:
+    def generate(self, **task: Any) -> None:
+        """Write takes, after these changes to the task."""
         self._drop_takes_in_progress()
-        self._queue(self._takes("Generate"))
+        self._queue(self._takes("Generate", **task))
 
     def correct(self, **corrections: Any) -> None:
-        """Takes that were on show are written again, to suit what is now heard."""
-        again = self.document.work.takes or self.worker.doing == WRITING
+        self.hear_again("Correct what was heard", lambda work: writing.corrected(work, **corrections))
+
+    def hear_again(self, name: str, change: Change) -> None:
+        """Takes that were on show, and that no longer fit what is heard, are written again."""
+        wanted = self.document.work.takes or self.worker.doing == WRITING
+
+        def write_again() -> None:
+            if wanted and not self.document.work.takes:
+                self._queue(self._takes(None))
+
         self._drop_takes_in_progress()
-        self._queue(Step("Correct what was heard", lambda work: _writing().corrected(work, **corrections), "Listening"))
-        if again:
-            self._queue(self._takes(None))
+        self._queue(Step(name, change, "Listening", write_again))
 
     def set_tempo(self, bpm: float) -> None:
-        self._queue(Step("Set the tempo", lambda work: _writing().at_tempo(work, bpm), gesture="tempo"))
-
-    def type_chords(self, span: Span, text: str) -> None:
-        self._queue(Step("Type a chord", lambda work: _writing().with_chords(work, span, text)))
+        self._queue(Step("Set the tempo", lambda work: writing.at_tempo(work, bpm), gesture="tempo"))
 
     def set_task(self, **changes: Any) -> None:
         self.document.edit("Change the task", tuple(changes), task=replace(self.document.work.task, **changes))
 
     def set_controls(self, **changes: Any) -> None:
+        def steered(work: Work) -> Work:
+            return replace(work, controls=replace(work.controls, **changes))
+
+        if REPLAYED.intersection(changes) and self.document.work.kept:
+            self._queue(Step("Change the voicing", lambda work: writing.replayed(steered(work)), "Arranging"))
+            return
         try:
-            controls = replace(self.document.work.controls, **changes)
+            self.document.edit("Change a control", tuple(changes), controls=steered(self.document.work).controls)
         except SegueError as error:
             self.refused.emit(str(error))
             self.document.amend()  # puts the control back
-        else:
-            self.document.edit("Change a control", tuple(changes), controls=controls)
 
-    def choose(self, take: int | None) -> None:
-        self.document.amend(chosen=take)
+    def set_band(self, band: Callable[[], str | BandFile]) -> None:
+        """`band` is called on the worker, as it may read a file."""
+        self._queue(Step("Change the band", lambda work: writing.with_band(work, band()), "Arranging"))
 
-    def keep(self) -> None:
-        if (chosen := self.document.work.chosen) is not None:
-            self._drop_takes_in_progress()
-            self._queue(Step(f"Keep take {chosen + 1}", lambda work: replace(work, chosen=chosen).keeping()))
+    def keep(self, take: int | None = None) -> None:
+        """That take, or the one on show."""
+        if (chosen := self.document.work.chosen if take is None else take) is not None:
+            self.apply_now(f"Keep take {chosen + 1}", lambda work: replace(work, chosen=chosen).keeping())
 
-    def _takes(self, name: str | None) -> Step:
+    def _takes(self, name: str | None, **task: Any) -> Step:
         stop = self._stop_writing = Event()
-        return Step(name, lambda work: _writing().generated(work, stop), WRITING, self.wrote.emit)
+
+        def write(work: Work) -> Work:
+            return writing.generated(replace(work, task=replace(work.task, **task)) if task else work, stop)
+
+        return Step(name, write, WRITING, self.wrote.emit)
 
     def _drop_takes_in_progress(self) -> None:
-        wanted = [step for step in self._steps if step.doing != WRITING]
-        self._steps.clear()
-        self._steps.extend(wanted)
+        self._steps = deque(step for step in self._steps if step.doing != WRITING)
         self._stop_writing.set()
         if self.worker.doing == WRITING:
             self.worker.cancel()

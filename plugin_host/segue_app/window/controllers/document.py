@@ -36,7 +36,7 @@ class Document(QObject):
         if self.work.identity not in self._files:
             return self.work.kept is not None
         saved = self._files[self.work.identity][1]
-        return replace(saved, selection=self.work.selection, chosen=self.work.chosen) != self.work
+        return replace(saved, selection=self.work.selection, picked=self.work.picked, chosen=self.work.chosen) != self.work
 
     def mark_saved(self, work: Work, path: Path) -> None:
         self._files[work.identity] = path, work

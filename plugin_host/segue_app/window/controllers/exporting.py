@@ -1,5 +1,6 @@
 """The pieces of the song on show, as files."""
 
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -10,28 +11,44 @@ from segue.project.excerpts import excerpt, piece_name
 from segue.project.work import Work
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.sound import Sound
-from segue_app.window.widgets.dragging import AUDIO_FILES, Export, Exporter, midi_export
+from segue_app.window.widgets import dialogs
+from segue_app.window.widgets.dragging import AUDIO_FILES, Export, Exporter, Handle, midi_export
+
+Piece = str | int  # a key of PIECES, or a part's index
 
 
 class Exports(Exporter):
-    def __init__(self, document: Document, sound: Sound, window: QWidget) -> None:
-        super().__init__(window)
-        self._document, self._sound, self._window = document, sound, window
+    def __init__(self, document: Document, sound: Sound, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._sound, self._parent = document, sound, parent
 
-    def of(self, work: Work, piece: str) -> Export:
+    def of(self, work: Work, piece: Piece) -> Export:
         assert work.shown
-        clip, name = excerpt(work.shown, piece), piece_name(work, piece)
-        rack = self._sound.rack
+        name, song, rack = piece_name(work, piece), work.shown.song, self._sound.rack
 
         def render(path: Path, cancel: Event) -> None:
             if not self._sound.studio:
                 raise SegueError("The sound is still starting. Try again in a moment.")
-            self._sound.studio.render_file(clip, rack, path, cancel=cancel)
+            self._sound.studio.render_file(song, rack, path, cancel=cancel)
 
-        return Export(name, AUDIO_FILES, render, (clip, rack)) if piece == "audio" else midi_export(clip, name)
+        if piece == "audio":
+            return Export(name, AUDIO_FILES, render, (song, rack))
+        return midi_export(excerpt(work.shown, piece), name)
 
-    def save_piece(self, piece: str) -> None:
-        self.save(self.of(self._document.work, piece), self._window)
+    def drag_piece(self, piece: Piece, handle: Handle, take: int | None = None) -> None:
+        """Of that take, or of what is on show."""
+        work = self._document.work
+        self.drag(self.of(work if take is None else replace(work, chosen=take), piece), handle)
 
-    def copy_piece(self, piece: str) -> None:
+    def save_piece(self, piece: Piece) -> None:
+        self.save(self.of(self._document.work, piece), self._parent)
+
+    def copy_piece(self, piece: Piece) -> None:
         self.copy(self.of(self._document.work, piece))
+
+    def save_stems(self) -> None:
+        def tell(paths: list[Path]) -> None:
+            self.told.emit(f"Saved {len(paths)} stem{'s' * (len(paths) > 1)} in {paths[0].parent}.")
+
+        if folder := dialogs.ask_for_folder(self._parent, "Save a WAV file for each part"):
+            self._sound.save_stems(folder, self._document.work.title, tell)

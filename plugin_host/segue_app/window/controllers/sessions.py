@@ -6,17 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from segue.errors import SegueError
-from segue.project.work import Work
+from segue.project.session import load_session, save_session
 from segue_app.window.controllers.autosave import Autosave, Autosaved, recent, stamp
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.workers import Worker
-
-
-def _load(path: Path) -> Work:
-    from segue.project.session import load_session
-
-    return load_session(path)
 
 
 class Sessions(QObject):
@@ -30,13 +24,13 @@ class Sessions(QObject):
             self._document.mark_saved(self._document.work, path)
 
         self._pages.turn_to("write")
-        self._composer.open(f"Open {path.name}", lambda _: _load(path), generate=False, then=mark_saved)
+        self._composer.open(f"Open {path.name}", lambda _: load_session(path), generate=False, then=mark_saved)
 
     def restore(self, saved: Autosaved) -> None:
         """It goes on being saved where it was, which is not a file that Save writes to."""
         adopt = partial(self._autosave.adopt, saved, stamp(saved.path))
         self._pages.turn_to("write")
-        self._composer.open("Restore", lambda _: _load(saved.path), generate=False, then=adopt)
+        self._composer.open("Restore", lambda _: load_session(saved.path), generate=False, then=adopt)
 
     def restore_last(self) -> None:
         def found(last: list[Autosaved]) -> None:
@@ -48,10 +42,4 @@ class Sessions(QObject):
 
     def save_to(self, path: Path) -> None:
         work = self._document.work
-
-        def write() -> None:
-            from segue.project.session import save_session
-
-            save_session(work, path)
-
-        self.worker.run(write, lambda _: self._document.mark_saved(work, path), "Saving")
+        self.worker.run(lambda: save_session(work, path), lambda _: self._document.mark_saved(work, path), "Saving")

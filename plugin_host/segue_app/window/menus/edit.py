@@ -1,12 +1,13 @@
-"""The Edit menu."""
+"""The Edit menu: undo, notes, chords and locks."""
 
+from collections.abc import Callable
 from functools import partial
 
-from segue.project.work import Bars
-from segue_app.window.commands import Command, Item
+from segue_app.window.commands import Command, Item, Submenu
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.document import Document
+from segue_app.window.controllers.note_editor import SNAPS, NoteEditor
 from segue_app.window.controllers.pages import Pages
 from segue_app.window.widgets.controls import literal
 
@@ -22,28 +23,69 @@ def history(document: Document) -> list[Item]:
     ]
 
 
-def items(composer: Composer, audition: Audition, pages: Pages) -> list[Item]:
-    document = composer.document
+def notes(editor: NoteEditor, audition: Audition, pages: Pages, paste_other: Callable[[], object]) -> list[Item]:
+    """`paste_other` takes what was copied outside Segue."""
 
-    def select_all() -> None:
-        if shown := document.work.shown:
-            audition.select(Bars(0, len(shown.song.sheet.bars)))
+    def picked() -> object:
+        return pages.writing() and editor.picked
 
-    def locked(part: str) -> bool:
-        return document.work.task.locked == part
+    def locked() -> bool:
+        return bool(picked()) and all(note.locked for note in editor.picked)
 
-    def lock(part: str) -> None:
-        composer.set_task(locked=None if locked(part) else part)
+    def paste() -> None:
+        (editor.paste if pages.writing() and editor.copied else paste_other)()
 
-    def locking(part: str, key: str) -> Command:
-        return Command(
-            f"lock_{part}", f"Lock the {part}", key, partial(lock, part), pages.writing, partial(locked, part)
-        )
+    def select_nothing() -> None:
+        editor.pick([])
+        audition.select(None)
 
-    return [
-        Command("all", "Select &all bars", "Ctrl+A", select_all, pages.writing),
-        Command("none", "Select &no bars", "Ctrl+Shift+A", partial(audition.select, None), pages.writing),
-        None,
-        locking("melody", "M"),
-        locking("chords", "C"),
+    def snap(pulses: int) -> Command:
+        choose = partial(editor.set_snap, pulses)
+        return Command(f"snap_{pulses}", SNAPS[pulses], "", choose, checked=lambda: editor.snap_pulses == pulses)
+
+    def moving(name: str, text: str, run: Callable[[int], object], amount: int) -> Command:
+        """The roll itself reads these keys, which mean other things in other controls."""
+        return Command(name, text, "", partial(run, amount), picked)
+
+    changes: list[Item] = [
+        moving("up", "Up a semitone\tUp", editor.transpose, 1),
+        moving("down", "Down a semitone\tDown", editor.transpose, -1),
+        moving("octave_up", "Up an octave\tShift+Up", editor.transpose, 12),
+        moving("octave_down", "Down an octave\tShift+Down", editor.transpose, -12),
+        moving("earlier", "Earlier\tLeft", editor.nudge, -1),
+        moving("later", "Later\tRight", editor.nudge, 1),
+        moving("shorter", "Shorter\tShift+Left", editor.lengthen, -1),
+        moving("longer", "Longer\tShift+Right", editor.lengthen, 1),
+        moving("louder", "Louder\tCtrl+Up", editor.louden, 1),
+        moving("softer", "Softer\tCtrl+Down", editor.louden, -1),
     ]
+    return [
+        Command("cut", "Cu&t", "Ctrl+X", editor.cut, picked),
+        Command("copy", "&Copy", "Ctrl+C", editor.copy, picked),
+        Command("paste", "&Paste", "Ctrl+V", paste, lambda: pages.name == "write", attempt=True),
+        Command("duplicate", "Dup&licate", "Ctrl+D", editor.duplicate, picked),
+        Command("delete", "&Delete", "Del; Backspace", editor.delete, picked),
+        Submenu("&Move the notes", changes),
+        Command("lock_notes", "Loc&k the notes", "Ctrl+L", lambda: editor.lock(not locked()), picked, locked),
+        None,
+        Command("all", "Select &all notes", "Ctrl+A", editor.pick_all, pages.writing),
+        Command("none", "Select &nothing", "Ctrl+Shift+A", select_nothing, pages.writing),
+        None,
+        Command("insert", "&Insert a note", "I; Ins", editor.draw_at_playhead, pages.writing),
+        Command("pencil", "Dra&w notes", "D", lambda: editor.set_pencil(not editor.pencil), pages.writing, lambda: editor.pencil),
+        Submenu("&Snap", list(map(snap, SNAPS))),
+    ]
+
+
+def layers(composer: Composer, pages: Pages, type_chord: Callable[[], object]) -> list[Item]:
+    def locking(layer: str, key: str) -> Command:
+        def locked() -> bool:
+            return composer.document.work.task.locked == layer
+
+        def lock() -> None:
+            composer.set_task(locked=None if locked() else layer)
+
+        return Command(f"lock_{layer}", f"Lock the {layer} while writing", key, lock, pages.writing, locked)
+
+    change = Command("chord", "Change a c&hord…", "T", type_chord, pages.writing)
+    return [change, locking("melody", "M"), locking("chords", "C")]

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from segue.music.clip import CLIP_SUFFIXES
@@ -39,13 +40,22 @@ class FileMenu:
             Command("open", "&Open…", "Ctrl+O", self._choose, attempt=True),
             Command("chords", "Start from &chords…", "Ctrl+Shift+N", self._type_chords, write_page, attempt=True),
             Command("nothing", "Start from &nothing", "Ctrl+N", composer.open_nothing, write_page, attempt=True),
-            Command("demo", "Try the &demo clip", "Ctrl+D", composer.open_demo, write_page, attempt=True),
+            Command("demo", "Try the &demo clip", "Ctrl+Shift+D", composer.open_demo, write_page, attempt=True),
             Command("reopen", "Reopen the &last work", "Ctrl+Shift+T", self._sessions.restore_last),
             Submenu("&Recent work", self._list_recent),
             None,
             Command("save", "&Save session", "Ctrl+S", lambda: self._save(document.path), lambda: document.work.kept),
             Command("save_as", "Save session &as…", "Ctrl+Shift+S", self._save, lambda: document.work.kept),
         ]
+
+    def paste(self) -> None:
+        """A file that was copied is opened, and text is taken for a chord chart."""
+        data = QGuiApplication.clipboard().mimeData()
+        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []:
+            self._openers.open(Path(files[0]))
+        elif text := QGuiApplication.clipboard().text():
+            self._typed = text
+            self._type_chords()
 
     def _open_clip(self, path: Path) -> None:
         self._pages.turn_to("write")

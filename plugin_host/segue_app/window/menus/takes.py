@@ -5,15 +5,17 @@ from segue_app.window.commands import Command, Item
 from segue_app.window.controllers.activity import Activity
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.composer import Composer
+from segue_app.window.controllers.note_editor import NoteEditor
 from segue_app.window.controllers.pages import Pages
 
 
-def items(composer: Composer, audition: Audition, activity: Activity, pages: Pages) -> list[Item]:
+def items(composer: Composer, audition: Audition, editor: NoteEditor, activity: Activity, pages: Pages) -> list[Item]:
     document = composer.document
 
     def rewrite() -> None:
-        composer.set_task(job="redo")
-        composer.generate()
+        """The selected bars, or else those of the picked notes, or else the take's."""
+        audition.select(document.work.selected_bars or editor.picked_bars)
+        composer.generate(job="redo")
 
     def take(number: int) -> Command:
         index = number - 1 if number else None
@@ -27,11 +29,11 @@ def items(composer: Composer, audition: Audition, activity: Activity, pages: Pag
         )
 
     def selected() -> object:
-        return pages.writing() and document.work.selected_bars
+        return pages.writing() and (document.work.selected_bars or editor.picked or document.work.takes)
 
     return [
         Command("generate", "&Generate", "G; Ctrl+Return", composer.generate, pages.writing, attempt=True),
-        Command("rewrite", "&Rewrite the selected bars", "R", rewrite, selected, attempt=True),
+        Command("rewrite", "&Rewrite the selection", "R", rewrite, selected, attempt=True),
         Command("keep", "&Keep this take", "K", composer.keep, lambda: pages.writing() and document.work.takes),
         Command("cancel", "&Cancel", "Ctrl+.", activity.cancel),
         None,

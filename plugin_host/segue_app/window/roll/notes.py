@@ -1,92 +1,78 @@
 """Painting notes in the piano roll."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from segue.music.clip import Note, Track
-from segue.music.song import Song
-from segue.music.theory import PULSES_PER_QUARTER
+from segue.music.clip import Note
+from segue.music.symbols import pitch_name
+from segue_app.window.roll.layout import Layout
 from segue_app.window.widgets import theme
+from segue_app.window.widgets.lettering import LEFT, engraved
 
-COLOURS: dict[str, QColor] = {"drums": theme.FAINT, "bass": theme.BASS, "chords": theme.CHORDS, "melody": theme.MELODY}
-REMEMBERED_TRACKS = 4096
-
-
-class Outline(NamedTuple):
-    track: Track  # held so that its id is not reused
-    longest_ticks: int
-    keys: set[tuple[int, int]]  # each pitch played, with its part
+OUT_OF_FOCUS = 0.2
+NAMED_ROW, NAMED_WIDTH = 12, 30  # a note this large has room for its name
 
 
-_outlines: dict[int, Outline] = {}
+class Look(NamedTuple):
+    """Notes that look alike are painted together, and these sort in the order of painting."""
+
+    in_focus: bool
+    picked: bool
+    melody: bool
+    part: int
+    solid: bool
+    loudness: int  # 0 to 3
 
 
-def _outline(track: Track) -> Outline:
-    """Looked up by identity: takes share the user's tracks, and hashing one costs as much as measuring it."""
-    if id(track) not in _outlines:
-        if len(_outlines) >= REMEMBERED_TRACKS:
-            _outlines.clear()
-        longest = max((note.end_tick - note.start_tick for note in track.notes), default=0)
-        _outlines[id(track)] = Outline(track, longest, {(note.pitch, note.part) for note in track.notes})
-    return _outlines[id(track)]
+def draw_notes(
+    painter: QPainter, layout: Layout, notes: Iterable[Note], picked: Collection[int], focus: int | None = None
+) -> None:
+    """Segue's notes are solid and the user's are outlined, and louder ones are brighter. `picked` holds ids."""
+    song = layout.song
+    layers: dict[Look, list[tuple[QRectF, Note]]] = defaultdict(list)
+    for note in notes:
+        if box := layout.box(note):
+            part, melody = note.part, song.parts[note.part].role == "melody"
+            look = Look(focus in (None, part), note.id in picked, melody, part, note.by_segue, note.velocity // 32)
+            layers[look].append((box, note))
 
-
-def pitch_range(songs: Iterable[Song], least: int) -> range:
-    """The rows that hold every pitched note, with a margin, and at least `least` of them."""
-    pitches = [
-        pitch
-        for song in songs
-        for track in song.clip.tracks
-        for pitch, part in _outline(track).keys
-        if song.parts[part].role != "drums"
-    ] or [62]
-    low, high = min(pitches), max(pitches)
-    margin = max(2, (least - (high - low)) // 2)
-    return range(low - margin, high + margin + 1)
-
-
-def _sounding(track: Track, start_tick: int, end_tick: int) -> Iterator[Note]:
-    first = bisect_left(track.notes, (start_tick - _outline(track).longest_ticks,))
-    return (note for note in track.notes[first : bisect_left(track.notes, (end_tick,))] if note.end_tick > start_tick)
-
-
-def draw_notes(painter: QPainter, song: Song, area: QRectF, start_pulse: float, end_pulse: float, rows: range) -> None:
-    """Segue's notes are solid and the user's are outlined. Drums are ticks along the bottom."""
-    pulse_width = area.width() / (end_pulse - start_pulse)
-    tick_width = pulse_width * PULSES_PER_QUARTER / song.clip.ticks_per_quarter
-    left = area.left() + (song.tick_to_pulse(0) - start_pulse) * pulse_width
-    row, top = area.height() / len(rows), area.top()
-    roomy = row >= 4 and pulse_width >= 0.7
-    gap, height = (1.0, row - 1) if roomy else (0.4, max(row, 2.0))
-    ticks = song.pulse_to_tick(start_pulse - 3 / pulse_width), song.pulse_to_tick(end_pulse + 3 / pulse_width)
-
-    layers: dict[tuple[str, bool], list[QRectF]] = defaultdict(list)
-    for track in song.clip.tracks:
-        for note in _sounding(track, *ticks):
-            x = left + note.start_tick * tick_width
-            if song.role(note) == "drums":
-                layers["drums", True].append(QRectF(x, area.bottom() - 6, 1.5, 5))
-                continue
-            part: str = song.role(note) if song.role(note) in COLOURS else "chords"
-            width = max((note.end_tick - note.start_tick) * tick_width - gap, 1.5)
-            layers[part, note.by_segue].append(QRectF(x, top + (rows.stop - 1 - note.pitch) * row, width, height))
-
+    colours = theme.part_colours(song.parts)
     painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)
-    for part, colour in COLOURS.items():
-        for solid in (False, True):
-            outlined = roomy and not solid
-            opacity = (0.8 if part == "chords" else 1) if solid else 0.18 if outlined else 0.42
-            painter.setBrush(theme.faded(colour, opacity))
-            painter.setPen(QPen(theme.faded(colour, 0.8), 1) if outlined else QPen(Qt.PenStyle.NoPen))
-            if not roomy:
-                painter.drawRects(layers[part, solid])
-                continue
-            for shape in layers[part, solid]:
-                painter.drawRoundedRect(shape.adjusted(0.5, 0.5, -0.5, -0.5) if outlined else shape, 2, 2)
+    for look, shapes in sorted(layers.items()):
+        painter.setOpacity(1 if look.in_focus else OUT_OF_FOCUS)
+        _draw_layer(painter, layout, look, colours[look.part], shapes)
+    painter.setOpacity(1)
+    for box, _ in (shape for look, shapes in layers.items() if look.in_focus for shape in shapes if shape[1].locked):
+        theme.icon("locked").paint(painter, round(box.left()) - 1, round(box.top()) - 10, 10, 10)
     painter.restore()
+
+
+def _draw_layer(
+    painter: QPainter, layout: Layout, look: Look, colour: QColor, shapes: list[tuple[QRectF, Note]]
+) -> None:
+    drums, row = layout.song.parts[look.part].role == "drums", shapes[0][0].height()
+    roomy = row >= 4 and layout.pulse_width >= (2 if drums else 0.7)
+    outlined = roomy and not (look.solid or look.picked)
+    strength = 0.62 + 0.38 * look.loudness / 3
+    opacity = 1 if look.picked else strength * (1 if look.solid else 0.24 if outlined else 0.55)
+    painter.setBrush(theme.faded(colour.lighter(140) if look.picked else colour, opacity))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)
+    edge = QPen(theme.TEXT, 1.5) if look.picked else QPen(theme.faded(colour, 0.85), 1)
+    painter.setPen(edge if outlined or look.picked else QPen(Qt.PenStyle.NoPen))
+    if not roomy:
+        painter.drawRects([box.adjusted(0, 0, -0.4, max(2 - row, -0.5)) for box, _ in shapes])
+        return
+    inset = 0.5 * outlined
+    for box, _ in shapes:
+        painter.drawRoundedRect(box.adjusted(inset, inset, -1 - inset, -1 - inset), 2, 2)
+    if row >= NAMED_ROW and look.in_focus and not drums:
+        painter.setFont(theme.font(9, bold=True))
+        painter.setPen(colour if outlined else theme.BACKGROUND)
+        for box, note in shapes:
+            if box.width() >= NAMED_WIDTH:
+                key = layout.song.sheet.key_at(layout.song.tick_to_pulse(note.start_tick))
+                painter.drawText(box.adjusted(4, 0, 0, -1), LEFT, engraved(pitch_name(note.pitch, key)))

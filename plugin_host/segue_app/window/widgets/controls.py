@@ -36,11 +36,16 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def as_tip(text: str) -> str:
+    """`text` for a tooltip, which would read it as HTML."""
+    return text and f"<qt>{text.replace('&', '&amp;').replace('<', '&lt;')}</qt>"
+
+
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
     """Name a control for screen readers, and explain it to those who hover."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
-    widget.setToolTip(tip and f"<qt>{tip.replace('&', '&amp;').replace('<', '&lt;')}</qt>")
+    widget.setToolTip(as_tip(tip))
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -110,6 +115,7 @@ def grid(columns: int, *controls: QWidget) -> QGridLayout:
     """Captioned controls, in rows."""
     made = QGridLayout()
     made.setSpacing(8)
+    made.setContentsMargins(0, 0, 0, 0)
     for index, control in enumerate(controls):
         made.addWidget(captioned(control), *divmod(index, columns))
         made.setColumnStretch(index % columns, 1)
@@ -171,7 +177,7 @@ class Segmented(QFrame):
 
     picked = Signal(object)
 
-    def __init__(self, choices: Mapping[Any, str]) -> None:
+    def __init__(self, choices: Mapping[Any, str], columns: int = 0) -> None:
         super().__init__()
         self.setProperty("role", "segments")
         self.buttons = {value: Button(text, "segment") for value, text in choices.items()}
@@ -180,7 +186,9 @@ class Segmented(QFrame):
             segment.setCheckable(True)
             group.addButton(segment, index)
         group.idClicked.connect(lambda index: self.picked.emit(list(self.buttons)[index]))
-        self.setLayout(row(*self.buttons.values(), spacing=0, margins=(2, 2, 2, 2)))
+        buttons, columns = list(self.buttons.values()), columns or len(choices)
+        rows = (row(*buttons[first : first + columns], spacing=0) for first in range(0, len(buttons), columns))
+        self.setLayout(column(*rows, spacing=0, margins=(2, 2, 2, 2)))
         self.show_value(next(iter(choices)))
 
     def show_value(self, value: object) -> None:

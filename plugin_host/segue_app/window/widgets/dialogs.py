@@ -7,9 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from segue_app.window import folders
-from segue_app.window.widgets.controls import Item, button, column, describe, label, row
+from segue_app.window.widgets.controls import Item, button, column, label, row
+from segue_app.window.widgets.fields import ChartField
 
 WIDTH = 480
+CHART_ADVICE = (
+    "One chord a bar, or share one with bar lines: C Am | F G7. You can paste a whole chart, with its headings, "
+    "repeats and lyrics. Shift+Enter starts a new line."
+)
 
 
 def _last_folder() -> Path:
@@ -80,8 +85,7 @@ def paragraph(text: str, role: str = "") -> QWidget:
 
 
 def ask_for_chords(parent: QWidget, text: str = "") -> str | None:
-    field = QLineEdit(text, placeholderText="C Am F G7")
-    describe(field, "Chords")
-    advice = label("One chord a bar. To share a bar, add bar lines: C Am | F G7", "muted")
+    field = ChartField(text)
+    advice = label(CHART_ADVICE, "muted", wrap=True)
     accepted = show(parent, "Start from chords", field, advice, accept="Write a melody", reject="Cancel")
-    return field.text() if accepted else None
+    return field.toPlainText() if accepted else None

@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import QDrag, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from segue.midi import write_midi
 from segue.music.clip import Clip
 from segue_app.window import folders
 from segue_app.window.controllers.workers import Worker
@@ -29,12 +30,7 @@ class Export(NamedTuple):
 
 
 def midi_export(clip: Clip, name: str) -> Export:
-    def write(path: Path, _: Event) -> None:
-        from segue.midi import write_midi
-
-        write_midi(clip, path)
-
-    return Export(name, MIDI_FILES, write, clip)
+    return Export(name, MIDI_FILES, lambda path, _: write_midi(clip, path), clip)
 
 
 class Exporter(QObject):

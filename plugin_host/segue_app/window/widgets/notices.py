@@ -27,7 +27,7 @@ class Notice(QFrame):
         self.text, self.error = text, error
         self.setProperty("role", "error" if error else "notice")
         self.setAccessibleName(text)
-        sentence = label(text if len(text) < LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…", wrap=True)
+        sentence = self.sentence = label(text if len(text) < LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…", wrap=True)
         sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         layout = row(margins=(14, 8, 8, 8))
         mark = label()
@@ -65,7 +65,7 @@ class Notices(QWidget):
         widget.installEventFilter(self)
         self._place()
 
-    def say(self, text: str, offer: Offer | None = None, *, error: bool = False) -> None:
+    def say(self, text: str, offer: Offer | None = None, *, error: bool = False) -> Notice:
         for old in [notice for notice in self.shown if notice.text == text] or self.shown[: 1 - MOST_NOTICES]:
             self.dismiss(old)
         notice = Notice(text, error, offer, self.dismiss)
@@ -74,13 +74,19 @@ class Notices(QWidget):
         notice.show()
         self._place()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        return notice
+
+    def reword(self, notice: Notice, text: str) -> None:
+        notice.text = text
+        notice.sentence.setText(text[:LONGEST_TEXT])
+        self._place()
 
     def complain(self, text: str) -> None:
         logging.getLogger("segue").warning("%s", text)
         self.say(text, ("Show log", lambda: folders.reveal(folders.log_file())), error=True)
 
-    def dismiss(self, notice: Notice) -> None:
-        if notice in self.shown:
+    def dismiss(self, notice: Notice | None) -> None:
+        if notice and notice in self.shown:
             self.shown.remove(notice)
             self._column.removeWidget(notice)
             notice.hide()

@@ -2,36 +2,39 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from segue.music.sheet import between
 from segue.project.excerpts import PIECES, has_piece
+from segue.project.planning import report
 from segue.project.work import MOST_TAKES, Bars, Version, Work
-from segue_app.window.commands import button_for
-from segue_app.window.roll.backdrop import LEFT, chord_label, draw_sketch
+from segue_app.window.commands import Commands, button_for
+from segue_app.window.controllers.audition import Audition
+from segue_app.window.controllers.composer import Composer
+from segue_app.window.controllers.exporting import Exports
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import (
     Button,
     ElidedLabel,
+    as_tip,
     column,
     describe,
-    frame,
     label,
     row,
     scrolling,
     set_role,
 )
 from segue_app.window.widgets.dragging import Chip, Handle
+from segue_app.window.widgets.lettering import LEFT, chord_label
+from segue_app.window.write.sketch import draw_sketch
 
-MOST_BARS_DRAWN = 8
+CARDS_HEIGHT = 112
+MOST_CHORDS_TOLD = 32
 TIPS = {
-    "song": "Your tracks and Segue's.",
-    "new": "Only what Segue wrote last.",
-    "melody": "Segue's melody, lined up with the start of the song.",
-    "chords": "Segue's chords, lined up with the start of the song.",
-    "bass": "Segue's bass line, lined up with the start of the song.",
+    "song": "Every part, from start to end.",
+    "new": "Only what Segue wrote last, to drop at the join.",
     "audio": "The song through the rack, as a WAV file.",
 }
 
@@ -64,16 +67,16 @@ class TakeCard(Handle):
             self.take = take
             if take:
                 sheet = take.song.sheet
-                spans = between(sheet.chords, *self._bars(take).span(sheet))
-                chords = " ".join(chord_label(span.chord, sheet.key) for span in spans)
+                spans = between(sheet.chords, *self._bars(take).span(sheet))[:MOST_CHORDS_TOLD]
+                chords = " ".join(chord_label(chord, sheet.key_at(start)) for start, _, chord in spans)
                 advice = f"Click to hear it, or drag it into your DAW. Seed {take.seed}."
                 describe(self, self.accessibleName(), f"{chords}. {advice}" if chords else advice)
             self.update()
 
     @staticmethod
     def _bars(take: Version) -> Bars:
-        first, stop = take.new_bars or (0, len(take.song.sheet.bars))
-        return Bars(first, min(stop, first + MOST_BARS_DRAWN))
+        whole = Bars(0, len(take.song.sheet.bars))
+        return whole if take.job == "song" else take.new_bars or whole
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.keep.move(self.width() - self.keep.width() - 7, 7)
@@ -91,7 +94,7 @@ class TakeCard(Handle):
             painter.setFont(theme.font(13, bold=True))
             painter.setPen(ink)
             painter.drawText(QRectF(27, 7, box.width(), 26), LEFT, self.accessibleName())
-            area = QRectF(12, 40, self.width() - 24, self.height() - 50)
+            area = QRectF(12, 37, self.width() - 24, self.height() - 46)
             painter.setOpacity(1 if chosen else 0.75)
             if self.take:
                 draw_sketch(painter, self.take.song.sheet, self._bars(self.take), area)
@@ -99,43 +102,38 @@ class TakeCard(Handle):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.RAISED)
             for line, (start, length) in enumerate(((0.3, 0.45), (0, 0.6), (0.45, 0.55), (0, 1))):
-                x, y = area.left() + start * area.width(), area.top() + 6 + line * 19
+                x, y = area.left() + start * area.width(), area.top() + 6 + line * 16
                 painter.drawRoundedRect(QRectF(x, y, length * area.width(), 7), 3, 3)
 
 
 class Takes(QFrame):
-    heard = Signal(object)  # a take's index
-    kept = Signal(int)
-    pulled = Signal(str, object, object)  # a piece, a take's index or None for what is on show, and the Handle
-    saved = Signal(str)
+    """With no takes, only its top row is left, and the piano roll has the room."""
 
-    def __init__(self, compare: QAction) -> None:
+    def __init__(self, composer: Composer, audition: Audition, exports: Exports, commands: Commands) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.setFixedHeight(184)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.cards = [TakeCard(index) for index in range(MOST_TAKES)]
         for index, card in enumerate(self.cards):
-            card.clicked.connect(lambda _=False, index=index: self.heard.emit(index))
-            card.keep.clicked.connect(lambda _=False, index=index: self.kept.emit(index))
-            card.pulled.connect(partial(self.pulled.emit, "song", index, card))
-        self.chips = {piece: Chip(text, TIPS[piece]) for piece, text in PIECES.items()}
+            card.clicked.connect(lambda _=False, index=index: audition.hear_or_pause(index))
+            card.keep.clicked.connect(lambda _=False, index=index: composer.keep(index))
+            card.pulled.connect(partial(exports.drag_piece, "song", card, index))
+        self.chips = {piece: Chip(PIECES[piece], tip) for piece, tip in TIPS.items()}
         for piece, handle in self.chips.items():
-            handle.pulled.connect(partial(self.pulled.emit, piece, None, handle))
-            handle.clicked.connect(lambda _=False, piece=piece: self.saved.emit(piece))
-        self.advice = label(role="muted", wrap=True)
-        self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._empty = frame(row(self.advice), "card")
-        self._strip = scrolling(row(*self.cards, self._empty, spacing=10))
+            handle.pulled.connect(partial(exports.drag_piece, piece, handle))
+            handle.clicked.connect(lambda _=False, piece=piece: exports.save_piece(piece))
+        self._strip = scrolling(row(*self.cards, spacing=10))
+        self._strip.setFixedHeight(CARDS_HEIGHT)
         self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._compare = button_for(compare, "compare", " Original")
-        self._compare.setFont(theme.font(12))
-        self._invitation = ElidedLabel("heading")
-        self._invitation.setText("DRAG INTO YOUR DAW")
-        top = row(
-            label("Takes", "heading"), 4, self._compare, None, self._invitation, 4, *self.chips.values(), spacing=5
-        )
-        self.setLayout(column(top, self._strip, margins=(16, 10, 14, 14)))
+        self._compare = button_for(commands.actions["take0"], "compare", " Original")
+        self.stems = button_for(commands.actions["stems"], text="Stems…")
+        for small in (self._compare, self.stems):
+            small.setFont(theme.font(12))
+        self.advice, self._invitation = ElidedLabel("muted"), label("Drag into your DAW", "heading")
+        left = (label("Takes", "heading"), 4, self._compare, self.advice)
+        top = row(*left, None, 8, self._invitation, 4, *self.chips.values(), self.stems, spacing=5)
+        self.setLayout(column(top, self._strip, margins=(16, 9, 14, 11)))
         self._chosen: int | None = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -148,6 +146,7 @@ class Takes(QFrame):
 
     def show_work(self, work: Work, writing: bool) -> None:
         """While the first takes are being written, blank cards hold their places."""
+        assert work.shown
         count = len(work.takes) or work.task.takes * writing
         for index, card in enumerate(self.cards):
             card.setVisible(index < count)
@@ -155,11 +154,12 @@ class Takes(QFrame):
         if work.chosen is not None and work.chosen != self._chosen:
             self._strip.ensureWidgetVisible(self.cards[work.chosen], 0, 0)
         self._chosen = work.chosen
-        self._empty.setVisible(not count)
+        self._strip.setVisible(bool(count))
         self._compare.setVisible(bool(work.takes))
-        if work.shown:
-            kept = "Kept. Generate writes what comes next." if work.shown.new_bars else "Generate writes some takes."
-            self.advice.setText(kept)
-            for piece, handle in self.chips.items():
-                handle.setEnabled(has_piece(work.shown, piece))
-            self.chips["bass"].setVisible(self.chips["bass"].isEnabled())
+        replaced = report(work.shown) if work.takes else ""
+        idle = "Kept. Generate writes what comes next." if work.shown.new_bars else "Generate writes some."
+        self.advice.setText(replaced if count else idle)
+        self.advice.setToolTip(as_tip(replaced))
+        set_role(self.advice, "doubt" if replaced else "muted")
+        for piece, handle in self.chips.items():
+            handle.setEnabled(has_piece(work.shown, piece))
