@@ -23,7 +23,7 @@ COMMANDS = {
     "melody": "write a melody over chords",
     "arrange": "give a melody, a lead sheet or typed chords a band",
     "song": "grow a clip into a whole song, with verses, choruses and a band",
-    "redo": "rewrite some bars so that they lead into what follows",
+    "redo": "rewrite some bars so that they lead into what follows (Rewrite, in the window)",
     "new": "write a tune from nothing",
     "inspect": "show what Segue hears in a file",
     "render": "play any MIDI file through instruments and effects into an audio file",
