@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from segue.arrays import Array
-from segue.live.engine import LISTENING_BARS
+from segue.live.leader import LISTENING_BARS
 from segue.music.sheet import LeadSheet
 from tests.support.jamming import new_engine, play
 from tools.fit_hearing.material import folk_sheets, pop_sheets

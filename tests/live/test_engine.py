@@ -12,9 +12,8 @@ from segue.controls import CHOICES, Controls
 from segue.errors import SegueError
 from segue.hearing import Hints, hear
 from segue.live import Settings, harmonize_live
-from segue.live.capture import PLAYER_TRACK
 from segue.live.engine import wait_pulses
-from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
+from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER, PLAYER_TRACK
 from segue.live.settings import MODES
 from segue.midi import read_midi, write_midi
 from segue.midi.messages import is_strike, note
@@ -158,7 +157,7 @@ def test_a_long_jam_forgets_its_old_bars():
     engine = new_engine()
     play(engine, tune(1), BAR)
     engine.advance(50 * BAR)
-    assert len(engine._history.between(0, 10**6)) <= 37 * 16
+    assert len(engine._leader._history.between(0, 10**6)) <= 37 * 16
 
 
 def test_the_capture_is_a_clip_that_segue_can_continue(tmp_path):

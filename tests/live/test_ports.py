@@ -9,8 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from segue.hearing import hear
-from segue.live.capture import PLAYER_TRACK
-from segue.live.lineup import BASS, CHORDS, MELODY
+from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER_TRACK
 from segue.midi import read_midi
 from segue.midi.messages import START, STOP, channel_of, note
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK

@@ -8,16 +8,16 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from segue.live.capture import PLAYER_TRACK
+from segue.live.lineup import BASS, MELODY, PLAYER_TRACK
 from segue.midi import read_midi
-from segue.midi.messages import START
-from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.midi.messages import START, channel_of
+from segue.music.clip import BASS_TRACK, MELODY_TRACK
 from segue_app.window.controllers.rack import set_strip
 from segue_host.live.saving import jams_folder
 from tests.app.window.conftest import app, launch, own_home, speakers, window  # noqa: F401
 from tests.support.hands import errors, pick, press, settle, until
 from tests.support.jack import Daw, jack_server, private_jack
-from tests.support.jamming import BAR, left_down, tune
+from tests.support.jamming import BAR, left_down, part, tune
 from tests.support.listening import loudest_pitch, plugin
 
 pytestmark = pytest.mark.linux
@@ -71,7 +71,7 @@ def test_a_jam_is_saved_and_can_be_kept(page):
     at_rest(live)
     assert not live.panel.mode.isEnabled()
     hold(page, "ADG")
-    until(lambda: live.rig.jam.pulse > BAR and live.rig.jam.engine.keys.down and live.status.text() == "Soloing.")
+    until(lambda: live.rig.jam.pulse > BAR and part(live.rig.jam.engine, MELODY) and live.status.text() == "Soloing.")
     live.panel.controls["density"].slider.setValue(10)
     assert live.rig.jam.engine.controls.density == 0.5
     assert not live.stage.grab().isNull()
@@ -81,6 +81,7 @@ def test_a_jam_is_saved_and_can_be_kept(page):
     at_rest(live)
     until(live.keep.isEnabled)
     live.keep.click()
+    at_rest(live)
     settle(page)
     assert page.pages.name == "write"
     assert (live.rig.jam, live.rig.speakers) == (None, None)
@@ -105,13 +106,13 @@ def test_it_follows_a_daw_and_quitting_releases_and_saves(page):
             until(lambda: live.status.text() == "Press play in your DAW.")
             daw.send(START)
             daw.roll(2 * BAR + 6, tune(2))
-            until(daw.strikes)
+            until(lambda: any(channel_of(message) == BASS for message in daw.strikes()))
         finally:
             page.shell.close()
         until(lambda: not left_down(daw.messages()))
         assert daw.out.get_ports() == ["DAW in:midi"]
     [saved] = jams_folder().iterdir()
-    assert CHORDS_TRACK in [track.name for track in read_midi(saved).tracks]
+    assert BASS_TRACK in [track.name for track in read_midi(saved).tracks]
 
 
 def test_a_model_that_is_gone_gets_a_sentence(page, tmp_path):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from segue.live.capture import PLAYER_TRACK
+from segue.live.lineup import PLAYER_TRACK
 from segue.midi import read_midi
 from segue_app.window import folders
 from segue_host.live.saving import jams_folder

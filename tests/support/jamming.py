@@ -27,9 +27,9 @@ def held_chords(bars):
     return [(bar * BAR, (bar + 1) * BAR, pitch) for bar in range(bars) for pitch in PROGRESSION[bar % 4]]
 
 
-def keys(notes):
+def keys(notes, velocity=90):
     """Each strike and release with its pulse, in order."""
-    strikes = [(start, note(PLAYER, pitch, 90)) for start, _, pitch in notes]
+    strikes = [(start, note(PLAYER, pitch, velocity)) for start, _, pitch in notes]
     return sorted(strikes + [(end, note(PLAYER, pitch, 0)) for _, end, pitch in notes])
 
 
@@ -37,9 +37,9 @@ def new_engine(mode="accompany", seed=0, **settings):
     return Engine(Settings(mode, **settings), default_model(), seed)
 
 
-def play(engine, notes, end_pulse, *, prepare=True):
+def play(engine, notes, end_pulse, *, prepare=True, velocity=90):
     """Each message that comes back with its pulse, and the status at each pulse."""
-    coming, sent, statuses = keys(notes), [], []
+    coming, sent, statuses = keys(notes, velocity), [], []
     for pulse in range(end_pulse):
         while coming and coming[0][0] <= pulse:
             engine.hear(coming[0][1], coming.pop(0)[0])

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segue.errors import SegueError
-from segue.music.theory import Meter
-from segue_app.commands import hints, options, sound
+from segue_app.commands import hints, inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
 
 if TYPE_CHECKING:
+    from segue.live.lineup import Lineup
+    from segue.music.song import Song
     from segue_host.live.jam import Channels, Jam
     from segue_host.live.ports import Ports
     from segue_host.live.speakers import Speakers
@@ -34,6 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     turn = options.number(1, 16, whole=True)
     parser.add_argument("--bars", type=turn, default=4, metavar="N", help="in each turn of a trade (4)")
+    parser.add_argument(
+        "--song", type=Path, metavar="FILE", help="a clip or session whose band, key, meter and tempo to start from"
+    )
+    parser.add_argument("--over", action="store_true", help="loop that song and its chords, without its melody")
     parser.add_argument("-o", "--output", metavar="PATH", help="the .mid file or folder for the jam (jam-1.mid, ...)")
     parser.add_argument("--force", action="store_true", help="replace that file if it exists")
     parser.add_argument("--seed", type=options.number(0, 2**32 - 1, whole=True), metavar="N", help="for Segue's dice")
@@ -45,17 +50,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="own",
         help="Segue's own (the default), the MIDI clock on an input, or Ableton Link, which uses the local network",
     )
-    group.add_argument("--click", action=switch, help="on with Segue's own clock")
+    group.add_argument("--click", action=switch, help="on with Segue's own clock, unless the band has drums")
     hints.add_setting(group)
+    group.add_argument("--swing", type=hints._swing, metavar="N", help="50 is straight, 67 a shuffle (the band's)")
     group = parser.add_argument_group("ports", "Virtual ports named Segue are always open, except on Windows.")
     group.add_argument("--list", action="store_true", help="list the MIDI ports and audio devices")
-    group.add_argument("--midi-in", action="append", metavar="PORT", help="a part of its name; repeatable (all)")
+    group.add_argument(
+        "--midi-in", action="append", metavar="PORT", help="a part of its name; repeatable (all, except on Windows)"
+    )
     group.add_argument("--midi-out", metavar="PORT", help="one more port to play into")
     group.add_argument("--channels", default="2,3,4", metavar="M,C,B", help="for melody, chords and bass (2,3,4)")
     group.add_argument("--sound", action=switch, help="play through the rack; off with --midi-out or --clock midi")
     group.add_argument("--audio-device", metavar="NAME", help="as --list prints it")
     options.add_controls(parser, without=("ending", "candidates", "bass"))
-    parser.add_argument("--bass", action=switch, default=True, help="a bass line under the chords")
+    parser.add_argument("--bass", action=switch, default=True, help="a bass line under Segue's own chords")
     sound.add_arguments(parser)
     options.add_model(parser)
 
@@ -65,12 +73,14 @@ def run(args: argparse.Namespace) -> int:
         return _list()
     from segue.live import Engine, Settings
     from segue.music.clip import DEFAULT_BPM
+    from segue.project.work import tempo_bpm
     from segue_host.live.clocks import FASTEST_BPM, SLOWEST_BPM, make_clock
     from segue_host.live.jam import Jam
     from segue_host.live.ports import Ports
 
-    settings = Settings(args.mode, args.meter or Meter(), args.key, args.bars, options.controls_from(args))
-    channels, bpm = _channels(args.channels), args.tempo or DEFAULT_BPM
+    song, controls = _song(args), options.controls_from(args)
+    settings = Settings(args.mode, args.meter, args.key, args.bars, controls, song, args.over, args.swing)
+    channels, bpm = _channels(args.channels), args.tempo or (tempo_bpm(song) if song else DEFAULT_BPM)
     if not SLOWEST_BPM <= bpm <= FASTEST_BPM:
         raise SegueError(f"A jam's tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}.")
     destination = Destination(args.output, None, force=args.force, inputs=[])
@@ -82,10 +92,14 @@ def run(args: argparse.Namespace) -> int:
         stack.callback(_remove_if_empty, path)
         ports = stack.enter_context(closing(Ports()))
         ports.choose(args.midi_in, args.midi_out)
-        speakers = _speakers(args, stack)
-        clock = stack.enter_context(closing(make_clock(args.clock, bpm, settings.meter)))
-        click = args.clock == "own" if args.click is None else args.click
+        if not ports.inputs:
+            ports.choose([_only_keyboard(args, ports)], args.midi_out)
+        speakers = _speakers(args, engine.lineup, stack)
+        clock = stack.enter_context(closing(make_clock(args.clock, bpm, engine.timeline.bar_at(0).meter)))
+        click = args.clock == "own" and not engine.lineup.has_drummer if args.click is None else args.click
         jam = Jam(engine, clock, ports, speakers.send if speakers else None, click=click, channels=channels)
+        if speakers:
+            speakers.transport = jam.transport
         ended: list[int] = []
         for ending in ENDINGS:  # a second Ctrl-C must not cut short the releases or the saving
             stack.callback(signal.signal, ending, signal.signal(ending, lambda number, _: ended.append(number)))
@@ -114,16 +128,41 @@ def _list() -> int:
     return 0
 
 
+def _song(args: argparse.Namespace) -> "Song | None":
+    from segue.hearing import Hints, hear
+    from segue.project.session import load_session
+    from segue.project.work import SESSION_SUFFIX
+
+    if not args.song:
+        if args.over or args.band == "own":
+            raise SegueError(f"{'--over' if args.over else '--band own'} needs a song. Name one with --song FILE.")
+        return None
+    if args.song.suffix.lower() != SESSION_SUFFIX:
+        return hear(inputs.read(args.song), Hints(key=args.key, meter=args.meter if args.over else None))
+    if not (kept := load_session(args.song).kept):
+        raise SegueError(f"{args.song.name} holds no song.")
+    return kept.song
+
+
+def _only_keyboard(args: argparse.Namespace, ports: "Ports") -> str:
+    """On Windows, where a DAW cannot have an input that Segue has. So it is taken unasked only to play without one."""
+    if len(ports.sources) == 1 and args.clock == "own" and not args.midi_out:
+        return ports.sources[0]
+    if not ports.sources:
+        raise SegueError("No MIDI input is connected. Plug in a keyboard, or play the computer's keys in the window.")
+    raise SegueError(ports.trouble or f"Choose an input with --midi-in: {', '.join(ports.sources)}.")
+
+
 def _channels(typed: str) -> "Channels":
     from segue_host.live.jam import Channels
 
     numbers = [int(word) if word.isdecimal() and len(word) < 3 else 0 for word in typed.replace(",", " ").split()]
     if len(numbers) != 3 or len(set(numbers) & set(range(1, 17)) - {10}) != 3:
-        raise SegueError("--channels takes three different channels from 1 to 16, as in 2,3,4. The click has 10.")
+        raise SegueError("--channels takes three different channels from 1 to 16, as in 2,3,4. The drums have 10.")
     return Channels(*(number - 1 for number in numbers))
 
 
-def _speakers(args: argparse.Namespace, stack: ExitStack) -> "Speakers | None":
+def _speakers(args: argparse.Namespace, lineup: "Lineup", stack: ExitStack) -> "Speakers | None":
     asked = args.sound or (args.sound is None and bool(args.sounds or args.rack or args.audio_device))
     if not asked and (args.sound is False or args.midi_out or args.clock == "midi"):
         return None
@@ -132,7 +171,8 @@ def _speakers(args: argparse.Namespace, stack: ExitStack) -> "Speakers | None":
 
     studio = stack.enter_context(Studio(complain, carry_on=True))
     try:
-        return stack.enter_context(closing(Speakers(studio, sound.rack_from(args, studio), args.audio_device)))
+        rack = sound.sounds_from(args, studio).rack_for(lineup.racked)
+        return stack.enter_context(closing(Speakers(studio, rack, lineup, args.audio_device)))
     except SegueError:
         if asked:
             raise
@@ -151,6 +191,8 @@ def _watch(jam: "Jam", ports: "Ports", speakers: "Speakers | None", path: Path, 
         status = jam.engine.status
         lines = {
             "ports": f"In: {', '.join(ports.inputs) or 'nothing'}. Out: {', '.join(ports.outputs) or 'nothing'}.",
+            "trouble": ports.trouble,
+            "band": _lineup_line(jam),
             "ending": "Ctrl-C ends the jam.",
             "sound": "The audio device has gone." if speakers and not speakers.working else "",
             "doing": jam.describe(),
@@ -172,6 +214,13 @@ def _watch(jam: "Jam", ports: "Ports", speakers: "Speakers | None", path: Path, 
             except SegueError as error:
                 complain(str(error))
         time.sleep(LOOK_SECONDS)
+
+
+def _lineup_line(jam: "Jam") -> str:
+    """Only of a band, whose channels --channels does not tell."""
+    lineup = jam.engine.lineup
+    parts = [f"{part.name} {jam.channels[own] + 1}" for own, part in lineup.parts.items() if own in lineup.channels]
+    return f"Channels: {', '.join(parts)}." if parts else ""
 
 
 def _save_somewhere(jam: "Jam", path: Path) -> Path | None:

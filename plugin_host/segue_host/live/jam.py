@@ -4,17 +4,19 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from typing import NamedTuple, Protocol
 
 from segue.live.engine import Engine, wait_pulses
-from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY
+from segue.live.lineup import BASS, CHORDS, DRUMS, FURTHER_CHANNELS, MELODY
 from segue.midi.messages import CONTROL, NOTES_OFF, SYSEX, channel_of, note, on_channel
-from segue.music.theory import Meter
+from segue.music.part import Part
+from segue.music.theory import PULSES_PER_QUARTER, Meter
 from segue_host.live.clocks import Clock, OwnClock
 from segue_host.live.echoes import Echoes
 from segue_host.live.inputs import Inputs, is_playing
+from segue_host.messages import Transport
 
 COMPUTER = "computer keyboard"
 POLL_SECONDS = 0.0003
@@ -42,6 +44,9 @@ class DawJam(Midi, Protocol):
     @property
     def meter(self) -> Meter: ...
 
+    def seat(self, parts: Mapping[int, Part]) -> None:
+        """Who plays on each channel."""
+
     def close(self) -> None: ...
 
 
@@ -52,9 +57,15 @@ class Channels(NamedTuple):
     chords: int = CHORDS
     bass: int = BASS
 
+    def of_every_part(self) -> dict[int, int]:
+        """By the jam's own channels. A band's further parts take those that are left."""
+        left = [channel for channel in (*FURTHER_CHANNELS, MELODY, CHORDS, BASS, 0) if channel not in self]
+        further = dict(zip(FURTHER_CHANNELS, left, strict=False))
+        return {MELODY: self.melody, CHORDS: self.chords, BASS: self.bass, DRUMS: DRUMS, **further}
+
 
 class Jam:
-    """`pulse` never runs backwards: when the clock jumps, it moves on to the next like place in a bar.
+    """`pulse` never runs backwards: when the clock jumps, it moves on to the next like place in a bar or song.
 
     So a DAW's loop is one unbroken jam to the engine and in its capture.
     """
@@ -74,11 +85,11 @@ class Jam:
         self.pulse = 0.0
         self.rolling = False  # whether the clock runs
         self.fault: Exception | None = None  # what ended the thread, if anything did
-        self._channels = dict(zip((MELODY, CHORDS, BASS, DRUMS), (*(channels or Channels()), DRUMS), strict=True))
+        self.channels = (channels or Channels()).of_every_part()
         self._typed: deque[bytes] = deque()
         self._tempos: deque[float] = deque()
         self._unplaced: deque[tuple[float, bytes]] = deque()  # the player's messages that the engine has yet to hear
-        self._offset = 0  # whole bars between the clock's position and `pulse`
+        self._offset = 0  # whole rounds between the clock's position and `pulse`
         self.beat_pulse = -1  # of the latest beat
         self._now = 0.0
         self._stopping = False
@@ -99,11 +110,18 @@ class Jam:
         mode, doing = self.engine.settings.mode, self.engine.status.doing
         if not self.rolling and not isinstance(self.clock, OwnClock):
             return "Press play in your DAW."
+        if self.engine.settings.over_song and mode == "accompany":
+            return "Play over the song."
         if doing == "waiting":
             return "Hold a chord." if mode == "solo" else "Play a melody."
         if mode == "trade":
             return "Segue's turn." if doing == "answering" else "Your turn."
         return f"{doing.capitalize()}."
+
+    def transport(self) -> Transport:
+        """For plugins that follow the tempo. On any thread."""
+        meter = self.engine.timeline.bar_at(self.pulse).meter
+        return Transport(self.clock.bpm, self.pulse / PULSES_PER_QUARTER, meter, self.rolling)
 
     def play(self, message: bytes) -> None:
         """From the computer's keyboard, on any thread."""
@@ -139,7 +157,7 @@ class Jam:
             self.fault = error
         finally:
             self._send(self.engine.stop())
-            for channel in self._channels:
+            for channel in self.channels.keys() & self.engine.lineup.parts:
                 self._send_out(bytes((CONTROL | channel, NOTES_OFF, 0)))
             self._take(self.player.lift(), 0.0)
             self._place(inf)
@@ -165,26 +183,24 @@ class Jam:
 
     def _follow(self, position: float | None) -> None:
         """Move `pulse`. A thread held up for longer than a beat is treated as a jump, and plays nothing stale."""
-        meter = self.engine.settings.meter
+        timeline = self.engine.timeline
         moved = None if position is None else position + self._offset - self.pulse
-        if self.rolling and (moved is None or not -SLIP_PULSES <= moved <= meter.beat_pulses):
+        if self.rolling and (moved is None or not -SLIP_PULSES <= moved <= PULSES_PER_QUARTER):
             self._send(self.engine.stop())
             self.rolling = False
         if position is None:
             return
         if not self.rolling:
-            self._offset = -int((position - self.pulse + SLIP_PULSES) // meter.bar_pulses) * meter.bar_pulses
+            self._offset = -int((position - self.pulse + SLIP_PULSES) // timeline.round_pulses) * timeline.round_pulses
             self.engine.skip_to(position + self._offset - SLIP_PULSES)
             self.rolling = True
         self.pulse = max(self.pulse, position + self._offset)
 
     def _mark_beat(self) -> None:
         """Click, and note the bar's tempo, which an outside clock only reveals as the bar goes on."""
-        meter = self.engine.settings.meter
-        bar_pulse = int(self.pulse // meter.bar_pulses) * meter.bar_pulses
-        beat_pulse = bar_pulse + int((self.pulse - bar_pulse) // meter.beat_pulses) * meter.beat_pulses
+        beat_pulse = self.engine.timeline.beat_at(self.pulse)
         if beat_pulse != self.beat_pulse:
-            self.beat_pulse = beat_pulse
+            self.beat_pulse, bar_pulse = beat_pulse, self.engine.timeline.bar_at(self.pulse).start_pulse
             self.engine.capture.set_tempo(bar_pulse, self.clock.bpm)
             if self.click and self.pulse - beat_pulse < SLIP_PULSES:
                 pitch, velocity = (HIGH_CLICK, 110) if beat_pulse == bar_pulse else (LOW_CLICK, 80)
@@ -198,6 +214,6 @@ class Jam:
 
     def _send_out(self, message: bytes) -> None:
         if self.midi:
-            message = on_channel(message, self._channels[channel_of(message)])
+            message = on_channel(message, self.channels[channel_of(message)])
             self.midi.send(message)
             self._echoes.expect(message, self._now)

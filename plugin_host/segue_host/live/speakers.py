@@ -1,24 +1,28 @@
 """A jam through the rack and out of the sound card."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY, PLAYER
+from segue.live.lineup import PLAYER, Lineup
 from segue.midi.messages import channel_of
 from segue.rack import Rack
 from segue_host.audio import Audio
+from segue_host.messages import Transport
 from segue_host.playback.devices import open_output
 from segue_host.studio import Studio
 
 BLOCK_FRAMES = 256
-PARTS = {PLAYER: "clip", MELODY: "melody", CHORDS: "chords", BASS: "bass", DRUMS: "drums"}
 
 
 class Speakers:
     """Blocks while the rack's plugins load."""
 
-    def __init__(self, studio: Studio, rack: Rack, device: str | None = None) -> None:
+    def __init__(self, studio: Studio, rack: Rack, lineup: Lineup, device: str | None = None) -> None:
+        self.transport: Callable[[], Transport] = Transport
+        self._places: dict[int, int] = {}  # of each channel among the mixer's parts
         with ExitStack() as stack:
-            self.mixer = stack.enter_context(studio.mixer(rack, live=True))
+            self._mixer = stack.enter_context(studio.mixer(rack, lineup.racked, live=True))
+            self.set_rack(rack, lineup)
             self._stream = stack.enter_context(closing(open_output(self._fill, device, BLOCK_FRAMES)))
             self._open = stack.pop_all()
 
@@ -27,11 +31,20 @@ class Speakers:
         """False once the device has gone."""
         return bool(self._stream.active)
 
+    def set_rack(self, rack: Rack, lineup: Lineup) -> None:
+        """The player is heard even if the melody whose instrument they have is muted."""
+        self._mixer.set_rack(rack.with_part(lineup.racked, PLAYER, mute=False), lineup.racked)
+        self._places = {part.channel: place for place, part in enumerate(lineup.racked)}
+        for set_up in lineup.set_ups.values():
+            for message in set_up:
+                self.send(message)
+
     def send(self, message: bytes) -> None:
-        self.mixer.send(PARTS[channel_of(message)], message)
+        if (place := self._places.get(channel_of(message))) is not None:
+            self._mixer.send(place, message)
 
     def close(self) -> None:
         self._open.close()
 
     def _fill(self, out: Audio, frames: int, *_: object) -> None:
-        out[:] = self.mixer.process(frames).T
+        out[:] = self._mixer.process(frames, self.transport()).T

@@ -36,7 +36,7 @@ class Accompanist:
         if step != self._foreseen_step:
             self._foreseen_step, self._foreseen = step, self._model.chord_hints(self._rows_if_struck(step, controls))
 
-    def choose(self, step: int, playing: Chord | None, key: Key, controls: Controls) -> Chord:
+    def choose(self, step: int, playing: Chord | None, key: Key, controls: Controls, *, key_is_told: bool) -> Chord:
         """The chord for the beat at `step`, whose note has been heard. Its colour changes only on a downbeat."""
         history = self._history
         struck, pitch = ALL.pitches[history[step][MELODY]], history.sounding(step)

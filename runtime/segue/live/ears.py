@@ -1,6 +1,6 @@
 """What the player's keys mean: a tune, or chords. And what key the music is in."""
 
-from math import floor, inf
+from math import inf
 
 from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import MELODY, REST
@@ -14,11 +14,8 @@ OTHER_HAND = 12  # a note further than this below a held one is not the tune
 CLUSTER_PULSES = STEP_PULSES  # keys struck this close together are one chord
 PEDALLED_PULSES = 2 * PULSES_PER_QUARTER  # how long the pedal keeps a released key in the chord
 KEY_BARS = 8
+FEWEST_STRAYS = 3  # that cast doubt on an expected key
 SETTLING_BARS = 4  # before which the key changes at once
-
-
-def nearest_step(pulse: float) -> int:
-    return floor(pulse / STEP_PULSES + 0.5)
 
 
 class TuneEar:
@@ -52,7 +49,7 @@ class TuneEar:
 
 
 class ChordEar:
-    """Names what is held. One or two keys stand for the key's own triad on the lower, as on a home keyboard."""
+    """Names what is held. A fifth is a power chord; any other one or two keys stand for a triad of the key."""
 
     def __init__(self) -> None:
         self.pedal = False
@@ -86,10 +83,8 @@ class ChordEar:
             since = self._latest - (PEDALLED_PULSES if self.pedal and not self.whole else CLUSTER_PULSES)
             pitches = self._down | {pitch for pitch, struck in self._struck.items() if struck > since}
             classes, bass = frozenset(pitch % 12 for pitch in pitches), min(pitches) % 12
-            if chord := name_chord(classes, bass):
-                self._chord = chord
-            elif self._named or pulse - self._latest >= 1:  # else the other fingers may be on their way
-                self._chord = _completed(classes, bass, key)
+            if len(classes) >= 3 or pulse - self._latest >= 1:  # else the other fingers may be on their way
+                self._chord = name_chord(classes, bass) or _completed(classes, bass, key)
         return self._chord
 
 
@@ -107,8 +102,11 @@ class KeyEar:
     When the music leaves the key for a far one, the history forgets the old, which would only mislead the model.
     """
 
-    def __init__(self, given: Key | None) -> None:
-        self.key, self._given, self._heard = given, given, given
+    def __init__(self, given: Key | None, expected: Key | None = None) -> None:
+        """A `given` key never moves. An `expected` one lasts until the player leaves it."""
+        self.key = self._heard = given or expected
+        self.told = self.key is not None  # whether the key is one of those, and no guess
+        self._given = given
 
     def listen(self, history: History, step: int, *, to_chords: bool) -> None:
         def last(bars: int) -> tuple[list[MelodyNote], list[ChordSpan]]:
@@ -118,17 +116,23 @@ class KeyEar:
         if self._given:
             return
         lately = 2 if to_chords else 1  # one borrowed chord is no change of key
-        if self._is_foreign(*last(lately)):
+        strays, tones = self._strays(*last(lately))
+        if 2 * strays >= max(tones, 3):
             history.forget_before(history.bars_back(step, lately))
+            self.told = False
         melody, chords = last(KEY_BARS)
-        if melody or chords:
-            heard = find_key(melody, chords)
-            again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
-            if again or self.key is None or history.bars_back(step, SETTLING_BARS - 1) == history.first_step:
-                self.key = heard
-            self._heard = heard
+        if not (melody or chords) or (self.told and self._strays(melody, chords)[0] < FEWEST_STRAYS):
+            return
+        heard = find_key(melody, chords)
+        again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
+        settling = not self.told and history.bars_back(step, SETTLING_BARS - 1) == history.first_step
+        as_told = self.told and self.key is not None and heard.major_tonic == self.key.major_tonic
+        if self.key is None or ((again or settling) and not as_told):
+            self.key, self.told = heard, False
+        self._heard = heard
 
-    def _is_foreign(self, melody: list[MelodyNote], chords: list[ChordSpan]) -> bool:
+    def _strays(self, melody: list[MelodyNote], chords: list[ChordSpan]) -> tuple[int, int]:
+        """How many tones lie outside the key, and how many there are."""
         tones = [note.pitch % 12 for note in melody] + [tone for span in chords for tone in span.chord.pitch_classes]
-        strays = sum(tone not in self.key.scale for tone in tones) if self.key else 0
-        return 2 * strays >= max(len(tones), 3)
+        scale = self.key.scale if self.key else range(12)
+        return sum(tone not in scale for tone in tones), len(tones)

@@ -2,24 +2,29 @@
 
 from dataclasses import replace
 from itertools import groupby, pairwise
+from threading import Event
 from typing import Unpack
 
 from segue.arranging import perform
+from segue.arranging.channels import segue_part
+from segue.arranging.performance import band_for
 from segue.controls import Controls
-from segue.errors import SegueError
+from segue.errors import SegueError, check_cancelled
 from segue.jobs import Options, Take, default_model, fresh_seed
-from segue.live.capture import TICKS_PER_PULSE, TRACKS, Capture
+from segue.live.capture import TICKS_PER_PULSE, Capture
 from segue.live.engine import INSTANT_PULSES, Engine, wait_pulses
-from segue.live.lineup import PLAYER
+from segue.live.lineup import BASS, CHORDS, PLAYER, Lineup
 from segue.live.settings import Settings
+from segue.live.staging import Staging
+from segue.live.timeline import Timeline
 from segue.midi.messages import note
-from segue.music.clip import DEFAULT_BPM, Note
-from segue.music.sheet import ChordSpan, Draft, Span
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DEFAULT_BPM, Note
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span
 from segue.music.song import Song
 
 
 def harmonize_live(song: Song, **options: Unpack[Options]) -> list[Take]:
-    """The chords that Segue would have played had the melody's tracks been played to it.
+    """The chords that Segue would have played had the melody's parts been played to it.
 
     The song's bar lines stand for the clock. Its key, quantised melody and length are kept from the engine.
     The first take is the engine's best guess, and the others are more daring.
@@ -28,23 +33,20 @@ def harmonize_live(song: Song, **options: Unpack[Options]) -> list[Take]:
         raise SegueError(f"{song.clip.name} has no melody to harmonize.")
     controls, takes, seed = options.get("controls", Controls()), options.get("takes", 1), options.get("seed")
     model, seed = options.get("model") or default_model(), fresh_seed() if seed is None else seed
-    settings = Settings(meter=song.sheet.bars[-1].meter, controls=controls)
-    engines = (Engine(settings, model, seed + take, bars=song.sheet.bars, daring=take > 0) for take in range(takes))
-    return [_take(song, play_song(song, engine), controls, seed) for engine in engines]
+    settings = Settings(controls=replace(controls, band="none"))
+    staging = Staging(Timeline(LeadSheet(song.sheet.bars), song.swing, song.swung_pulses), Lineup(settings))
+    engines = (Engine(settings, model, seed + take, staging=staging, daring=take > 0) for take in range(takes))
+    return [_take(song, play_song(song, engine, options.get("cancel")), controls, seed) for engine in engines]
 
 
-def play_song(song: Song, engine: Engine) -> Capture:
-    """Play the melody's tracks to `engine`, each key as it went down and came up."""
-    notes = [
-        played
-        for index in {song.parts[part].track for part in song.playing("melody")}
-        for played in song.clip.tracks[index].notes
-        if song.role(played) != "drums"
-    ]
+def play_song(song: Song, engine: Engine, cancel: Event | None = None) -> Capture:
+    """Play the melody's parts to `engine`, each key as it went down and came up."""
+    notes = song.notes(*song.playing("melody"))
     keys = [(n.start_tick, n.velocity, n.pitch) for n in notes]
     keys += [(max(n.end_tick, n.start_tick + 1), 0, n.pitch) for n in notes]
     tempos, bpm, end = list(reversed(song.clip.tempos)), DEFAULT_BPM, song.sheet.end_pulse
     for tick, together in groupby(sorted(keys), lambda key: key[0]):
+        check_cancelled(cancel)
         pulse = max(song.tick_to_pulse(tick), 0)
         if pulse >= end:
             break
@@ -58,24 +60,25 @@ def play_song(song: Song, engine: Engine) -> Capture:
 
 
 def _take(song: Song, capture: Capture, controls: Controls, seed: int) -> Take:
-    """Tracks, channels and markers as for any take, but the notes as they were played, without foresight."""
+    """As any take, but with Segue's own chords and bass as they were played, without foresight."""
     end = song.sheet.end_pulse
     changes = [(pulse, chord) for pulse, chord, _ in capture.chords] + [(end, None)]
     chords = tuple(ChordSpan(start, stop, chord) for (start, chord), (stop, _) in pairwise(changes) if chord)
     if not chords:
         raise SegueError(f"{song.clip.name} is over before Segue joins in. Live, it listens for two bars first.")
     draft = Draft(replace(song.sheet, chords=chords), new_chords=Span(0, end))
-    song, notes = perform(song, draft, controls), capture.notes(0, end)
+    played, notes = perform(song, draft, controls), capture.notes(0, end)
 
     def file_tick(tick: int) -> int:
-        return song.pulse_to_tick(tick / TICKS_PER_PULSE)
+        return played.pulse_to_tick(tick / TICKS_PER_PULSE)
 
-    for index, part in enumerate(song.parts):
-        if part.by_segue and part.role != "melody":
+    for channel, name in {CHORDS: CHORDS_TRACK, BASS: BASS_TRACK}.items() if band_for(song, controls) == "none" else ():
+        if (index := segue_part(played, name)) is not None:
+            part_channel = played.parts[index].channel
             placed = (
-                Note(file_tick(n.start_tick), file_tick(n.end_tick), n.pitch, n.velocity, part.channel, by_segue=True)
+                Note(file_tick(n.start_tick), file_tick(n.end_tick), n.pitch, n.velocity, part_channel, by_segue=True)
                 for n in notes
-                if TRACKS[n.channel] == part.name
+                if n.channel == channel
             )
-            song = song.with_notes(index, placed)
-    return Take(song, draft, seed)
+            played = played.with_notes(index, placed)
+    return Take(played, draft, seed, song)

@@ -1,14 +1,14 @@
 """What a player glances at: the chord, the one to come, the beat, and the last few bars scrolling by."""
 
 from bisect import bisect_right
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from segue.live.capture import TICKS_PER_PULSE
-from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER
+from segue.live.lineup import DRUMS, PLAYER, Lineup
 from segue_app.window.live.typed_keys import SEMITONES, TypedKeys
 from segue_app.window.roll.backdrop import BLACK_KEYS
 from segue_app.window.widgets import theme
@@ -20,10 +20,12 @@ READOUT = 116
 LANE = 32
 KEYBOARD = 54
 SHOWN_PULSES = 6 * 48
+AHEAD_PULSES = 48
 NOW = 0.92  # of the width
 PITCHES = range(24, 108)  # seven octaves, for the roll and the keyboard alike
 WHITE_PITCHES = [pitch for pitch in PITCHES if pitch % 12 not in BLACK_KEYS]
-COLOURS = {MELODY: theme.MELODY, CHORDS: theme.CHORDS, BASS: theme.BASS}
+DRUM_LANE = 30
+KICKS, SNARES = (35, 36), (37, 38, 39, 40)
 
 
 class Stage(QWidget):
@@ -45,7 +47,8 @@ class Stage(QWidget):
         readout: object = None
         if monitor:
             engine = monitor.engine
-            self._lit = {pitch: COLOURS[channel] for channel, pitch in engine.keys.down.copy()}
+            colours = _colours(engine.lineup)
+            self._lit = {pitch: colours[channel] for channel, pitch in engine.keys.down.copy() if channel != DRUMS}
             self._lit |= {pitch: theme.FOCUS for _, pitch in monitor.player.keys.down.copy()}
             readout = monitor, monitor.rolling, engine.status, monitor.beat_pulse
         looks = readout, (jam, jam and jam.pulse), (self._lit, self._typed.first_pitch, self._typed.letters)
@@ -90,36 +93,46 @@ class Stage(QWidget):
             _write(painter, box, title, 11, theme.MUTED)
             _write(painter, box.adjusted(0, 22, 0, 76), text or "–", pixels, colour if text else theme.EDGE)
         if jam:
-            meter = jam.engine.settings.meter
+            line, _, meter = jam.engine.timeline.bar_at(jam.pulse)
             beats = range(0, meter.bar_pulses, meter.beat_pulses)
             step = min(2 * tenth / len(beats), 24)
             painter.setPen(Qt.PenStyle.NoPen)
             for index, beat in enumerate(beats):
-                lit = jam.rolling and jam.beat_pulse % meter.bar_pulses == beat
+                lit = jam.rolling and jam.beat_pulse == line + beat
                 painter.setBrush((theme.TEXT if index else theme.FOCUS) if lit else theme.RAISED)
                 painter.drawEllipse(QRectF(MARGIN + 8 * tenth + index * step, 71 - step / 3, step / 1.5, step / 1.5))
 
     def _roll(self, painter: QPainter, jam: Jam, area: QRectF) -> None:
         """As on the Write page, the player's notes are outlined and Segue's are solid."""
-        capture, now, bar = jam.engine.capture, jam.pulse, jam.engine.settings.meter.bar_pulses
-        first, scale, row = now - SHOWN_PULSES, area.width() * NOW / SHOWN_PULSES, area.height() / len(PITCHES)
+        capture, now, colours = jam.engine.capture, jam.pulse, _colours(jam.engine.lineup)
+        first, scale = now - SHOWN_PULSES, area.width() * NOW / SHOWN_PULSES
+        floor = area.bottom() - DRUM_LANE * jam.engine.lineup.has_drummer
+        row = (floor - area.top()) / len(PITCHES)
 
         def band(start: float, end: float, top: float, height: float) -> QRectF:
             left = max((start - first) * scale, -4)
             return QRectF(left, top, max((end - first) * scale - left, 1), height)
 
-        for line in range(max(int(first // bar), 0) * bar, int(now) + bar, bar):
+        for line, *_ in takewhile(
+            lambda bar: bar[0] < now + AHEAD_PULSES, jam.engine.timeline.bars_from(max(first, 0))
+        ):
             painter.fillRect(QRectF((line - first) * scale, area.top(), 1, area.height()), theme.LINE)
         changes = capture.chords[max(bisect_right(capture.chords, first, key=lambda change: change[0]) - 1, 0) :]
         for (start, chord, key), (end, *_) in pairwise([*changes, (int(now) + 1, None, None)]):
             if chord and key:
                 draw_chord(painter, band(start, end, READOUT + 8, LANE - 8), chord_label(chord, key), 12)
-        tune = theme.CHORDS if jam.engine.settings.mode == "solo" else theme.MELODY
-        for start, end, pitch, _, channel, *_ in capture.notes(first - SHOWN_PULSES, now):
-            if end > first * TICKS_PER_PULSE and pitch in PITCHES:
-                painter.setPen(QPen(tune, 1) if channel == PLAYER else QPen(Qt.PenStyle.NoPen))
-                painter.setBrush(theme.faded(tune, 0.18) if channel == PLAYER else COLOURS[channel])
-                top = area.bottom() - (pitch + 1 - PITCHES.start) * row
+        for start, end, pitch, velocity, channel, *_ in capture.notes(first - SHOWN_PULSES, now):
+            colour = colours[channel]
+            if end <= first * TICKS_PER_PULSE:
+                continue
+            if channel == DRUMS:
+                lane = 0 if pitch in KICKS else 1 if pitch in SNARES else 2
+                top, left = area.bottom() - (lane + 1) * DRUM_LANE / 3, (start / TICKS_PER_PULSE - first) * scale
+                painter.fillRect(QRectF(left, top, 3, DRUM_LANE / 3 - 2), theme.faded(colour, velocity / 127))
+            elif pitch in PITCHES:
+                painter.setPen(QPen(colour, 1) if channel == PLAYER else QPen(Qt.PenStyle.NoPen))
+                painter.setBrush(theme.faded(colour, 0.18) if channel == PLAYER else colour)
+                top = floor - (pitch + 1 - PITCHES.start) * row
                 painter.drawRoundedRect(band(start / TICKS_PER_PULSE, end / TICKS_PER_PULSE - 0.3, top, row), 2, 2)
         painter.fillRect(QRectF(area.width() * NOW, READOUT + 1, 1, area.bottom() - READOUT), theme.MUTED)
 
@@ -142,6 +155,11 @@ class Stage(QWidget):
             if pitch in letters:
                 painter.setPen(theme.MUTED if black and pitch not in lit else theme.BACKGROUND)
                 painter.drawText(key, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, letters[pitch])
+
+
+def _colours(lineup: Lineup) -> dict[int, QColor]:
+    """By channel."""
+    return dict(zip(lineup.parts, theme.part_colours(list(lineup.parts.values())), strict=True))
 
 
 def _write(painter: QPainter, box: QRectF, text: str, pixels: int, colour: QColor) -> None:

@@ -1,5 +1,6 @@
 """The Live page: joins its panel, its stage and the computer's keyboard to a jam."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from segue.errors import SegueError
 from segue.music.clip import Clip
+from segue.music.song import Song
 from segue.project.writing import load_model
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.sound import Sound
@@ -19,7 +21,7 @@ from segue_app.window.live.stage import Stage
 from segue_app.window.live.typed_keys import TypedKeys
 from segue_app.window.widgets.controls import Button, ElidedLabel, column, row, rule
 from segue_app.window.widgets.dragging import DragChip
-from segue_host.live.jam import Jam
+from segue_host.live.jam import DawJam, Jam
 from segue_host.live.saving import AUTOSAVE_SECONDS, jams_folder, new_jam_path, save
 
 FRAME_MS = 33
@@ -28,14 +30,20 @@ FRAME_MS = 33
 class LiveView(QFrame):
     """The ports and the sound card are open from `enter` to `leave`. Every jam is saved as it goes."""
 
-    captured = Signal(object)  # a Clip, to be opened as the song
+    captured = Signal(object)  # a Song, to be opened
     failed = Signal(str)
 
-    def __init__(self, document: Document, sound: Sound) -> None:
+    def __init__(
+        self,
+        document: Document,
+        sound: Sound,
+        open_daw: Callable[[], DawJam | None] = lambda: None,
+        daw_is_linked: Callable[[], bool] = bool,
+    ) -> None:
         super().__init__()
-        self.rig, self.running = Rig(), False
+        self.rig, self.running = Rig(open_daw), False
         self.worker, self.loader = Worker(self), Worker(self)  # a plugin that is slow to load must not hold up Stop
-        self._document, self._sound = document, sound
+        self._document, self._sound, self._daw_is_linked = document, sound, daw_is_linked
         self._entered = False
         self._kept: tuple[Jam, Path] | None = None  # the latest jam that has notes, and where it is saved
         self._begun_jam: tuple[Jam, Path] | None = None  # the latest of all
@@ -61,16 +69,18 @@ class LiveView(QFrame):
         self.panel.steered.connect(self._steer)
         self.keep.clicked.connect(self._keep)
         self.jams.clicked.connect(lambda: self.worker.run(jams_folder, reveal))
-        for source in (self.worker, self.loader, self.chip):
+        for source in (self.worker, self.loader, self.chip, self.panel):
             source.failed.connect(self.failed)
         for changed in (document.changed, sound.changed):
             changed.connect(self._follow_rack)
+        document.changed.connect(self._follow_song)
 
     def enter(self) -> None:
+        self.panel.show_daw(self._daw_is_linked())
+        self.panel.take_song(self._open_song())
         self._entered = True
         self.window().windowHandle().installEventFilter(self.typed)
         self.set_running(False)
-        self._follow_rack()
         self._frames.start()
         self._show()
 
@@ -118,14 +128,24 @@ class LiveView(QFrame):
             self.failed.emit(explain(error))
             if self.running:
                 self.set_running(False)
+        self._follow_rack()
+
+    def _open_song(self) -> Song | None:
+        return kept.song if (kept := self._document.work.kept) else None
+
+    def _follow_song(self) -> None:
+        if self._entered and not self.running:
+            self.panel.take_song(self._open_song())
 
     def _play(self, message: bytes) -> None:
         if jam := self.rig.jam:
             jam.play(message)
 
     def _keep(self) -> None:
-        if clip := self.clip():
-            self.captured.emit(clip)
+        if (shown := self._shown()) and shown[0].engine.capture.has_music:
+            jam, path = shown
+            self.set_running(False)
+            self.worker.run(partial(jam.engine.capture.song, path.name), self.captured.emit)
 
     def _save(self) -> None:
         def write() -> None:
@@ -137,15 +157,15 @@ class LiveView(QFrame):
     def _steer(self) -> None:
         setup = self.panel.setup
         if jam := self.rig.jam:
-            jam.engine.controls, jam.click = setup.settings.controls, setup.click
+            jam.engine.controls, jam.click = setup.settings.controls, setup.clicks(jam.engine.lineup)
             if setup.bpm != self._bpm:
                 self._bpm = setup.bpm
                 jam.set_tempo(setup.bpm)
         self._follow_rack()
 
     def _follow_rack(self) -> None:
-        if self._entered and (studio := self._sound.studio):
-            wanted = (self._sound.rack, self._sound.device) if self.panel.sound.isChecked() else None
+        if self._entered and (studio := self._sound.studio) and (jam := self.rig.jam):
+            wanted = (self._sound.rack, jam.engine.lineup, self._sound.device) if self.panel.sound.isChecked() else None
             if wanted != self._sounding:
                 self._sounding = wanted
                 self.loader.run(partial(self.rig.sound_through, studio, *wanted) if wanted else self.rig.silence)
@@ -154,6 +174,10 @@ class LiveView(QFrame):
         jam, speakers = self.rig.jam, self.rig.speakers
         if self.worker.idle:
             self.panel.show_ports(self.rig.ports)
+            if not self.running:
+                self.panel.show_daw(self._daw_is_linked())
+            if jam:
+                self.panel.click.setChecked(jam.click)
             if jam and jam.fault:
                 self.failed.emit(explain(jam.fault))
                 jam.fault = None
@@ -169,4 +193,4 @@ class LiveView(QFrame):
         self.status.setText(text)
         self.stage.show_jam(shown[0] if (shown := self._shown()) else None, jam)
         for control in (self.keep, self.chip):
-            control.setEnabled(bool(shown and shown[0].engine.capture))
+            control.setEnabled(bool(shown and shown[0].engine.capture.has_music))

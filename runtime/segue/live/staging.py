@@ -1,0 +1,42 @@
+"""From a jam's settings to its bars, its band and its parts."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from segue.arranging.feel import EIGHTH
+from segue.arranging.groove import Groove
+from segue.arranging.grooves import groove_of, load_groove
+from segue.arranging.lifting import Recording
+from segue.arranging.performance import band_for
+from segue.live.lineup import Lineup
+from segue.live.settings import Settings
+from segue.live.timeline import Timeline
+from segue.music.sheet import LeadSheet
+from segue.music.theory import Meter
+
+
+class Staging(NamedTuple):
+    timeline: Timeline
+    lineup: Lineup
+    groove: Groove | None = None
+    as_recorded: bool = False  # the groove is the timeline's song, to be played bar for bar
+
+
+def stage(settings: Settings) -> Staging:
+    song, controls = settings.song, settings.controls
+    band = band_for(song, controls) if song else "none" if controls.band == "auto" else controls.band
+    own = band == "own"
+    groove = None if own or band == "none" else load_groove(band)
+    if song and settings.over_song:
+        bars = range(song.sheet.pickup, len(song.sheet.bars))
+        sheet = replace(song.sheet, end_pulse=song.sheet.bars[-1].end_pulse).excerpt(bars.start, bars.stop)
+        groove = Recording(song).groove(bars) if own else groove
+    else:
+        groove = groove_of(song) if song and own else groove
+        usual = song.sheet.bars[-1].meter if song else groove.meter if groove else Meter()
+        sheet = LeadSheet().with_more_bars(1, settings.meter or usual)
+    feel = song if song and (song.swing > 0.5 or not groove) else groove  # as when a band is borrowed for a song
+    swing, swung_pulses = (feel.swing, feel.swung_pulses) if feel else (0.5, EIGHTH)
+    as_recorded = settings.over_song and own and groove is not None
+    timeline = Timeline(sheet, swing if as_recorded else settings.swing or swing, swung_pulses)
+    return Staging(timeline, Lineup(settings, groove, own=own), groove, as_recorded)
