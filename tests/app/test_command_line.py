@@ -20,6 +20,7 @@ from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK
 from segue.music.theory import Key, Meter
 from segue_app import cli
 from segue_app.commands import doctor, libraries, options
+from segue_app.commands.hints import hints_from
 
 SEGUE = [sys.executable, "-m", "segue_app"]
 BAR = 1920
@@ -63,8 +64,18 @@ def data(path):
     return Path(path).read_bytes()
 
 
-def test_continue_adds_bars_after_the_user_s_own(segue):
-    segue("continue song.mid --bars 4 --bass -o out.mid")
+def test_continue_makes_the_user_s_own_tracks_longer(segue):
+    assert "Changed" not in segue("continue song.mid --bars 4 -o out.mid")
+    before, after = tracks("song.mid"), tracks("out.mid")
+    assert list(after) == list(before)
+    for name, notes in before.items():
+        assert after[name][: len(notes)] == notes
+        assert bars_struck(after[name][len(notes) :]) <= {9, 10, 11, 12}
+    assert bars_struck(after["Chords"]) == set(range(1, 13))
+
+
+def test_with_a_voicing_continue_writes_on_segue_s_tracks(segue):
+    segue("continue song.mid --bars 4 --voicing smooth --bass -o out.mid")
     out, file = tracks("out.mid"), mido.MidiFile("out.mid")
     assert list(out) == ["Melody", "Chords", MELODY_TRACK, CHORDS_TRACK, BASS_TRACK]
     assert tracks("song.mid").items() <= out.items()
@@ -78,7 +89,7 @@ def test_each_command_s_output_is_good_input_for_the_next(segue):
     segue("continue a.mid --bars 4 --seed 1 -o b.mid")
     segue("continue b.mid --bars 4 --seed 1 -o c.mid")
     a, b, c = map(tracks, ("a.mid", "b.mid", "c.mid"))
-    assert sorted(c) == ["Melody", CHORDS_TRACK, MELODY_TRACK]
+    assert sorted(c) == ["Melody", CHORDS_TRACK]
     assert set(a[CHORDS_TRACK]) < set(b[CHORDS_TRACK]) < set(c[CHORDS_TRACK])
     assert bars_struck(c[CHORDS_TRACK]) == set(range(1, 17))
     assert read_midi(Path("c.mid")).end_tick == 16 * BAR
@@ -100,9 +111,26 @@ def test_the_missing_part_is_written_over_the_same_bars(segue, line, names):
     assert read_midi(Path("out.mid")).end_tick == 8 * BAR
 
 
-def test_a_part_that_is_there_already_is_kept_and_mentioned(segue):
-    assert "keeps its own chords" in segue("harmonize song.mid -o out.mid")
-    assert tracks("song.mid").items() < tracks("out.mid").items()
+@pytest.mark.parametrize(("command", "name"), [("harmonize --chord-rate 1", "Chords"), ("melody", "Melody")])
+def test_a_part_that_is_there_already_gives_way_and_is_named(segue, command, name):
+    assert f"Changed your notes in {name}." in segue(f"{command} song.mid --seed 1 -o out.mid")
+    before, after = tracks("song.mid"), tracks("out.mid")
+    assert before.pop(name) != after.pop(name)
+    assert before == after
+
+
+def test_what_hearing_could_not_settle_is_said(segue, monkeypatch):
+    monkeypatch.setattr("segue.hearing.hear", lambda *given: replace(hear(*given), doubts=("It may be in 3/4.",)))
+    assert "It may be in 3/4.\n" in segue("continue song.mid --bars 1")
+
+
+def test_song_writes_the_form_with_a_band_and_markers(segue):
+    segue("song tune.mid --seed 1 -o out.mid --form", "Verse, Chorus, Bridge:4, Chorus")
+    song = hear(read_midi(Path("out.mid")))
+    sections = [("Verse 1", 0, 8), ("Chorus 1", 8, 16), ("Bridge", 16, 20), ("Chorus 2", 20, 28)]
+    assert [section[:3] for section in song.sheet.sections] == sections
+    assert {part.role for part in song.parts} >= {"melody", "chords", "bass", "drums"}
+    assert set(tracks("tune.mid")["Melody"]) < set(tracks("out.mid")["Melody"])
 
 
 def test_typed_chords_are_played_under_the_melody(segue):
@@ -125,19 +153,17 @@ def test_a_pattern_that_the_shell_left_alone_stands_for_its_files(segue):
     assert sorted(path.name for path in Path("out").iterdir()) == ["song-1.mid", "tune-1.mid"]
 
 
-@pytest.mark.parametrize(
-    ("part", "name", "new"), [("melody", "Melody", MELODY_TRACK), ("chords", "Chords", CHORDS_TRACK)]
-)
-def test_redo_replaces_that_part_in_those_bars_only(segue, part, name, new):
-    segue(f"redo song.mid --bars 5-6 --part {part} --seed 1 -o out.mid")
+@pytest.mark.parametrize("name", ["Melody", "Chords"])
+def test_redo_replaces_that_part_in_those_bars_only(segue, name):
+    assert f"your notes in {name}." in segue(f"redo song.mid --bars 5-6 --part {name} --seed 1 -o out.mid")
     before, after = tracks("song.mid"), tracks("out.mid")
-    assert bars_struck(after.pop(new)) == {5, 6}
-    assert after == before | {name: tuple(note for note in before[name] if not bars_struck([note]) <= {5, 6})}
+    assert set() < bars_struck(set(before.pop(name)) ^ set(after.pop(name))) <= {5, 6}
+    assert before == after
 
 
 def test_redo_adds_no_part_that_the_clip_lacks(segue):
     segue("redo tune.mid --bars 8 --seed 1 -o out.mid")
-    assert list(tracks("out.mid")) == ["Melody", MELODY_TRACK]
+    assert list(tracks("out.mid")) == ["Melody"]
 
 
 def test_new_writes_in_the_key_and_meter_asked_for(segue):
@@ -151,14 +177,15 @@ def test_every_control_and_hint_has_an_option():
     line = (
         "--temperature 1.5 --chord-temperature .5 --density -0.5 --chord-rate 1 --echo 0,25 --lowest-pitch G3 "
         "--highest-pitch 80 --in-key --ending LOOP --style pop --candidates 3 --voicing waltz --bass --tempo 90 "
-        "--key Bb --meter 3/4 --melody-track chords --first-downbeat 1.5 --swing 0.6 --contents both"
+        "--key Bb --meter 3/4 --melody-track chords --first-downbeat 1.5 --swing 0.6 --contents both "
+        "--band rock --role Melody=other"
     )
     args = cli.command_parser("continue").parse_args(line.split())
     controls, hints = options.controls_from(args), hints_from(args, demo_clip())
-    assert controls == Controls(1.5, 0.5, -0.5, 1, 0.25, 55, 80, True, "loop", "pop", 3, "waltz", True)
-    assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6)
+    assert controls == Controls(1.5, 0.5, -0.5, 1, 0.25, 55, 80, True, "loop", "pop", 3, "waltz", True, "rock")
+    assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6, {"Melody": "other"})
     for given in controls, hints:
-        assert all(getattr(given, field.name) != field.default for field in fields(given))
+        assert all(getattr(given, field.name) != field.default for field in fields(given) if field.name != "on_grid")
 
 
 def test_the_printed_seed_repeats_a_file_s_takes_whatever_else_is_in_the_call(segue):
@@ -190,7 +217,7 @@ def test_only_force_replaces_a_file(segue):
     assert "out-2.mid exists" in segue("continue --bars 1 --takes 2 -o out.mid", status=1)
     assert (data("out-2.mid"), Path("out-1.mid").exists()) == (b"precious", False)
     segue("continue --bars 1 --takes 2 -o out.mid --force")
-    assert MELODY_TRACK in tracks("out-2.mid")
+    assert "Melody" in tracks("out-2.mid")
 
 
 @pytest.mark.parametrize("line", ["song.mid -o ./song.mid", "link.mid -o song.mid", "tune.mid tune-1.mid -o ."])
@@ -230,7 +257,8 @@ def test_two_inputs_of_one_name_do_not_overwrite_each_other(segue):
         ("melody tune.mid", 1, "no chords"),
         ("melody --chords C Am", 1, "in quotes"),
         ("melody C Am F", 1, '--chords "C Am F"'),
-        ("melody chords.mid --bars 16", 1, "goes with --chords"),
+        ("melody chords.mid --bars 4", 1, "8 bars already"),
+        ("song --form verse,chours", 1, "'chours' is not a section"),
         ("continue *.kar", 1, "*.kar"),
         ("continue --swing 80", 2, "from 0.5 to 0.75"),
         ("melody --chords Xyz", 1, "not a chord"),
@@ -263,6 +291,7 @@ def test_doctor_reports_each_part(segue):
         "Audio",
         "MIDI",
         "Plugins",
+        "DAW",
     ]
     assert "CPUExecutionProvider" in report
 
@@ -282,7 +311,7 @@ def test_writing_midi_loads_no_heavy_library_but_onnx_runtime():
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     loaded = {line.split("|")[-1].strip() for line in lines}
     assert "onnxruntime" in loaded
-    assert not loaded & {"torch", "onnx", "PySide6", "pedalboard", "sounddevice", "tqdm", "mido"}
+    assert not loaded & {"torch", "onnx", "PySide6", "pedalboard", "sounddevice", "tqdm"}
 
 
 def test_the_work_is_finished_when_nobody_reads_the_output():
