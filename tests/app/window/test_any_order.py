@@ -13,7 +13,7 @@ from tests.support.hands import click, double_click, drag, drop, pick, press, se
 
 KEYS = "G G K K R M C 0 1 2 Space L Home + - F Right Left Shift+Right Shift+Left Alt+Right Ctrl+A Escape Ctrl+N"
 KEYS += " Ctrl+Z Ctrl+Z Ctrl+Y Alt+1 Alt+2 Alt+4"
-KEYS += " Up Up Down Shift+Up Ctrl+Right Ctrl+Up Del I D Z Ctrl+C Ctrl+V Ctrl+D Ctrl+L Alt+Up"
+KEYS += " Up Up Down Shift+Up Ctrl+Right Ctrl+Up Del I D Z Ctrl+C Ctrl+V Ctrl+D Ctrl+L Ctrl+Shift+Up"
 KEYS += " W [ ] ] Alt+] Ctrl+] Ctrl+[ U Ctrl+I Ctrl+Del"
 
 

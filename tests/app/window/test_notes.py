@@ -167,7 +167,7 @@ def test_drums_have_rows_of_their_own(editing):
 
 def test_the_song_is_transposed(editing):
     before = melody(editing)
-    press(editing, "Alt+Up", "Alt+Up")
+    press(editing, "Ctrl+Shift+Up", "Ctrl+Shift+Up")
     assert [note.pitch - 2 for note in melody(editing)] == [note.pitch for note in before]
     assert editing.write.panel.heard.summary.text().startswith("D major")
     press(editing, "Ctrl+Z")

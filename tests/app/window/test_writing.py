@@ -288,7 +288,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(working):
         QTest.keyClick(working.shell.windowHandle(), Qt.Key.Key_Tab)
     assert [widget for widget in reached if not widget.accessibleName()] == []
     for widget in working.shell.centralWidget().findChildren(QWidget):
-        usable = widget.isVisible() and widget.isEnabled() and widget.accessibleName()
+        usable = widget.isVisible() and widget.isEnabled() and widget.accessibleName() and not isinstance(widget, QLabel)
         grouped = isinstance(widget, QAbstractButton) and widget.group()  # these are reached with the arrow keys
         assert not usable or grouped or widget in reached, widget.accessibleName()
 

@@ -116,6 +116,10 @@ class NoteEditor(QObject):
             ]
             self._sound.audition(first.part, [pitch for pitch in pitches if 0 <= pitch < 128], first.velocity)
 
+    def hear_key(self, pitch: int, drum: bool) -> None:
+        if (part := self.part_to_draw(drum)) is not None:
+            self._sound.audition(part, [pitch])
+
     def part_to_draw(self, drum: bool = False) -> int | None:
         """The part in focus, or else the one last touched, or else the melody."""
         song = self.song

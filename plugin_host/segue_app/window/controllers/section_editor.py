@@ -116,3 +116,5 @@ class SectionEditor:
             return replace(work, selection=bars_of(found[0]) if found else None)
 
         self._composer.apply_now(name, changed)
+        if select is not None:
+            self._audition.cue()

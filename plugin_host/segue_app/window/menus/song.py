@@ -53,8 +53,8 @@ class SongMenu:
             Command("insert_bars", "&Insert empty bars", "Ctrl+I", editor.insert_bars, writing),
             Command("remove_bars", self._removal, "Ctrl+Del; Ctrl+Backspace", editor.remove_bars, has_bars),
             None,
-            Command("song_up", "Transpose the song u&p", "Alt+Up", partial(self._transpose, 1), writing),
-            Command("song_down", "Transpose the song &down", "Alt+Down", partial(self._transpose, -1), writing),
+            Command("song_up", "Transpose the song u&p", "Ctrl+Shift+Up", partial(self._transpose, 1), writing),
+            Command("song_down", "Transpose the song &down", "Ctrl+Shift+Down", partial(self._transpose, -1), writing),
         ]
 
     def _on_section(self, name: str, text: str, keys: str, run: Callable[[int], object]) -> Command:

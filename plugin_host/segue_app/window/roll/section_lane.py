@@ -43,11 +43,11 @@ class SectionLane(BarLane):
         if index is None:
             return f"{INVITATION}."
         if by_end:
-            return "Drag to shorten or lengthen the section. With Alt, only its label moves."
+            return "Drag to shorten or lengthen the section. With Ctrl, only its label moves."
         sheet = self._editor.sheet
         others = ", ".join(sheet.sections[other].name for other in linked(sheet, index))
         link = f" Edits also reach {others}." if others else ""
-        return f"{sheet.sections[index].name}.{link} Drag to move it, with Alt to repeat it. Right-click for more."
+        return f"{sheet.sections[index].name}.{link} Drag to move it, with Ctrl to repeat it. Right-click for more."
 
     def press(self, at: QPointF, held: Held) -> None:
         (self._held, self._by_end), self._target = self._grip_at(at), None

@@ -85,8 +85,11 @@ class Roll(Canvas):
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and event.position().x() >= GUTTER:
-            at = self.in_song(event.position())
+        at, in_gutter = self.in_song(event.position()), event.position().x() < GUTTER
+        if in_gutter and at.y() >= NOTES_TOP:
+            drum = self.places.over_drums(at.y())
+            self._notes.hear_key(self.places.pitch_at(at.y(), drum), drum)
+        elif event.button() == Qt.MouseButton.LeftButton and not in_gutter:
             self._pressed, self._dragged = (self._lane_at(at), at), False
             self._pressed[0].press(at, event.modifiers())
             self.viewport().update()

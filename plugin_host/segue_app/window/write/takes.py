@@ -45,7 +45,7 @@ class TakeCard(Handle):
     def __init__(self, index: int) -> None:
         super().__init__(name=f"Take {index + 1}")
         self.setCheckable(True)
-        self.setMinimumWidth(150)
+        self.setMinimumWidth(144)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.keep = Button("Keep", name=f"Keep take {index + 1}", tip="Make this take part of the song, and go on.")

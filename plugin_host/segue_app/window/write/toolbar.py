@@ -17,7 +17,7 @@ class Toolbar(QFrame):
         super().__init__()
         self._document, self._editor = document, editor
         actions = commands.actions
-        self.locks = {part: button_for(actions[f"lock_{part}"], text=part.capitalize()) for part in LOCK_COLOURS}
+        self.locks = {part: button_for(actions[f"lock_{part}"], text=f"Lock {part}") for part in LOCK_COLOURS}
         self.hint = ElidedLabel("muted")
         self.hint.setText(HINT)
         self.rewrite = button_for(actions["rewrite"], text="Rewrite", role="")
@@ -45,6 +45,7 @@ class Toolbar(QFrame):
         work, picked = self._document.work, self._editor.picked
         for part, lock in self.locks.items():
             lock.setIcon(theme.icon("locked" if work.task.locked == part else "unlocked", LOCK_COLOURS[part].name()))
+            lock.setVisible(not picked)
         bars = work.selected_bars
         self.rewrite.setVisible(bars is not None)
         self.rewrite.setText(f"Rewrite {bars.name(self._editor.song.sheet)}" if bars and not picked else "Rewrite")
