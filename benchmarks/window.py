@@ -1,43 +1,55 @@
-"""How soon the window answers, timed from outside: by the X server's pixels and the sound server's samples.
+"""How soon the window answers.
 
-python -m benchmarks.window
+python -m benchmarks.window screen   from outside, by the X server's pixels and the sound server's samples
+python -m benchmarks.window edits    an edit, until it is painted, in a small song and a large one
+python -m benchmarks.window band     a drop, until four takes are painted, with a band and without
+python -m benchmarks.window memory   over 1,000 generations
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication
 
-from segue.arranging import demo_clip
+from benchmarks.song import song_of
+from benchmarks.timing import side_by_side
+from segue.controls import Controls
 from segue.midi import write_midi
-from segue.music.clip import Clip
+from segue.music.sheet import Span
+from segue.project.work import Work
 from segue_app.window.main_window import MainWindow
-from segue_app.window.shell import Shell
 from segue_app.window.widgets import theme
-from tests.support.hands import clip_file, settle, until
+from tests.support.hands import application, clip_file, drop, open_window, own_home, settle, until
 from tests.support.null_sink import null_sink
 from tests.support.outside import SECOND_TAKE, other_app, point, segue
 from tests.support.screen import carry, find_window, running, wait_for, x_server, xdotool
+from tests.support.songs import band_clip, work_of
 
 STARTS, DROPS, NOTES = 9, 5, 20_000
 WIDTH, HEIGHT = 1920, 1080
 EMPTY_POINT = (600, 400)  # of the screen, in a window that opens in its middle
-FIRST_KEEP = (497, 600)  # of the window: a button that is lit once there are takes
+FIRST_KEEP = (497, 616)  # of the window: a button that is lit once there are takes
 BARE = """
 from PySide6.QtWidgets import QApplication, QWidget
 app = QApplication([]); window = QWidget(); window.resize(1280, 720); window.show(); app.exec()
 """
 BARE_COLOUR = QColor("#efefef")
-EIGHTH_MS, FRAME_MS = 250, 1000 / 60
+GENERATIONS = 1000
+EDITS = {
+    "Transpose a note": ("up", "down"),
+    "Move it": ("later", "earlier"),
+    "Resize it": ("shorter", "longer"),
+    "Set its velocity": ("softer", "louder"),
+    "Delete it, and undo": ("delete", "undo"),
+}
 
 Shows = Callable[[tuple[int, int], QColor], bool]
 
@@ -70,47 +82,28 @@ def drop_and_click_ms(shows: Shows, home: Path) -> tuple[float, float]:
         carry(other, point(window, 600, 300), lambda: "accepted" in diary())
         start = time.perf_counter()
         with subprocess.Popen(["xdotool", "mouseup", "1"]):
-            drop = ms_until(lambda: shows(keep, theme.ACCENT), start)
+            dropped = ms_until(lambda: shows(keep, theme.ACCENT), start)
         xdotool("mousemove", *point(window, *SECOND_TAKE), "mousedown", 1, "sleep", 0.5)
         # The recording is the clock, so that what parec holds back counts against Segue but polling does not.
         silent = sink.heard().shape[1]
         xdotool("mouseup", 1, "sleep", 0.5)
         first = wait_for(lambda: np.flatnonzero(abs(sink.heard()[0]) > 1e-3)[:1].tolist(), "sound")[0]
-        return drop, (first - silent) / 44.1
+        return dropped, (first - silent) / 44.1
 
 
-def long_song() -> Clip:
-    """The demo clip in three octaves at once, repeated."""
-    clip = demo_clip()
-    layers = [(track, shift) for track in clip.tracks for shift in (-12, 0, 12)]
-    repeats = -(-NOTES // sum(len(track.notes) for track, _ in layers))
-    starts = range(0, repeats * clip.end_tick, clip.end_tick)
-    tracks = (
-        replace(
-            track,
-            notes=tuple(
-                n._replace(start_tick=n.start_tick + at, end_tick=n.end_tick + at, pitch=n.pitch + shift)
-                for at in starts
-                for n in track.notes
-            ),
-        )
-        for track, shift in layers
-    )
-    return replace(clip, end_tick=starts.stop, tracks=tuple(tracks))
-
-
-def frames_ms(home: Path) -> list[float]:
-    """Each frame of a fast scroll through the whole song, at the zoom that it opens with and further out."""
-    write_midi(long_song(), home / "long.mid")
-    app = QApplication(theme.ARGUMENTS)
-    theme.apply(app)
-    window = MainWindow(Shell())
-    window.shell.show()
-    window.start(home / "long.mid")
+def window_with(work: Work) -> MainWindow:
+    window = open_window()
+    window.composer.open("Open", lambda _: work, generate=False)
     settle(window)
     until(lambda: window.autosave.idle)
-    find_window("long")
-    roll, frames = window.write.roll, []
+    return window
+
+
+def frames_ms() -> list[float]:
+    """Each frame of a fast scroll through the whole song, at the zoom that it opens with and further out."""
+    app, window, frames = application("xcb"), window_with(song_of(NOTES)), []
+    roll = window.roll
+    find_window("Segue$")
     for zoom in (1, 1 / 4, 1 / 4):
         roll.zoom(zoom)
         roll.repaint()
@@ -133,23 +126,87 @@ def measure(home: Path) -> None:
     programs = ((BARE_COLOUR, sys.executable, "-c", BARE), (theme.BACKGROUND, Path(sys.executable).with_name("segue")))
     starts = [[start_ms(shows, *program) for program in programs] for _ in range(STARTS)]
     bare, start = map(median, zip(*starts, strict=True))
-    drop, click = map(median, zip(*(drop_and_click_ms(shows, home) for _ in range(DROPS)), strict=True))
-    usual, slow = np.percentile(frames_ms(home), (50, 99))
-    print("| Measure | Median | Goal |\n|---|---|---|")
-    print(f"| Start to window, bare PySide6 | {bare:.0f} ms | |")
-    print(f"| Start to window, Segue | {start:.0f} ms ({start / bare:.2f}x) | at most 2x |")
-    print(f"| First drop to four 8-bar takes on screen | {drop:.0f} ms | under {EIGHTH_MS} ms |")
-    print(f"| First click on a take to sound | {click:.0f} ms | |")
-    print(f"| A frame, scrolling {NOTES:,} notes | {usual:.1f} ms; 99% within {slow:.1f} | under {FRAME_MS:.1f} ms |")
+    dropped, click = map(median, zip(*(drop_and_click_ms(shows, home) for _ in range(DROPS)), strict=True))
+    usual, slow = np.percentile(frames_ms(), (50, 99))
+    print(f"Start to window: {start:.0f} ms, against {bare:.0f} ms for bare PySide6: {start / bare:.2f}x")
+    print(f"First drop to four 8-bar takes on screen: {dropped:.0f} ms")
+    print(f"First click on a take to sound: {click:.0f} ms")
+    print(f"A frame, scrolling {NOTES:,} notes: {usual:.1f} ms; 99% within {slow:.1f} ms")
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as home, x_server(f"{WIDTH}x{HEIGHT}", "-fbdir", home) as display:
-        kinds = {f"XDG_{kind}_HOME": f"{home}/{kind}" for kind in ("CONFIG", "CACHE", "DATA", "STATE")}
-        os.environ.update(kinds, DISPLAY=display, QT_QPA_PLATFORM="xcb")
+def screen(home: Path) -> None:
+    with x_server(f"{WIDTH}x{HEIGHT}", "-fbdir", str(home)) as display:
+        os.environ.update(DISPLAY=display, QT_QPA_PLATFORM="xcb")
         # Qt ends this process if its X server goes first, so the measuring has a process of its own.
-        sys.exit(subprocess.run([sys.executable, "-m", "benchmarks.window", home]).returncode)
+        measuring = multiprocessing.get_context("spawn").Process(target=measure, args=[home])
+        measuring.start()
+        measuring.join()
+
+
+def edits(home: Path) -> None:
+    """Each window shows the last eight bars of its song, a chorus that is linked to another."""
+    app = application()
+    windows = {count: window_with(song_of(count)) for count in (200, NOTES)}
+    for window in windows.values():
+        sheet = window.document.work.song.sheet
+        window.roll.zoom_to(Span(sheet.bars[-8].start_pulse, sheet.end_pulse))
+
+    def there_and_back(window: MainWindow, *commands: str) -> None:
+        for command in commands:
+            before = window.document.work
+            window.commands.actions[command].trigger()
+            app.processEvents()
+            assert window.document.work.kept is not before.kept
+
+    for name, commands in EDITS.items():
+        times = side_by_side({count: partial(there_and_back, windows[count], *commands) for count in windows}, 25)
+        small, large = (taken / len(commands) for taken in times.values())
+        print(f"{name}: {small:.1f} ms with 200 notes, {large:.1f} ms with {NOTES:,}: {large / small:.2f}x")
+    for window in windows.values():
+        window.shell.close()
+
+
+def band(home: Path) -> None:
+    """Each song is autosaved before the next drop, outside the timing."""
+    application()
+    window = open_window()
+    paths = [Path(name) for name in sys.argv[2:]]
+    if not paths:
+        write_midi(band_clip(), home / "band.mid")
+    for path in paths or [home / "band.mid"]:
+        resting = [0.0]
+
+        def drop_with(band: str, path: Path = path, resting: list[float] = resting) -> None:
+            start = time.perf_counter()
+            window.document.amend(controls=Controls(band=band))
+            window.autosave.flush()
+            settle(window)
+            resting[0] += time.perf_counter() - start
+            drop(window, path)
+            window.composer.worker.wait()  # heard
+            window.composer.worker.wait()  # written
+            window.shell.repaint()
+            assert len(window.document.work.takes) == 4
+
+        rivals = {name: partial(drop_with, name) for name in ("none", "own", "pop")}
+        none, own, pop = side_by_side(rivals, 9, lambda resting=resting: time.perf_counter() - resting[0]).values()
+        print(f"{path.name}: no band {none:.0f} ms; its own {own / none:.2f}x; pop {pop / none:.2f}x")
+    window.shell.close()
+
+
+def memory(home: Path) -> None:
+    application()
+    window = window_with(work_of(band_clip(), takes=4, seed=None))
+    window.composer.set_controls(candidates=1)
+    for count in range(1, GENERATIONS + 1):
+        window.composer.generate()
+        settle(window)
+        if count in (1, 100, 200, 400, 700, GENERATIONS):
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            print(f"After {count:,} generations: {pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.0f} MB", flush=True)
+    window.shell.close()
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1])) if sys.argv[1:] else main()
+    with own_home() as folder:
+        {"screen": screen, "edits": edits, "band": band, "memory": memory}[(sys.argv[1:] or ["screen"])[0]](folder)

@@ -1,7 +1,11 @@
 """What a user does to a window in this process."""
 
+import os
+import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
@@ -10,8 +14,35 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from segue.arranging import demo_clip
 from segue.midi import write_midi
+from segue_app.window.main_window import MainWindow
+from segue_app.window.shell import Shell
+from segue_app.window.widgets import theme
 
 LEFT, NONE, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+
+
+@contextmanager
+def own_home():
+    """Yield a scratch folder that holds the settings, autosaves and logs of this process and its children."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update({f"XDG_{kind}_HOME": f"{home}/{kind}" for kind in ("CONFIG", "CACHE", "DATA", "STATE")})
+        os.environ.update(WIN_PD_OVERRIDE_LOCAL_APPDATA=home, WIN_PD_OVERRIDE_APPDATA=home)
+        yield Path(home)
+
+
+def application(platform="offscreen"):
+    made = QApplication.instance() or QApplication(["Segue", *theme.STYLE, "-platform", platform])
+    theme.apply(made)
+    return made
+
+
+def open_window(path=None):
+    window = MainWindow(Shell())
+    window.shell.show()
+    window.shell.activateWindow()
+    window.start(path)
+    settle(window)
+    return window
 
 
 def until(condition, seconds=60):

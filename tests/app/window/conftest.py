@@ -3,12 +3,8 @@
 import sys
 
 import pytest
-from PySide6.QtWidgets import QApplication
 
-from segue_app.window.main_window import MainWindow
-from segue_app.window.shell import Shell
-from segue_app.window.widgets import theme
-from tests.support.hands import errors, settle
+from tests.support.hands import application, errors, open_window, settle
 from tests.support.null_sink import null_sink
 
 
@@ -22,9 +18,7 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def app():
-    made = QApplication.instance() or QApplication([*theme.ARGUMENTS, "-platform", "offscreen"])
-    theme.apply(made)
-    return made
+    return application()
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +45,7 @@ def launch(app, speakers, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: escaped.append(error))
 
     def opened(path=None):
-        shells.append(shell := Shell())
-        window = MainWindow(shell)
-        window.shell.show()
-        window.shell.activateWindow()
-        window.start(path)
-        settle(window)
+        shells.append((window := open_window(path)).shell)
         return window
 
     yield opened
