@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QGradient
 from PySide6.QtWidgets import QApplication
 
 from segue.errors import SegueError
-from segue.music.clip import Clip
+from segue.music.song import Song
 from segue.project import writing
 from segue.project.work import Work, bar_and_beat
 from segue_app.window import folders
@@ -104,7 +104,8 @@ class MainWindow(QObject):
     def live(self) -> "LiveView":
         from segue_app.window.live import LiveView
 
-        self.shell.pages.addWidget(made := LiveView(self.document, self.sound))
+        made = LiveView(self.document, self.sound, self.daw.jam, lambda: self.daw.connected)
+        self.shell.pages.addWidget(made)
         made.failed.connect(self.notices.complain)
         made.captured.connect(self._open_jam)
         return made
@@ -161,9 +162,9 @@ class MainWindow(QObject):
         (self.live.enter if self.pages.name == "live" else self.live.leave)()
         self._refresh()
 
-    def _open_jam(self, clip: Clip) -> None:
+    def _open_jam(self, song: Song) -> None:
         self.pages.turn_to("write")
-        self.composer.open("Open the jam", lambda work: writing.from_clip(work, clip), generate=False)
+        self.composer.open("Open the jam", lambda work: writing.starting(work, song), generate=False)
 
     def _offer(self, recent: list[Autosaved], hidden: bool) -> None:
         """The start page lists recent work. When that is hidden, what a crash cut off is offered in a notice."""
