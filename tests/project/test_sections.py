@@ -8,11 +8,12 @@ from segue.errors import SegueError
 from segue.hearing import hear
 from segue.midi import midi_bytes, parse_midi
 from segue.music.clip import Clip, Event, MeterChange, Note, Track
+from segue.music.part import Part
 from segue.music.sheet import KeyChange
 from segue.music.theory import Key, Meter
 from segue.project import sections
 from segue.project.links import linked
-from segue.project.timeline import rearranged
+from segue.project.timeline import Empty, rearranged
 from segue.project.work import Bars
 from tests.support.songs import BAR, band_clip, in_sections, notes_in, work_of
 
@@ -81,11 +82,19 @@ def test_a_held_note_and_pedal_are_cut_and_taken_up_again():
     assert [control_at(song, bar * BAR + 20, 64) for bar in range(5)] == [127, 127, 0, 127, 127]
 
 
+def test_a_keyswitch_is_struck_again_where_its_bars_go():
+    song = hear(band_clip())
+    song = song.with_part(4, Part("Switches", "alone", 0, belongs_to=0, keyswitches=True))
+    song = song.with_notes(4, [Note(0, 20, 12, 1), Note(3 * BAR, 3 * BAR + 20, 14, 1)])
+    moved = rearranged(song, [6, 7, 1])
+    assert [(round(note.start_tick / BAR), note.pitch) for note in moved.notes(4)] == [(0, 14), (2, 12)]
+
+
 def test_meters_and_keys_go_with_their_bars():
     meters = MeterChange(0, Meter()), MeterChange(4 * BAR, Meter(2, 4))
     song = hear(replace(band_clip(), meters=meters))
     song = replace(song, sheet=replace(song.sheet, key=Key(0), key_changes=(KeyChange(192, Key(7)),)))
-    moved = rearranged(song, [4, 5, None, 0])
+    moved = rearranged(song, [4, 5, Empty(), 0])
     assert moved.clip.meters == ((0, Meter(2, 4)), (3 * BAR // 2, Meter()))
     assert (moved.sheet.key, moved.sheet.key_changes) == (Key(7), ((72, Key(0)),))
 

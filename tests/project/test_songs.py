@@ -9,13 +9,15 @@ from segue.arranging import changed_parts, demo_clip
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.hearing import hear
+from segue.music.clip import MeterChange
+from segue.music.theory import Meter
 from segue.project import sections, writing
 from segue.project.form import parse_form
 from segue.project.repeats import with_found_sections
 from segue.project.session import holds_together
 from segue.project.songs import write_section, write_song
 from segue.project.work import Bars, Work
-from tests.support.songs import band_clip, notes_in, shared, song_figures, tunes, with_a_pickup, work_of
+from tests.support.songs import BAR, band_clip, notes_in, shared, song_figures, tunes, with_a_pickup, work_of
 
 
 def only(*tracks):
@@ -47,6 +49,24 @@ def test_a_song_has_a_chorus_that_lifts_and_comes_back(tracks, seed):
 
 def test_a_verse_lies_below_a_clip_that_is_the_chorus():
     assert song_figures(write_song(only(0), "chorus verse chorus", seed=1)[0].song.sheet)[2] > 0
+
+
+def test_a_verse_comes_back_in_its_own_meters_and_tempos():
+    meters = MeterChange(0, Meter()), MeterChange(6 * BAR, Meter(2, 4))
+    song = write_song(hear(replace(band_clip(), meters=meters)), "verse chorus:4 verse", seed=1)[0].song
+    verse, _, again = song.sheet.sections
+    assert (song.sheet.excerpt(*again[1:3]).bars, again.repeats) == (song.sheet.excerpt(*verse[1:3]).bars, 0)
+    assert [bpm for _, bpm in song.clip.tempos] == [100, 110, 100, 110]
+
+
+def test_the_band_ends_the_song_whoever_plays_and_goes_on_into_an_outro():
+    work = writing.generated(work_of(replace(demo_clip(), tracks=demo_clip().tracks[:1]), job="song"), Event())
+
+    def strikes(song):
+        return len({note[0] // 120 for note in notes_in(song, 47, 48, "drums")})
+
+    assert strikes(work.song) == strikes(writing.with_band(work, "rock").song) == 1
+    assert strikes(write_section(work.song, "outro", seed=1)[0].song) > 4
 
 
 def test_a_short_loop_goes_round_to_make_its_section():

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from segue.arranging import perform
+from segue.arranging.erasing import erase
+from segue.arranging.lifting import band_parts
 from segue.controls import Controls
 from segue.jobs import fitting_band
-from segue.music.clip import Note
 from segue.music.part import Role
 from segue.music.sheet import Draft, Span
 from segue.music.song import Song
@@ -31,17 +32,17 @@ def segues_stretch(song: Song) -> Span:
     return Bars(first, last + 1).span(song.sheet)
 
 
+def with_the_bar_before(song: Song, span: Span) -> Span:
+    """If that bar's accompaniment is all Segue's, it is played again, so that it fills into the new section."""
+    start = song.sheet.bars[song.sheet.bar_at(span.start_pulse - 1)].start_pulse
+    first, stop = (song.pulse_to_tick(pulse) - early_ticks(song) for pulse in (start, span.start_pulse))
+    there = [note for note in song.notes(*song.playing(*BAND)) if first <= note.start_tick < stop]
+    return Span(start, span.end_pulse) if there and all(note.by_segue for note in there) else span
+
+
 def silenced(song: Song, span: Span) -> Song:
     """Without the accompaniment that Segue played there, but for what is locked."""
-    start, end = (song.pulse_to_tick(pulse) - early_ticks(song) for pulse in span)
-
-    def stays(note: Note) -> bool:
-        return note.locked or not (note.by_segue and start <= note.start_tick < end)
-
-    for part in song.playing(*BAND):
-        if not song.parts[part].locked:
-            song = song.with_notes(part, filter(stays, song.notes(part)))
-    return song
+    return erase(song, span, band_parts(song))
 
 
 def replayed_song(song: Song, span: Span, controls: Controls) -> Song:
@@ -50,4 +51,6 @@ def replayed_song(song: Song, span: Span, controls: Controls) -> Song:
         return song
     if song.sheet.sections:
         controls = with_a_band(song, controls)
+    if song.sheet.sections and song.sheet.melody and song.sheet.melody[-1][:2] == song.sheet.bars[-1][:2]:
+        controls = replace(controls, ending="final")  # a song whose last note fills its last bar has ended
     return perform(silenced(song, span), Draft(song.sheet, new_chords=span), controls)

@@ -11,7 +11,7 @@ from segue.music.sheet import LeadSheet, Section
 from segue.music.song import Song
 from segue.project.form import numbered
 from segue.project.links import original
-from segue.project.timeline import rearranged
+from segue.project.timeline import Empty, rearranged
 
 
 class Label(NamedTuple):
@@ -23,7 +23,7 @@ class Label(NamedTuple):
 
 
 class Slot(NamedTuple):
-    bar: int | None  # the bar of the song that it plays; None is an empty one
+    bar: int | Empty  # the bar of the song that it plays
     label: Label | None = None
 
 

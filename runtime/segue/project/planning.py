@@ -60,7 +60,8 @@ def _base(work: Work) -> Version:
     section = section_at(sheet, shown.new_bars.stop - 1) if shown.new_bars else None
     same = shown.job == task.job and (task.job != "section" or section is None or _is(work, section, task.section))
     passed_over = shown.job == "continue" and task.job in ("song", "section")  # as it came unasked, with the drop
-    return work.kept if (same or passed_over) and not task.locked else shown
+    liked = task.locked and task.job == "continue"
+    return work.kept if (same or passed_over) and not liked else shown
 
 
 def _is(work: Work, section: int, kind: str) -> bool:

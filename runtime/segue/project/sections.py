@@ -9,6 +9,7 @@ from segue.project.form import stem
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.links import linked, section_at, section_bars
 from segue.project.repeats import with_found_sections
+from segue.project.timeline import Empty
 from segue.project.work import Bars, Work, checked_name
 
 
@@ -106,7 +107,7 @@ def insert_bars(work: Work, bar: int, count: int) -> Work:
         raise SegueError("The song has no such bar.")
     inside = 0 < bar < len(slots) and slots[bar - 1].label == slots[bar].label
     for at in _here_and_linked(sheet, bar) if inside else [bar]:
-        slots[at:at] = [Slot(None, slots[at].label if inside else None)] * _counted(count)
+        slots[at:at] = [Slot(Empty(), slots[at].label if inside else None)] * _counted(count)
     return _arranged(work, slots)
 
 
@@ -137,7 +138,7 @@ def _arranged(work: Work, slots: Sequence[Slot]) -> Work:
     """The new bars stay with their music."""
     assert work.shown
     was_new = range(*work.shown.new_bars or (0, 0))
-    new = [place for place, (bar, _) in enumerate(slots) if bar is not None and bar in was_new]
+    new = [place for place, (bar, _) in enumerate(slots) if isinstance(bar, int) and bar in was_new]
     version = replace(work.shown, song=laid_out(work.song, slots), new_bars=Bars(new[0], new[-1] + 1) if new else None)
     moved = [slot.bar for slot in slots] != list(range(len(work.song.sheet.bars)))
     work = work.with_shown(replace(version, job=None))

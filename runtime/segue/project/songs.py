@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from typing import Unpack
 
 from segue import jobs
@@ -11,11 +12,12 @@ from segue.errors import SegueError
 from segue.jobs import Options, Take
 from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Section, Span
 from segue.music.song import Song
-from segue.project.bands import silenced, with_a_band
-from segue.project.characters import CHARACTERS, USUAL_BARS
+from segue.project.bands import silenced, with_a_band, with_the_bar_before
+from segue.project.characters import CHARACTERS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.songwriter import Songwriter
+from segue.project.timeline import Empty
 from segue.project.work import Bars
 
 BLUES_BARS = 12
@@ -74,19 +76,21 @@ def _as_first_section(sheet: LeadSheet, entry: Entry) -> list[Slot]:
     wanted = entry.bars or CHARACTERS[entry.kind].bars // bars * bars
     label = Label(name_for(entry.kind), 0, 0)
     own = (Slot(bar, label if bar >= pickup else None) for bar in range(len(sheet.bars)))
-    return [*own, *[Slot(None, label)] * (wanted - bars)]
+    return [*own, *(Slot(Empty(pickup + bar % bars), label) for bar in range(wanted - bars))]
 
 
 def _new_section(slots: Sequence[Slot], entry: Entry) -> list[Slot]:
-    """Empty bars: as many as the first of that kind has, to which it is linked."""
+    """Empty bars, like those of the first section of that kind, to which it is linked."""
     labels = [label for _, label in slots if label]
     first = next((label for label in labels if Section(label.name, 0, 0).kind == entry.kind), None)
-    usual = CHARACTERS[entry.kind].bars
-    blues = usual == USUAL_BARS and labels and labels.count(labels[0]) == BLUES_BARS and entry.kind != "bridge"
-    bars = entry.bars or (labels.count(first) if first else BLUES_BARS if blues else usual)
-    return [
-        Slot(None, new_label(slots, f"{entry.kind.capitalize()} 1" if first else name_for(entry.kind), first))
-    ] * bars
+    if first:
+        shape = [Empty(bar) if isinstance(bar, int) else bar for bar, label in slots if label == first]
+    elif entry.kind in ("verse", "chorus") and labels and labels.count(labels[0]) == BLUES_BARS:
+        shape = [Empty()] * BLUES_BARS
+    else:
+        shape = [Empty()] * CHARACTERS[entry.kind].bars
+    label = new_label(slots, f"{entry.kind.capitalize()} 1" if first else name_for(entry.kind), first)
+    return [Slot(bar, label) for bar in islice(cycle(shape), entry.bars or len(shape))]
 
 
 def _harmonized(song: Song, **options: Unpack[Options]) -> Song:
@@ -112,18 +116,19 @@ def _written(song: Song, slots: Sequence[Slot], **options: Unpack[Options]) -> l
     empty = _empty_stretch(song.sheet, base.sheet, slots) if song.sheet.melody or song.sheet.chords else whole
     melody = empty if song.sheet.melody else whole
     chords = empty if has_band(song) and song.sheet.chords else whole
-    base, playing = silenced(base, chords), with_a_band(song, controls)
+    played = with_the_bar_before(base, chords)
+    base, playing = silenced(base, played), with_a_band(song, controls)
     model, takes = options.get("model") or jobs.default_model(), []
     for take in range(count):
         writer = Songwriter(empty, controls, model, seed * MOST_TAKES + take, options.get("cancel"))
         draft = Draft(writer.written(base.sheet), melody, chords)
-        takes.append(Take(perform(base, draft, playing), draft, seed, base))
+        takes.append(Take(perform(base, replace(draft, new_chords=played), playing), draft, seed, base))
     return takes
 
 
 def _empty_stretch(old: LeadSheet, new: LeadSheet, slots: Sequence[Slot]) -> Span:
     """At the end, it starts with the room that the clip leaves for a pickup."""
-    empty = [place for place, slot in enumerate(slots) if slot.bar is None]
+    empty = [place for place, slot in enumerate(slots) if isinstance(slot.bar, Empty)]
     if not empty or empty[0] == len(old.bars):
         return Span(old.end_pulse, new.end_pulse)
     return Bars(empty[0], empty[-1] + 1).span(new)

@@ -11,10 +11,18 @@ from segue.music.clip import DEFAULT_BPM, MeterChange, Note, Tempo
 from segue.music.sheet import Bar, KeyChange, LeadSheet, between
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER
-from segue.project.settings import FAR, Cut, spliced_events
+from segue.project.splicing import FAR, Cut, spliced_events
 
-Order = Sequence[int | None]  # for each bar, the old bar that it plays, or None if it is empty
 SIXTEENTH = PULSES_PER_QUARTER // 4
+
+
+class Empty(NamedTuple):
+    """A bar of silence."""
+
+    like: int | None = None  # the old bar whose meter, key and tempo it has; None goes on in those before it
+
+
+Order = Sequence[int | Empty]  # for each bar, the old bar that it plays
 
 
 class _Run(NamedTuple):
@@ -24,6 +32,7 @@ class _Run(NamedTuple):
     end: int
     to: int
     empty: bool
+    placed: bool  # whether its start and end are places in the old song
 
 
 def early_ticks(song: Song) -> int:
@@ -46,7 +55,7 @@ def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song
     new = replace(song, sheet=sheet, origin_tick=origin_tick)
 
     cuts = []
-    for start, end, to, empty in runs:
+    for start, end, to, empty, _ in runs:
         start_tick, end_tick = song.pulse_to_tick(start), song.pulse_to_tick(end)
         cuts.append(Cut(start_tick, end_tick, new.pulse_to_tick(to) - start_tick, empty))
     if ends_as_before:
@@ -67,7 +76,7 @@ def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song
         song.clip,
         tracks=tuple(tracks),
         end_tick=max([new.pulse_to_tick(end_pulse), *ends]),
-        tempos=_tempos(song.clip.tempos, cuts),
+        tempos=_tempos(song.clip.tempos, [cut for cut, run in zip(cuts, runs, strict=True) if run.placed]),
         meters=_meters(new),
     )
     return replace(new, clip=clip, last_id=next(fresh) - 1)
@@ -76,29 +85,31 @@ def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song
 def _laid_out(sheet: LeadSheet, order: Order) -> tuple[tuple[Bar, ...], list[_Run]]:
     bars: list[Bar] = []
     runs: list[_Run] = []
-    meter, to = sheet.bars[next((bar for bar in order if bar is not None), 0)].meter, 0
+    meter, to = sheet.bars[next((bar for bar in order if isinstance(bar, int)), 0)].meter, 0
     for bar in order:
-        start, end, meter = (to, to + meter.bar_pulses, meter) if bar is None else sheet.bars[bar]
+        old = bar.like if isinstance(bar, Empty) else bar
+        start, end, meter = (to, to + meter.bar_pulses, meter) if old is None else sheet.bars[old]
         bars.append(Bar(to, to + end - start, meter))
-        if runs and (runs[-1].end, runs[-1].empty) == (start, bar is None):
+        run = _Run(start, end, to, isinstance(bar, Empty), old is not None)
+        if runs and (runs[-1].end, runs[-1].empty, runs[-1].placed) == (start, run.empty, run.placed):
             runs[-1] = runs[-1]._replace(end=end)
         else:
-            runs.append(_Run(start, end, to, bar is None))
+            runs.append(run)
         to += end - start
     return tuple(bars), runs
 
 
 def _sheet(old: LeadSheet, runs: Sequence[_Run], blank: LeadSheet) -> LeadSheet:
-    played = [run for run in runs if not run.empty]
+    played, placed = [run[:3] for run in runs if not run.empty], [run[:3] for run in runs if run.placed]
     melody = tuple(
         note._replace(start_pulse=max(note.start_pulse, to))
-        for start, end, to, _ in played
+        for start, end, to in played
         for note in between(old.melody, start - 1, end, move=to - start)
         if note.start_pulse >= to or note.end_pulse > to + SIXTEENTH
     )
-    chords = tuple(span for start, end, to, _ in played for span in between(old.chords, start, end, move=to - start))
-    keys = [KeyChange(0, old.key_at(played[0].start if played else 0))]
-    for start, end, to, _ in played:
+    chords = tuple(span for start, end, to in played for span in between(old.chords, start, end, move=to - start))
+    keys = [KeyChange(0, old.key_at(placed[0][0] if placed else 0))]
+    for start, end, to in placed:
         for pulse in (start, *(pulse for pulse, _ in old.key_changes if start < pulse < end)):
             if old.key_at(pulse) != keys[-1].key:
                 keys.append(KeyChange(pulse + to - start, old.key_at(pulse)))
@@ -111,8 +122,11 @@ def _notes(song: Song, notes: Sequence[Note], cut: Cut) -> Iterator[Note]:
     early = early_ticks(song)
     first = -FAR if start == song.origin_tick else start - early
     stop = FAR if end >= song.pulse_to_tick(song.sheet.bars[-1].end_pulse) else end - early
+    switches = {note.part: note for note in notes if note.start_tick < first and song.parts[note.part].keyswitches}
     for note in notes:
         begins = first <= note.start_tick < stop
+        if switches.get(note.part) is note and note.end_tick <= start:  # it still chooses the articulation
+            yield Note(max(start + move - early, 0), start + move + early, *note[2:])
         held = note.start_tick < first and note.end_tick > start + 2 * (early + 1) and song.role(note) != "drums"
         if begins or held:
             ends = min(note.end_tick, end) if note.start_tick < end else note.end_tick
@@ -121,9 +135,9 @@ def _notes(song: Song, notes: Sequence[Note], cut: Cut) -> Iterator[Note]:
 
 
 def _tempos(old: Sequence[Tempo], cuts: Sequence[Cut]) -> tuple[Tempo, ...]:
-    """Empty bars go on at the tempo before them or, at the start, take the one after."""
+    """Between the cuts the tempo before goes on, and the first holds from the start."""
     tempos: list[Tempo] = []
-    for start, end, move, _ in (cut for cut in cuts if old and not cut.empty):
+    for start, end, move, _ in cuts if old else ():
         in_force = next((bpm for tick, bpm in reversed(old) if tick <= max(start, 0)), DEFAULT_BPM)
         for tick, bpm in [Tempo(start, in_force), *(tempo for tempo in old if max(start, 0) < tempo.tick < end)]:
             if not tempos or bpm != tempos[-1].bpm:

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from segue.arranging.moves import BEND_RANGE, at_rest, lane_of
 from segue.midi import messages as midi
 from segue.music.clip import Event
 
 FAR = 2**62  # as the end of a cut: it takes whatever follows, too
 TIMED_TEXT = (midi.MARKER, midi.LYRIC, midi.CUE)
-SOSTENUTO, DATA_ENTRY_FINE, DATA_STEPS = 66, 38, (96, 97)
-NO_SETTINGS = {midi.DATA_ENTRY, DATA_ENTRY_FINE, *DATA_STEPS, *midi.NRPN, *midi.RPN, *range(midi.SOUND_OFF, 128)}
-AT_REST = {midi.PEDAL: 0, SOSTENUTO: 0, midi.MODULATION: 0, midi.EXPRESSION: 127, midi.VOLUME: 100, midi.PAN: 64}
+DATA_STEPS = (96, 97)
+NO_SETTINGS = {*BEND_RANGE, *DATA_STEPS, *midi.NRPN, *range(midi.SOUND_OFF, 128)}
+UNSET = {midi.EXPRESSION: 127, midi.VOLUME: 100, midi.PAN: 64}
 
 Settings = dict[bytes, bytes]  # the last message, by what it sets
 
@@ -33,10 +34,10 @@ def spliced_events(events: Sequence[Event], cuts: Sequence[Cut], first_tick: int
     for index, (start, end, move, empty) in enumerate([*cuts, *closing]):
         tick = max(start + move, 0)
         if index or empty:  # or the notes before the cut would ring on, and stay bent
-            spliced += _changes(now, {what: _at_rest(now[what]) for what in now if _is_held(now[what])}, tick)
+            spliced += _changes(now, {what: at_rest(message) or message for what, message in now.items()}, tick)
         if not empty:
             wanted = _settings([*setup, *(event for event in rest if event.tick < start)])
-            spliced += _changes(now, {what: _at_rest(message) for what, message in now.items()} | wanted, tick)
+            spliced += _changes(now, {what: _unset(message) for what, message in now.items()} | wanted, tick)
             begin = 0 if start <= first_tick and not index else start
             inside = [Event(max(at + move, 0), data) for at, data in rest if begin <= at < end]
             spliced += inside
@@ -47,10 +48,9 @@ def spliced_events(events: Sequence[Event], cuts: Sequence[Cut], first_tick: int
 def _settings(events: Sequence[Event]) -> Settings:
     settings = {}
     for _, data in events:
-        if midi.kind_of(data) in (midi.PROGRAM, midi.PRESSURE, midi.BEND):
-            settings[data[:1]] = data
-        elif midi.kind_of(data) == midi.CONTROL and data[1] not in NO_SETTINGS:
-            settings[data[:2]] = data
+        kind = midi.kind_of(data)
+        if kind in (midi.PROGRAM, midi.PRESSURE, midi.BEND) or (kind == midi.CONTROL and data[1] not in NO_SETTINGS):
+            settings[lane_of(data)] = data
     return settings
 
 
@@ -61,14 +61,8 @@ def _changes(now: Settings, wanted: Settings, tick: int) -> list[Event]:
     return [Event(tick, message) for message in sorted(changed.values())]
 
 
-def _is_held(message: bytes) -> bool:
-    return midi.kind_of(message) == midi.BEND or midi.is_control(message, midi.PEDAL, SOSTENUTO)
-
-
-def _at_rest(message: bytes) -> bytes:
+def _unset(message: bytes) -> bytes:
     """What a synthesizer assumes before any such message, where that is known."""
-    if midi.kind_of(message) == midi.BEND:
-        return bytes((message[0], 0, midi.BEND_CENTRE >> 7))
-    if midi.kind_of(message) == midi.PRESSURE:
-        return bytes((message[0], 0))
-    return message[:2] + bytes((AT_REST[message[1]],)) if midi.is_control(message, *AT_REST) else message
+    if midi.is_control(message, *UNSET):
+        return lane_of(message) + bytes((UNSET[message[1]],))
+    return at_rest(message) or message
