@@ -80,6 +80,7 @@ class LeadSheet:
     pickup: bool = False  # whether bars[0] only leads into the first real bar
     key_changes: tuple[KeyChange, ...] = ()  # in order
     sections: tuple[Section, ...] = ()  # in order, without overlap; bars may lie in none
+    bars_before: int = 0  # silent bars ahead of it on a DAW's timeline, which only its bars' numbers know of
 
     def key_at(self, pulse: float) -> Key:
         passed = bisect_right(self.key_changes, pulse, key=lambda change: change.start_pulse)
