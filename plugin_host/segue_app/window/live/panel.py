@@ -107,7 +107,8 @@ class Panel(QFrame):
         self.sound.setChecked(True)
 
         self.plan, self.trouble = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self.plan.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for words in self.plan, self.trouble:
+            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.start = Button("Start", "primary", tip="Start or stop the jam (Space)")
         self.start.setFixedHeight(38)
         choices = column(
@@ -124,11 +125,10 @@ class Panel(QFrame):
             grid(2, self.clock, self.tempo, self.midi_in, self.midi_out),
             2,
             row(self.sound, self.click, self.bass),
-            self.trouble,
             None,
             margins=(16, 14, 16, 4),
         )
-        foot = column(self.plan, self.start, margins=(16, 10, 16, 14))
+        foot = column(self.trouble, self.plan, self.start, margins=(16, 10, 16, 14))
         self.setLayout(column(scrolling(choices), rule(), foot, spacing=0))
         self.show_running(False)
 
@@ -195,6 +195,7 @@ class Panel(QFrame):
                 choice.set_choices({None: default, **{name: name for name in (*names, chosen) if name}})
                 choice.show_value(chosen)
         self.trouble.setText(self._trouble(ports))
+        self.trouble.setVisible(bool(self.trouble.text()))
 
     def _trouble(self, ports: Ports | None) -> str:
         if self.setup.clock == "daw":
