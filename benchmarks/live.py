@@ -1,4 +1,4 @@
-"""Live play: how soon a chord and a key sound, and whether a long jam drifts or grows. Needs jackd.
+"""Live play: how soon the band and a key sound, and whether a long jam drifts or grows. Needs jackd.
 
     SEGUE_TEST_PLUGINS=$(.ci/plugins/build) python -m benchmarks.live [--full]
 
@@ -10,19 +10,18 @@ import gc
 import os
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from segue.arrays import Array
+from segue.controls import Controls
 from segue.jobs import default_model
 from segue.live import Engine, Settings
-from segue.live.lineup import CHORDS, DRUMS, PLAYER
+from segue.live.lineup import DRUMS, PLAYER
 from segue.live.settings import Mode
 from segue.midi.messages import channel_of, is_strike, note
-from segue.music.theory import Meter
 from segue_host import SAMPLE_RATE, Plugin, Rack, Strip, Studio
 from segue_host.audio import Audio
 from segue_host.live.clocks import Clock, OwnClock
@@ -33,7 +32,8 @@ from segue_host.playback.devices import output_devices
 from tests.support.jack import Daw, jack_server
 from tests.support.jamming import BAR, BEAT, held_chords, keys, tune
 
-CHORD_BEATS, CHORD_BPM, KEY_STRIKES, JAM_BARS = 200, 300, 200, 300
+BANDS = ("none", "pop", "funk")
+BAND_BEATS, BAND_BPM, KEY_STRIKES, JAM_BARS = 300, 400, 200, 300
 rng = np.random.default_rng(0)
 
 
@@ -41,49 +41,50 @@ def both_clocks() -> Array:
     return np.array([time.perf_counter(), time.thread_time()])
 
 
-class TimedPorts(Ports):
-    """Notes how long each chord took, from the last look at the ports that found no note.
+class TimedPorts:
+    """Notes how long the band took over each note, from the last look at the ports that did not find it.
 
-    The note arrived after that look, so this counts all the time that it lay waiting, and a little more.
-    Each delay is a pair: by the wall, and by the thread's processor time, which a busy machine inflates less.
+    The note arrived after that look, so this counts all the time that it lay waiting, and a little more. It ends when
+    the last of the band's notes for that beat is out. Each delay is a pair: by the wall, and by the thread's processor
+    time, which a busy machine inflates less.
     """
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, ports: Ports) -> None:
         self.delays: list[Array] = []
-        self._looked = np.zeros(2)
-        self.since: Array | None = None
+        self._ports, self._looked = ports, np.zeros(2)
+        self._since: Array | None = None
+        self._answered: Array | None = None
 
-    def receive(self) -> Iterator[tuple[str, bytes]]:
+    def receive(self) -> list[tuple[str, bytes]]:
+        if self._since is not None and self._answered is not None:
+            self.delays.append(self._answered - self._since)
         before, self._looked = self._looked, both_clocks()
-        for source, message in super().receive():
-            self.since = before if is_strike(message) else self.since
-            yield source, message
+        arrived = self._ports.receive()
+        self._since, self._answered = before if any(is_strike(message) for _, message in arrived) else None, None
+        return arrived
 
     def send(self, message: bytes) -> None:
-        super().send(message)
-        if self.since is not None and is_strike(message) and channel_of(message) == CHORDS:
-            self.delays.append(both_clocks() - self.since)
-            self.since = None
+        self._ports.send(message)
+        if is_strike(message) and channel_of(message) != DRUMS:
+            self._answered = both_clocks()
 
 
-def chord_delays() -> list[Array]:
-    """Each note is sent on its beat, so it arrives while Segue is waiting for it."""
-    with closing(TimedPorts()) as ports, closing(Daw(routed=True)) as daw:
-        settings = Settings(meter=Meter(1, 4))  # every beat restrikes its chord
-        jam = Jam(Engine(settings, default_model()), clock := OwnClock(CHORD_BPM), ports)
+def band_delays(band: str) -> list[Array]:
+    """Each note is sent on its beat, so it arrives while Segue is waiting for it. Random ones bring many chords."""
+    with closing(Ports()) as ports, closing(Daw(routed=True)) as daw:
+        engine = Engine(Settings(controls=Controls(band=band, bass=True, chord_rate=1)), default_model())
+        jam = Jam(engine, clock := OwnClock(BAND_BPM), timed := TimedPorts(ports))
         origin = time.perf_counter()
         clock.position(origin)
         jam.start()
-        for beat in range(CHORD_BEATS):
+        for beat in range(BAND_BEATS):
             time.sleep(max(origin + beat * 60 / clock.bpm - time.perf_counter(), 0))
             daw.send(*note(PLAYER, pitch := int(rng.choice([67, 69, 71, 72, 74, 76, 77, 79])), 90))
             time.sleep(45 / clock.bpm)
-            ports.since = None
             daw.send(*note(PLAYER, pitch, 0))
             daw.messages()
         jam.stop()
-    return ports.delays
+    return timed.delays
 
 
 class TimedSpeakers(Speakers):
@@ -98,11 +99,9 @@ class TimedSpeakers(Speakers):
 def key_delays(plugin: Path) -> list[float]:
     """From a key to its first sample: when the block is handed to the sound card, plus the sample's place in it."""
     delays, card = [], next(name for name in output_devices() if name.startswith("system"))
-    with (
-        Studio() as studio,
-        closing(TimedSpeakers(studio, Rack(clip=Strip(Plugin(str(plugin)))), card)) as speakers,
-    ):
-        jam = Jam(Engine(Settings(), default_model()), Clock(120), sound=speakers.send)
+    engine, rack = Engine(Settings(), default_model()), Rack(clip=Strip(Plugin(str(plugin))))
+    with Studio() as studio, closing(TimedSpeakers(studio, rack, engine.lineup, card)) as speakers:
+        jam = Jam(engine, Clock(120), sound=speakers.send)
         jam.start()
         for _ in range(KEY_STRIKES):
             time.sleep(rng.uniform(0.025, 0.035))
@@ -131,7 +130,8 @@ def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> 
         if is_strike(message) and message[:2] == note(DRUMS, HIGH_CLICK, 1)[:2]:
             late[round(now / 2)] = now - 2 * round(now / 2)
 
-    jam = Jam(Engine(Settings(mode), default_model()), OwnClock(120), ports, sound, click=True)
+    settings = Settings(mode, controls=Controls(band="pop"))
+    jam = Jam(Engine(settings, default_model()), OwnClock(120), ports, sound, click=True)
     while now < 2 * JAM_BARS:
         while coming[-1][0] <= now * 2 * BEAT:
             message = coming.pop()[1]
@@ -158,20 +158,25 @@ def long_jam(mode: Mode, ports: Ports | None = None, daw: Daw | None = None) -> 
 
 def main() -> None:
     plugin = Path(os.environ.get("SEGUE_TEST_PLUGINS") or sys.exit(__doc__), "Probe.vst3")
-    print("| Measure | Segue | Goal |\n|---|---|---|")
+    print("| Measure | Segue |\n|---|---|")
     with jack_server():
-        wall, processor = 1000 * np.percentile(chord_delays(), [50, 99], axis=0).T
-        for title, (median, worst) in ("Note in to chord out", wall), ("The same in processor time", processor):
-            print(f"| {title} | median {median:.2f} ms, p99 {worst:.2f} ms | p99 ≤ 2 ms: {worst / 2:.2f} of it |")
+        for band in BANDS:
+            delays = band_delays(band)
+            wall, processor = 1000 * np.percentile(delays, [50, 99], axis=0).T
+            figures = "median {:.2f} ms, p99 {:.2f} ms; of processor time, {:.2f} ms and {:.2f} ms"
+            print(
+                f"| Note in to `--band {band}` out, {len(delays)} times | {figures.format(*wall, *processor)} |",
+                flush=True,
+            )
         median, worst = np.percentile(key_delays(plugin), [50, 99]) * SAMPLE_RATE / BLOCK_FRAMES
         blocks = f"median {median:.2f} blocks, p99 {worst:.2f} blocks"
-        print(f"| Key to sound through a plugin | {blocks} | ≤ 2 blocks: {worst / 2:.2f} of it |")
+        print(f"| Key to sound through a plugin | {blocks} |")
         sys.modules["sounddevice"]._terminate()  # while its server is still there
     for mode in ("accompany", "solo"):
-        print(f"| Ten minutes of {mode} | {long_jam(mode)} | no drift, no growth |", flush=True)
+        print(f"| Ten minutes of {mode} | {long_jam(mode)} |", flush=True)
     if "--full" in sys.argv:
         with jack_server(), closing(Ports()) as ports, closing(Daw(routed=True)) as daw:
-            print(f"| Ten real minutes of accompany | {long_jam('accompany', ports, daw)} | no drift, no growth |")
+            print(f"| Ten real minutes of accompany | {long_jam('accompany', ports, daw)} |")
 
 
 if __name__ == "__main__":

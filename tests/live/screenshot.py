@@ -27,7 +27,10 @@ def photograph(window, picture):
     live.panel.sound.click()
     press(window, "Space")
     until(lambda: live.worker.idle)
-    jam, coming = live.rig.jam, keys([(start + BAR, end + BAR, pitch) for start, end, pitch in hear(demo_clip()).sheet.melody])
+    jam, coming = (
+        live.rig.jam,
+        keys([(start + BAR, end + BAR, pitch) for start, end, pitch in hear(demo_clip()).sheet.melody]),
+    )
     jam.stop()  # and wind it on by hand
     for pulse in range(int(jam.pulse) + 1, 8 * BAR + 2 * BEAT + 4):
         jam.clock.position = lambda _, pulse=pulse: pulse

@@ -7,11 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segue.arranging import song_from_sheet
 from segue.controls import GROOVES, BandFile, Controls
 from segue.errors import SegueError
 from segue.hearing import hear
-from segue.hearing.charts import parse_progression
 from segue.jobs import continue_song
 from segue.live import Settings
 from segue.live.engine import wait_pulses
@@ -20,21 +18,10 @@ from segue.live.settings import MODES
 from segue.midi import midi_bytes, parse_midi
 from segue.midi.messages import channel_of, is_strike, note
 from segue.music.symbols import parse_chord, parse_key
-from segue.music.theory import Key, Meter
-from tests.support.jamming import BAR, BEAT, held_chords, left_down, new_engine, part, play, tune
+from segue.music.theory import Meter
+from tests.support.jamming import BAR, BEAT, held_chords, left_down, new_engine, part, play, tune, users_song, with_band
 
 CRASHES = (49, 57)
-
-
-def with_band(band, mode="accompany", **settings):
-    return new_engine(mode, controls=Controls(band=band, bass=True), **settings)
-
-
-def users_song(chart="Dm Bb F C", band="rock", bpm=93):
-    """As a file of the user's is heard."""
-    clip = song_from_sheet(parse_progression(chart, Meter(), Key()), bpm, Controls(band=band), "loop.mid").clip
-    tracks = tuple(replace(track, name=track.name.replace("Segue", "My")) for track in clip.tracks)
-    return hear(parse_midi(midi_bytes(replace(clip, tracks=tracks)), "loop.mid"))
 
 
 def in_chord(notes, statuses):

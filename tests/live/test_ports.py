@@ -4,21 +4,24 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import closing, contextmanager
 
 import pytest
 
+from segue.errors import SegueError
 from segue.hearing import hear
-from segue.live.lineup import BASS, CHORDS, MELODY, PLAYER_TRACK
-from segue.midi import read_midi
+from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY, PLAYER, PLAYER_TRACK
+from segue.midi import read_midi, write_midi
 from segue.midi.messages import START, STOP, channel_of, note
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK
 from segue_app.cli import main
+from segue_host.live import ports as ports_module
 from segue_host.live.clocks import MidiClock, OwnClock
 from segue_host.live.jam import Jam
 from segue_host.live.ports import Ports
 from tests.support.jack import Daw, jack_server, private_jack
-from tests.support.jamming import BAR, BEAT, left_down, new_engine, play, tune
+from tests.support.jamming import BAR, BEAT, left_down, new_engine, part, play, tune, users_song, with_band
 from tests.support.listening import loudest_pitch
 from tests.support.null_sink import null_sink
 from tests.support.plugins import plugin_path
@@ -42,11 +45,11 @@ def segue_live(*options, env=None):
 
 
 @contextmanager
-def jamming(mode, clock, inputs=None, output=None):
+def jamming(mode, clock, inputs=None, output=None, band="none"):
     with closing(Ports()) as ports:
         ports.choose(inputs, output)
         sounded = []
-        jam = Jam(new_engine(mode), clock, ports, sounded.append)
+        jam = Jam(with_band(band, mode), clock, ports, sounded.append)
         jam.start()
         try:
             yield jam, sounded
@@ -85,6 +88,68 @@ def test_it_accompanies_a_daw_through_its_virtual_ports_until_ctrl_c(tmp_path):
     for channel, name in ((5, CHORDS_TRACK), (6, BASS_TRACK)):
         assert sorted(m[1] for m in strikes if channel_of(m) == channel) == sorted(n.pitch for n in tracks[name])
     assert {channel_of(message) for message in strikes} == {5, 6}
+
+
+def test_a_songs_band_plays_over_it_on_the_channels_that_are_asked_for(tmp_path):
+    write_midi(users_song().clip, tmp_path / "loop.mid")
+    options = ("--song", tmp_path / "loop.mid", "--over", "--clock", "midi", "--channels", "4,5,6")
+    with segue_live(*options, "-o", tmp_path / "jam.mid") as process, closing(Daw(routed=True)) as daw:
+        daw.locate(BAR)  # the song's second bar, of B flat
+        daw.roll(BAR, tune(1, first_bar=1))
+        wait_for(lambda: {channel_of(message) for message in daw.strikes()} >= {4, 5, DRUMS}, "the band")
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+        assert next(message[1] % 12 for message in daw.strikes() if channel_of(message) == 5) == 10
+    names = [track.name for track in read_midi(tmp_path / "jam.mid").tracks if track.notes]
+    assert {PLAYER_TRACK, "My bass", "My drums"} <= set(names)
+
+
+def test_a_daw_that_sends_the_band_back_adds_nothing_to_the_players_notes():
+    with closing(Daw()) as daw, jamming("accompany", MidiClock(120), ["DAW out"], "DAW in", band="pop") as (jam, _):
+        daw.send(START)
+        daw.thru = True
+        daw.roll(5 * BAR, tune(4))
+        wait_for(lambda: not jam.rolling, "the clock to stop")
+    assert len(daw.strikes()) > 50
+    assert [pitch for *_, pitch in part(jam.engine, PLAYER)] == [pitch for *_, pitch in tune(4)]
+
+
+def test_where_inputs_cannot_be_shared_only_the_loopback_is_taken_unasked(monkeypatch):
+    monkeypatch.setattr(ports_module, "SHARES_INPUTS", False)
+    with closing(Daw(name="Keyboard")), closing(Daw(name="To Segue")), closing(Ports()) as ports:
+        ports.choose()
+        assert ports.inputs == ["Segue", "To Segue out:midi"]
+        ports.choose(["keyb"])
+        assert ports.inputs == ["Segue", "Keyboard out:midi"]
+
+
+def test_a_port_that_will_not_open_is_named(monkeypatch):
+    def in_use(*_):
+        raise RuntimeError
+
+    with closing(Daw(name="Keyboard")), closing(Ports()) as ports:
+        with monkeypatch.context() as patch:
+            patch.setattr(ports_module.MidiIn, "open_port", in_use)
+            ports.choose()
+            assert ports.trouble == "Cannot open the MIDI port Keyboard out:midi. Another program may be using it."
+            with pytest.raises(SegueError, match="Cannot open the MIDI port Keyboard"):
+                ports.choose(["Keyboard"])
+        wait_for(lambda: ports.receive() or not ports.trouble, "another try")
+        assert "Keyboard out:midi" in ports.inputs
+
+
+def test_ports_are_made_and_listed_on_one_thread(monkeypatch):
+    threads = []
+
+    def watched(work):
+        return lambda *args: threads.append(threading.current_thread()) or work(*args)
+
+    for name in ("_client", "_listed", "_close"):
+        monkeypatch.setattr(ports_module, name, watched(getattr(ports_module, name)))
+    ports_module.port_names()
+    with jamming("accompany", OwnClock(120)) as (jam, _), closing(Daw(name="Keyboard")):
+        wait_for(lambda: "Keyboard out:midi" in jam.midi.inputs, "the keyboard to be found")
+    assert len(set(threads)) == 1
 
 
 def test_no_note_hangs_after_a_stop_a_jump_or_a_lost_clock():
@@ -152,6 +217,9 @@ def test_a_key_sounds_through_a_plugin(tmp_path):
         (["--channels", "2,2,10"], "three different channels"),
         (["--tempo", "900"], "from 20 to 400"),
         (["-o", "jam.wav"], "saved as MIDI"),
+        (["--over"], "Name one with --song"),
+        (["--band", "own"], "Name one with --song"),
+        (["--song", "gone.mid"], "gone.mid"),
     ],
 )
 def test_bad_options_get_one_line(options, complaint, capfd, tmp_path, monkeypatch):
@@ -160,6 +228,7 @@ def test_bad_options_get_one_line(options, complaint, capfd, tmp_path, monkeypat
         assert main(["live", "--no-sound", *options]) == 1
     [line] = capfd.readouterr().err.splitlines()
     assert complaint in line
+    assert not list(tmp_path.iterdir())
 
 
 def test_without_a_midi_system_it_says_so(tmp_path):

@@ -8,16 +8,16 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from segue.live.lineup import BASS, MELODY, PLAYER_TRACK
-from segue.midi import read_midi
+from segue.live.lineup import BASS, MELODY, PLAYER, PLAYER_TRACK
+from segue.midi import read_midi, write_midi
 from segue.midi.messages import START, channel_of
 from segue.music.clip import BASS_TRACK, MELODY_TRACK
 from segue_app.window.controllers.rack import set_strip
 from segue_host.live.saving import jams_folder
 from tests.app.window.conftest import app, launch, own_home, speakers, window  # noqa: F401
-from tests.support.hands import errors, pick, press, settle, until
+from tests.support.hands import answer_with, drop, errors, pick, press, settle, until
 from tests.support.jack import Daw, jack_server, private_jack
-from tests.support.jamming import BAR, left_down, part, tune
+from tests.support.jamming import BAR, left_down, part, tune, users_song
 from tests.support.listening import loudest_pitch, plugin
 
 pytestmark = pytest.mark.linux
@@ -113,6 +113,48 @@ def test_it_follows_a_daw_and_quitting_releases_and_saves(page):
         assert daw.out.get_ports() == ["DAW in:midi"]
     [saved] = jams_folder().iterdir()
     assert BASS_TRACK in [track.name for track in read_midi(saved).tracks]
+
+
+def test_the_open_songs_band_plays_at_its_tempo_and_the_jam_keeps_its_parts(page, tmp_path):
+    write_midi(users_song(bpm=380).clip, tmp_path / "loop.mid")
+    live = enter(page)
+    assert (live.panel.band.currentText(), live.panel.over.isEnabled()) == ("Pop", False)
+    press(page, "Ctrl+Shift+W")
+    drop(page, str(tmp_path / "loop.mid"))
+    settle(page)
+    live = enter(page)
+    assert (live.panel.band.currentText(), live.panel.tempo.value()) == ("Your own", 380)
+    live.panel.over.click()
+    press(page, "Space")
+    at_rest(live)
+    hold(page, "S")
+    until(lambda: part(live.rig.jam.engine, PLAYER) and live.rig.jam.pulse > 2 * BAR)
+    assert live.status.text() == "Play over the song."
+    assert not live.rig.jam.click
+    live.keep.click()
+    at_rest(live)
+    settle(page)
+    song = page.document.work.kept.song
+    roles = {part.name: part.role for part in song.parts}
+    assert roles.items() >= {PLAYER_TRACK: "melody", "My bass": "bass", "My drums": "drums"}.items()
+    assert not errors(page)
+
+
+def test_a_files_band_can_be_borrowed_and_a_file_without_one_gets_a_sentence(page, tmp_path):
+    live = enter(page)
+    write_midi(users_song().clip, tmp_path / "loop.mid")
+    (tmp_path / "notes.mid").write_text("not MIDI")
+    for name in ("loop.mid", "notes.mid"):
+        answer_with(tmp_path / name)
+        pick(page, live.panel.band, "From a file…")
+        at_rest(live)
+        assert live.panel.band.currentText() == "loop.mid"
+        assert live.rig.jam.engine.lineup.has_drummer
+    [complaint] = errors(page)
+    assert "notes.mid" in complaint
+    pick(page, live.panel.band, "Plain chords")
+    at_rest(live)
+    until(live.panel.click.isChecked)
 
 
 def test_a_model_that_is_gone_gets_a_sentence(page, tmp_path):

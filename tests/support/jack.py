@@ -49,6 +49,7 @@ class Daw:
             else:
                 client.open_virtual_port("midi")
         self.pulse = 0.0
+        self.thru = False  # whether it sends back what it hears, as an armed track may
         self.heard = []  # each message, after the pulse that the DAW had reached
 
     def close(self):
@@ -61,6 +62,8 @@ class Daw:
     def messages(self):
         while arrived := self._in.get_message():
             self.heard.append((self.pulse, bytes(arrived[0])))
+            if self.thru:
+                self.send(*arrived[0])
         return [message for _, message in self.heard]
 
     def strikes(self):

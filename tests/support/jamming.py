@@ -1,10 +1,18 @@
 """A tune, chords, and a player who plays them to an engine."""
 
+from dataclasses import replace
+
+from segue.arranging import song_from_sheet
+from segue.controls import Controls
+from segue.hearing import hear
+from segue.hearing.charts import parse_progression
 from segue.jobs import default_model
 from segue.live import Engine, Settings
 from segue.live.capture import TICKS_PER_PULSE
 from segue.live.lineup import PLAYER
+from segue.midi import midi_bytes, parse_midi
 from segue.midi.messages import channel_of, is_note, is_strike, note
+from segue.music.theory import Key, Meter
 
 BEAT, BAR = 12, 48
 # Eight bars in C: "Twinkle, twinkle", a pitch a beat, with 0 for a held note.
@@ -35,6 +43,17 @@ def keys(notes, velocity=90):
 
 def new_engine(mode="accompany", seed=0, **settings):
     return Engine(Settings(mode, **settings), default_model(), seed)
+
+
+def with_band(band, mode="accompany", **settings):
+    return new_engine(mode, controls=Controls(band=band, bass=True), **settings)
+
+
+def users_song(chart="Dm Bb F C", band="rock", bpm=93):
+    """As a file of the user's is heard."""
+    clip = song_from_sheet(parse_progression(chart, Meter(), Key()), bpm, Controls(band=band), "loop.mid").clip
+    tracks = tuple(replace(track, name=track.name.replace("Segue", "My")) for track in clip.tracks)
+    return hear(parse_midi(midi_bytes(replace(clip, tracks=tracks)), "loop.mid"))
 
 
 def play(engine, notes, end_pulse, *, prepare=True, velocity=90):
