@@ -110,7 +110,7 @@ def test_a_daw_that_sends_the_band_back_adds_nothing_to_the_players_notes():
         daw.thru = True
         daw.roll(5 * BAR, tune(4))
         wait_for(lambda: not jam.rolling, "the clock to stop")
-    assert len(daw.strikes()) > 50
+        assert len(daw.strikes()) > 50
     assert [pitch for *_, pitch in part(jam.engine, PLAYER)] == [pitch for *_, pitch in tune(4)]
 
 
