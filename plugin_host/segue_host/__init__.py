@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from segue.rack import Strip as Strip
     from segue_host.audio import SAMPLE_RATE as SAMPLE_RATE
     from segue_host.audio import Audio as Audio
+    from segue_host.errors import NoEditor as NoEditor
     from segue_host.errors import PluginError as PluginError
     from segue_host.messages import Transport as Transport
     from segue_host.playback.devices import output_devices as output_devices
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from segue_host.plugins.folders import plugin_folders as plugin_folders
     from segue_host.plugins.folders import remove_folder as remove_folder
     from segue_host.plugins.remote import Parameter as Parameter
+    from segue_host.sounds.general_midi import general_midi_path as general_midi_path
     from segue_host.studio import Studio as Studio
 else:
     _HOMES = (  # of the names above, the lightest to import first
@@ -44,6 +46,7 @@ else:
         "segue.rack",
         "segue_host.errors",
         "segue_host.plugins.folders",
+        "segue_host.sounds.general_midi",
         "segue_host.audio",
         "segue_host.playback.devices",
         "segue_host.plugins.catalog",

@@ -1,7 +1,6 @@
 """The host's front door: keeps plugins loaded, renders through them and changes their settings."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -19,9 +18,10 @@ from segue.music.song import Song
 from segue.rack import AUDIO_SUFFIXES, Plugin, Rack
 from segue_host.audio import Audio
 from segue_host.playback.loudness import trim
-from segue_host.playback.mixer import JAM, Mixer
+from segue_host.playback.mixer import Mixer
 from segue_host.playback.render import BLOCK_FRAMES, MAX_TAIL_FRAMES, Progress, blocks, check_length, write_audio
 from segue_host.playback.score import Music, Score
+from segue_host.plugins import editing
 from segue_host.plugins.pool import Pool
 from segue_host.plugins.remote import Parameter
 
@@ -29,7 +29,6 @@ Playable = Song | Clip | Music
 
 MAX_MINUTES_IN_MEMORY = 60
 MAX_MINUTES_ON_DISK = 240  # a WAV file holds 4 GB
-_EDITOR_POLL_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
@@ -57,9 +56,7 @@ class Studio:
     def close(self) -> None:
         self.pool.close()
 
-    def mixer(
-        self, rack: Rack, parts: Sequence[Part] = JAM, *, live: bool = False, cancel: Event | None = None
-    ) -> Mixer:
+    def mixer(self, rack: Rack, parts: Sequence[Part], *, live: bool = False, cancel: Event | None = None) -> Mixer:
         """The rack, loaded and ready to be played block by block. Close it afterwards."""
         mixer = Mixer(self.pool, live=live)
         with ExitStack() as on_failure:
@@ -103,40 +100,34 @@ class Studio:
     def adjust(self, plugin: Plugin, values: Mapping[str, float | str], *, cancel: Event | None = None) -> Plugin:
         """A number runs from 0 to 1. A string is the value as the plugin shows it, such as "2.5" or "Saw"."""
         with self.pool.visit(plugin, cancel) as remote:
-            return remote.adjust(values)
+            remote.turn(values)
+            return remote.saved()
 
     def load_preset(self, plugin: Plugin, path: Path, *, cancel: Event | None = None) -> Plugin:
         if not path.is_file():
             raise SegueError(f"There is no preset at {path}.")
         with self.pool.visit(plugin, cancel) as remote:
-            return remote.load_preset(path)
+            remote.load_preset(path)
+            return remote.saved()
+
+    def presets(self, plugin: Plugin, *, cancel: Event | None = None) -> list[str]:
+        """Those built into the plugin."""
+        with self.pool.visit(plugin, cancel) as remote:
+            return remote.presets()
+
+    def choose_preset(self, plugin: Plugin, name: str, *, cancel: Event | None = None) -> Plugin:
+        with self.pool.visit(plugin, cancel) as remote:
+            remote.choose_preset(name)
+            return remote.saved()
 
     def edit(
         self, plugin: Plugin, *, changed: Callable[[Plugin], None] = _ignore, cancel: Event | None = None
     ) -> Plugin:
         """Show the plugin's own window until it is closed or `cancel` is set, and return the plugin as edited.
 
-        `changed` gets each new state on the way, so that a crash loses next to nothing.
+        `changed` gets each new state on the way, so that a crash loses next to nothing. Raises NoEditor if it has none.
         """
-        cancel = cancel or Event()
-        with self.pool.visit(plugin, cancel) as remote:
-            known = remote.open_editor()
-            remote.editing = True
-            try:
-                pause = _EDITOR_POLL_SECONDS
-                while remote.editing:
-                    close, asked = cancel.wait(pause), time.monotonic()
-                    still_open, state = remote.poll_editor(close=close)
-                    # A sampler's state is slow to save, and its sound waits meanwhile.
-                    pause = _EDITOR_POLL_SECONDS + min(20 * (time.monotonic() - asked), 10)
-                    if state != known:
-                        known = state
-                        plugin = remote.plugin = replace(plugin, state=state)
-                        changed(plugin)
-                    remote.editing = still_open
-            finally:
-                remote.editing = False
-        return plugin
+        return editing.edit(self.pool, plugin, changed, cancel or Event())
 
     def _write(
         self, song: Playable, rack: Rack, files: list[tuple[int | None, Path]], progress: Progress, cancel: Event | None

@@ -1,6 +1,7 @@
 import pytest
 
 from segue_host import Studio
+from tests.support.card import start  # noqa: F401
 
 
 @pytest.fixture

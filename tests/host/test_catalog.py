@@ -9,7 +9,7 @@ import pytest
 
 from segue.errors import SegueError
 from segue_host import Cancelled, PluginError
-from segue_host.plugins import catalog, folders, hosted, process
+from segue_host.plugins import catalog, engines, folders, process
 from segue_host.plugins.folders import _standard_folders
 from tests.support.plugins import plugin_path
 
@@ -114,7 +114,7 @@ def test_windows_is_given_the_file_inside_a_bundle(monkeypatch, tmp_path):
     inside.touch()
     with monkeypatch.context() as patch:
         patch.setattr("sys.platform", "win32")
-        located = hosted._located(str(tmp_path / "Synth.vst3"))[1]
+        located = engines._binary(str(tmp_path / "Synth.vst3"))
     assert located == str(inside)
 
 
@@ -123,3 +123,11 @@ def test_macos_looks_for_audio_units_too(monkeypatch):
         patch.setattr("sys.platform", "darwin")
         found = _standard_folders()
     assert {"/Library/Audio/Plug-Ins/VST3", "/Library/Audio/Plug-Ins/Components"} < set(map(str, found))
+
+
+def test_segues_own_plugin_is_left_to_the_daw(tmp_path, monkeypatch):
+    (tmp_path / "Segue.vst3").mkdir()
+    monkeypatch.setenv("VST3_PATH", str(tmp_path))
+    assert tmp_path / "Segue.vst3" not in list(folders.plugin_files())
+    with pytest.raises(PluginError, match="Put it on a track in your DAW"):
+        catalog.scan_file(tmp_path / "Segue.vst3")

@@ -7,15 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from segue.errors import SegueError
 from segue_host import Cancelled, Plugin, PluginError, Rack, Studio
 from segue_host.plugins import process
-from segue_host.plugins.hosted import Hosted
 from tests.support.listening import between, clip, level_at, on_melody, plugin, plugin_processes, running, track
 from tests.support.plugins import CRASH, HANG, NAN, PRINT
 from tests.support.screen import wait_for
@@ -94,14 +91,6 @@ def test_a_silent_plugin_gets_one_warning_and_stays_loaded(studio, notices):
     assert notices == ["ProbeSilent made no sound. Open its editor and choose a patch."]
     assert studio.render(tripping(60), rack.with_plugin(studio.adjust(rack.melody.instrument, {"Gain": 0.1}))).any()
     assert loaded and plugin_processes() - before == loaded
-
-
-def test_a_silent_plugin_is_not_given_pedalboards_ten_seconds_to_sound(monkeypatch):
-    opening = Mock(side_effect=ImportError)
-    monkeypatch.setattr("pedalboard.VST3Plugin", opening)
-    with pytest.raises(SegueError):
-        Hosted("Sampler.vst3", "")
-    assert opening.call_args.kwargs["initialization_timeout"] <= 2
 
 
 def test_a_plugin_that_prints_does_no_harm(studio, notices, capfd):

@@ -2,18 +2,14 @@
 
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from segue.music.clip import Tempo
-from segue_host import SAMPLE_RATE, Player, Rack, Strip, Studio
+from segue_host import SAMPLE_RATE, Rack, Strip, Studio
 from segue_host.audio import Limiter
-from segue_host.playback import player as playing
 from tests.support.listening import between, clip, level_at, loudest_pitch, on_melody, plugin, sounding, track
 from tests.support.null_sink import null_sink
 from tests.support.plugins import CRASH
@@ -23,53 +19,10 @@ from tests.support.screen import running, wait_for
 TURN = clip(track((0, 0.25, 69)))
 
 
-class Card:
-    """Stands in for the stream and for the clock. Its sound leaves the speakers as soon as it is taken."""
-
-    active, now = True, 0.0
-
-    def open(self, callback, *_):
-        self.callback = callback
-        return self
-
-    def close(self):
-        pass
-
-    def listen(self, seconds):
-        pieces = []
-        while len(pieces) * playing.DEVICE_FRAMES < seconds * SAMPLE_RATE:
-            run, deadline = self.player._run, time.monotonic() + 60
-            while run and not (run.pieces or run.complete):
-                assert time.monotonic() < deadline
-                time.sleep(0.001)
-            pieces.append(np.empty((playing.DEVICE_FRAMES, 2), np.float32))
-            self.callback(pieces[-1], len(pieces[-1]), SimpleNamespace(outputBufferDacTime=1e-9, currentTime=0), None)
-            self.now += len(pieces[-1]) / SAMPLE_RATE
-        return np.concatenate(pieces).T
-
-
 @pytest.fixture(scope="module")
 def probed():
     with Studio() as studio:
         yield studio, on_melody(plugin("Probe"))
-
-
-@pytest.fixture
-def start(monkeypatch):
-    card = Card()
-    monkeypatch.setattr(playing, "open_output", card.open)
-    monkeypatch.setattr(playing, "time", SimpleNamespace(monotonic=lambda: card.now))
-
-    @contextmanager
-    def start(song, studio, rack, loop=None):
-        with Player(studio) as card.player:
-            card.player.set_song(song)
-            card.player.set_rack(rack)
-            card.player.set_loop(loop)
-            card.player.play()
-            yield card.player, card.listen
-
-    return start
 
 
 def longest_unbroken_tone_seconds(audio):
@@ -86,6 +39,7 @@ def test_the_measure_of_gaps_finds_one_frame():
         assert longest_unbroken_tone_seconds(np.tile(piece, (2, 8))) == pytest.approx(seconds, abs=0.01)
 
 
+@pytest.mark.linux
 def test_a_recording_of_real_playback_has_no_gap_at_the_loop_point():
     """A gap in the loop would come every quarter second. One from a busy machine only makes the test wait."""
     code = f"""
@@ -201,6 +155,7 @@ def test_cancelling_a_load_plays_the_rest_of_the_rack(start, forgiving_studio, n
     assert heard == pytest.approx(level_at(between(Studio().render(TURN, Rack()), 0, 0.25), 69) / 10, rel=0.1)
 
 
+@pytest.mark.linux
 def test_with_no_sound_card_playing_says_so_and_rendering_works(tmp_path, monkeypatch):
     (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }")
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))

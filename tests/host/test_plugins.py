@@ -44,7 +44,7 @@ def probed():
 def directly(instrument, code):
     """Run `code` on pedalboard's own object. Not in this process: some plugins change how it does arithmetic."""
     load = (
-        f"import os, segue_host.plugins.hosted as h; plugin = h.open_plugin({instrument.path!r}, {instrument.name!r})"
+        f"import os, segue_host.plugins.engines as h; plugin = h.open_plugin({instrument.path!r}, {instrument.name!r})"
     )
     subprocess.run([sys.executable, "-c", f"{load}\n{code}\nos._exit(0)"], check=True)
 
@@ -221,6 +221,45 @@ with open({str(preset)!r}, "wb") as file:
     assert next(p.value for p in restored if p.name == "Envelope Decay") == pytest.approx(0.125)
     with pytest.raises(SegueError, match=r"Probe cannot use short\.vstpreset"):
         studio.load_preset(plugin("Probe"), preset)
+
+
+@pytest.mark.linux
+def test_a_plugins_own_presets_are_listed_and_chosen(studio):
+    synth = plugin("mda", "mda JX10")
+    names = studio.presets(synth)
+    chosen = replace(studio.choose_preset(synth, names[5].upper()), id="tomorrow")
+    assert len(names) > 20 and studio.parameters(chosen) != studio.parameters(synth)
+    with pytest.raises(SegueError, match="has no preset called 'Bagpipes'"):
+        studio.choose_preset(synth, "Bagpipes")
+
+
+def test_an_effect_with_one_input_and_two_outputs_loads(studio):
+    """This one takes MIDI too, and turns its right side upside down."""
+    audio = studio.render(TUNE, on_melody(plugin("Probe"), plugin("ProbeMono")))
+    assert rms(audio) > 0.05 and np.array_equal(audio[0], -audio[1])
+
+
+def test_a_state_that_needs_the_event_loop_is_heard_from_the_first_frame(studio):
+    loud = replace(studio.adjust(plugin("ProbeDeferred"), {"Gain": "3"}), id="tomorrow")
+    assert studio.render(clip(track((0, 0.1, 69))), on_melody(loud))[0, 0] == pytest.approx(3 * 100 / 127 / 5, rel=0.02)
+
+
+def test_pedalboard_plays_where_minihost_cannot():
+    """As it does for Audio Units, and on Linux for ARM."""
+    paths = [plugin(name).path for name in ("Probe", "ProbeEffectLate")]
+    code = f"""
+import os
+from segue_host.plugins.engines import Pedalboard
+from segue_host.plugins.hosted import Hosted, Transport
+synth, effect = (Hosted(Pedalboard(path, "", 2)) for path in {paths})
+audio = synth.run(None, [(9000, 0x90, 69, 99)], 20_000, [(0, Transport())])
+print(*(each[0].nonzero()[0][0] for each in (audio, effect.run(audio, (), 20_000, [(0, Transport())]))), flush=True)
+os._exit(0)
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split() == [
+        "9000",
+        "9700",
+    ]
 
 
 def test_a_plugin_in_the_wrong_kind_of_slot_is_named(studio):

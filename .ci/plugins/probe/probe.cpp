@@ -3,7 +3,8 @@
 // The instrument plays cosines from the exact frame of each note, with pedal and a two-semitone bend. Pitch 1 crashes
 // it, 2 hangs it, 3 makes it emit NaN and 4 makes it print. The effect adds an echo; its Fault parameter takes the same
 // numbers and acts on the first sound that arrives. A copy's file name sets the rest: ...Late reports and has latency,
-// ...Silent makes no sound, and ...CrashOnLoad and ...HangOnLoad do that.
+// ...Silent makes no sound, and ...CrashOnLoad and ...HangOnLoad do that. ...Clock plays what it is told of the
+// time, and ...Deferred takes up its Gain only when the host's event loop runs.
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -13,6 +14,7 @@
 
 #include "DistrhoPlugin.hpp"
 #include "DistrhoPluginUtils.hpp"
+#include "event_loop.hpp"
 
 START_NAMESPACE_DISTRHO
 
@@ -22,7 +24,9 @@ enum Setting { kFault, kGain, kEcho, kSettings };  // DPF 1.6 always reports the
 class Probe : public Plugin {
     std::string name;
     float settings[kSettings] = {0, 1, 0};
-    bool broken = false;
+    float gain = 1;
+    bool broken = false, tellsTime = false;
+    EventTimer timer;
     uint32_t latency = 0;
     size_t clock = 0;
     std::vector<float> past[2] = {std::vector<float>(1 << 17), std::vector<float>(1 << 17)};
@@ -40,25 +44,37 @@ class Probe : public Plugin {
         }
     }
 
+    // Left, the position in quarters over 1000. Right, 2^25 times smaller: tempo << 16 | beats << 8 | unit << 1 | playing.
+    void tellTime(uint32_t frame, float& left, float& right) const {
+        const TimePosition& time = getTimePosition();
+        const auto& bar = time.bbt;
+        const int beats = bar.beatsPerBar, unit = bar.beatType, quartersInBar = beats * 4 / unit;  // as DPF rounds it
+        const double bars = bar.bar - 1 + (bar.beat - 1 + bar.tick / bar.ticksPerBeat) / beats;
+        left = (bars * quartersInBar + time.playing * frame * bar.beatsPerMinute / 60 / getSampleRate()) / 1000;
+        right = std::ldexp(std::lround(bar.beatsPerMinute) << 16 | beats << 8 | unit << 1 | time.playing, -25);
+    }
+
     void emit(float** outputs, uint32_t frame, float left, float right) {
+        if (tellsTime) tellTime(frame, left, right);
         const size_t mask = past[0].size() - 1, echo = getSampleRate() * 1.5;
         past[0][clock & mask] = left;
         past[1][clock & mask] = right;
         for (int side = 0; side < 2; ++side) {
             const float sample = past[side][(clock - latency) & mask]
                                + past[side][(clock - latency - echo) & mask] * settings[kEcho];
-            outputs[side][frame] = broken ? NAN : sample * settings[kGain];
+            outputs[side][frame] = broken ? NAN : sample * gain;
         }
         ++clock;
     }
 
   public:
     Probe() : Plugin(kSettings, 0, 0), name(getBinaryFilename()) {
-        name = name.substr(name.rfind('/') + 1);
+        name = name.substr(name.find_last_of("/\\") + 1);
         name.resize(name.rfind('.'));
         if (is("CrashOnLoad")) misbehave(kCrash);
         if (is("HangOnLoad")) misbehave(kHang);
-        if (is("Silent")) settings[kGain] = 0;
+        if (is("Silent")) gain = settings[kGain] = 0;
+        tellsTime = is("Clock");
         if (is("Late")) latency = DISTRHO_PLUGIN_NUM_INPUTS ? 700 : 1000;
         setLatency(latency);
     }
@@ -78,13 +94,21 @@ class Probe : public Plugin {
         parameter.ranges = ParameterRanges(settings[index], 0, most[index]);
     }
     float getParameterValue(uint32_t index) const override { return settings[index]; }
-    void setParameterValue(uint32_t index, float value) override { settings[index] = value; }
+    void setParameterValue(uint32_t index, float value) override {
+        settings[index] = value;
+        if (is("Deferred")) timer.start([this] { gain = settings[kGain]; });
+        else gain = settings[kGain];
+    }
 
-#ifdef PROBE_EFFECT
+#if DISTRHO_PLUGIN_NUM_INPUTS
+#ifdef PROBE_MONO
+    void run(const float** inputs, float** outputs, uint32_t frames, const MidiEvent*, uint32_t) override {
+#else
     void run(const float** inputs, float** outputs, uint32_t frames) override {
+#endif
         for (uint32_t frame = 0; frame < frames; ++frame) {
             if (inputs[0][frame] != 0 && settings[kFault] < kPrint) misbehave(settings[kFault]);
-            emit(outputs, frame, inputs[0][frame], inputs[1][frame]);
+            emit(outputs, frame, inputs[0][frame], DISTRHO_PLUGIN_NUM_INPUTS == 1 ? -inputs[0][frame] : inputs[1][frame]);
         }
     }
 #else

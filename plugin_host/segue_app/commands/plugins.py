@@ -11,7 +11,7 @@ from segue_app.commands.sound import progress_bar
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "plugin", nargs="?", metavar="PLUGIN", help="list this plugin's parameters, for --set, or a SoundFont's presets"
+        "plugin", nargs="?", metavar="PLUGIN", help="list this plugin's parameters and presets, or a SoundFont's"
     )
     for option, text in (("--add", "look in this folder from now on"), ("--remove", "stop looking in an added folder")):
         parser.add_argument(option, type=Path, action="append", default=[], metavar="FOLDER", help=text)
@@ -28,7 +28,6 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     import segue_host as host
-    from segue_host.sounds.general_midi import general_midi_path
 
     for folder in args.add:
         host.add_folder(folder.expanduser())
@@ -43,7 +42,9 @@ def run(args: argparse.Namespace) -> int:
             plugin = host.find_plugin(args.plugin, progress=progress)
         with host.Studio(complain) as studio:
             rows = [(parameter.name, parameter.text) for parameter in studio.parameters(plugin)]
+            built_in = studio.presets(plugin)
         _table(plugin.label, rows or [("no parameters",)])
+        _table("Presets (for --preset)", [(name,) for name in built_in])
         return 0
     with progress_bar("Scanning plugins") as progress:
         catalog = host.scan_plugins(rescan=args.rescan, progress=progress)
@@ -53,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
     if not any(catalog):
         say("No plugins were found.")
     _table("Built-in instruments", [host.BUILT_IN[1:]])
-    _table("General MIDI sounds", [(str(general_midi_path() or "not installed, so the built-in instruments play"),)])
+    _table(
+        "General MIDI sounds", [(str(host.general_midi_path() or "not installed, so the built-in instruments play"),)]
+    )
     _table("Folders (--add FOLDER adds one)", [(str(folder),) for folder in host.plugin_folders()])
     return 0

@@ -12,7 +12,7 @@ from segue.errors import SegueError
 from segue.music.clip import Clip
 from segue.music.part import Part
 from segue.music.song import Song
-from segue.rack import BUILT_IN, Plugin, Rack, sounding_role, strip_names
+from segue.rack import BUILT_IN, PRESET_SUFFIX, Plugin, Rack, sounding_role, strip_names
 from segue_app.commands.console import complain
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class _Choice:
 
     option: str
     text: str
-    preset: Path | None = None
+    preset: str | None = None
     settings: dict[str, str] = field(default_factory=dict)
 
 
@@ -48,7 +48,7 @@ class _InOrder(argparse.Action):
         elif not args.sounds:
             parser.error(f"{option} goes after the --instrument or --effect that it is for")
         elif option == "--preset":
-            args.sounds[-1].preset = Path(text).expanduser()
+            args.sounds[-1].preset = text
         elif "=" in text:
             name, _, value = text.partition("=")
             args.sounds[-1].settings[name.strip()] = value.strip()
@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared: dict[str, Any] = {"action": _InOrder, "dest": "sounds", "default": ()}
     for option, text in _SLOTS.items():
         group.add_argument(option, metavar="PLUGIN", help=text, **shared)
-    group.add_argument("--preset", metavar="FILE", help="a .vstpreset for the plugin named before it", **shared)
+    group.add_argument("--preset", metavar="PRESET", help="a .vstpreset or a name, for the plugin before it", **shared)
     group.add_argument("--set", metavar="NAME=VALUE", help="a parameter of the plugin named before it", **shared)
     group.add_argument("--rack", type=Path, metavar="FILE", help="a rack saved from the window")
 
@@ -98,8 +98,12 @@ def _chosen(choice: _Choice, studio: "Studio") -> Plugin | str:
         return sound
     with progress_bar("Scanning plugins") as progress:
         plugin = find_plugin(choice.text, instrument=instrument, progress=progress)
-    if choice.preset:
-        plugin = studio.load_preset(plugin, choice.preset)
+    if choice.preset and plugin.is_soundfont:
+        plugin = find_plugin(f"{plugin.path}:{choice.preset}")
+    elif choice.preset and choice.preset.lower().endswith(PRESET_SUFFIX):
+        plugin = studio.load_preset(plugin, Path(choice.preset).expanduser())
+    elif choice.preset:
+        plugin = studio.choose_preset(plugin, choice.preset)
     return studio.adjust(plugin, choice.settings) if choice.settings else plugin
 
 
@@ -138,11 +142,6 @@ def sounds_from(args: argparse.Namespace, studio: "Studio") -> Sounds:
         {role: named[option] for option, role in _ROLE_OPTIONS.items() if option in named},
         named.get("--instrument", "auto"),
     )
-
-
-def rack_from(args: argparse.Namespace, studio: "Studio") -> Rack:
-    """By role, for music whose parts are not known yet."""
-    return sounds_from(args, studio).rack_for(())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
-from segue.rack import PLUGIN_SUFFIXES, PRESET_SUFFIX, RACK_SUFFIX, SOUNDFONT_SUFFIXES, Rack
+from segue.rack import PLUGIN_SUFFIXES, PRESET_SUFFIX, RACK_SUFFIX, SOUNDFONT_SUFFIXES, Plugin, Rack
 from segue_app.window.commands import Command, Commands
 from segue_app.window.controllers.activity import Activity
 from segue_app.window.controllers.document import Document
@@ -29,6 +29,7 @@ from segue_app.window.controllers.rack_memory import RackMemory
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import Worker
 from segue_app.window.rack.card import list_plugins
+from segue_app.window.rack.knobs import Knobs
 from segue_app.window.rack.panel import RackPanel
 from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.notices import Notices
@@ -57,10 +58,11 @@ class RackDrawer(QObject):
         self._document, self._sound, self._commands = document, sound, commands
         self._notices, self._holder = notices, holder
         self._worker, self._memory = Worker(self), RackMemory(document, self)
-        activity.watch(self._worker, self._memory.worker, sound.plugins, sound.transport, cancel=sound.cancel)
-        sound.editors.failed.connect(notices.complain)
+        activity.watch(self._worker, self._memory.worker, sound.plugins.worker, sound.transport, cancel=sound.cancel)
+        sound.plugins.editors.failed.connect(notices.complain)
+        sound.plugins.lacks_editor.connect(self._show_knobs)
         sound.warned.connect(notices.complain)
-        sound.held_back.connect(self._ask_about_plugin)
+        sound.plugins.held_back.connect(self._ask_about_plugin)
         openers.add(PLUGIN_SUFFIXES + SOUNDFONT_SUFFIXES, Opener(self._drop_plugin, hover=lambda: self.show(True)))
         openers.add([PRESET_SUFFIX], Opener(self._drop_preset, hover=lambda: self.show(True)))
         openers.add([RACK_SUFFIX], Opener(lambda path, _: self._load_rack(path), "Use this rack"))
@@ -76,7 +78,7 @@ class RackDrawer(QObject):
             Command("plugin", "Choose a &plugin file…", "", self._choose_plugin),
             Command("soundfont", "Choose a S&oundFont…", "", self._choose_soundfont),
             Command("folder", "Add a plugin &folder…", "", self._add_plugin_folder),
-            Command("rescan", "Look for plugins &again", "", partial(sound.scan, True)),
+            Command("rescan", "Look for plugins &again", "", partial(sound.plugins.scan, True)),
         )
 
     @cached_property
@@ -97,9 +99,15 @@ class RackDrawer(QObject):
         """As the window closes, once the editors' last changes have reached the document."""
         self._memory.flush()
 
+    def _show_knobs(self, plugin: Plugin) -> None:
+        shown = (each for each in self._holder.findChildren(Knobs) if each.slot == plugin.id and each.isVisible())
+        knobs = next(shown, None) or Knobs(plugin, self._document, self._sound.plugins, self._holder)
+        knobs.show()
+        knobs.activateWindow()
+
     def _ask_about_plugin(self, path: str) -> None:
         text = f"{path} is outside your plugin folders. A plugin is a program, so load it only if you trust it."
-        self._notices.say(text, ("Load it", lambda: self._sound.allow(path)))
+        self._notices.say(text, ("Load it", lambda: self._sound.plugins.allow(path)))
 
     def _choose_rack(self) -> None:
         if path := dialogs.ask_to_open(self._holder, "Load a rack", "Segue racks", [RACK_SUFFIX]):
@@ -120,7 +128,7 @@ class RackDrawer(QObject):
 
     def _add_plugin_folder(self) -> None:
         if folder := dialogs.ask_for_folder(self._holder, "Add a plugin folder"):
-            self._sound.scan(new_folder=folder)
+            self._sound.plugins.scan(new_folder=folder)
 
     def _choose_plugin(self, place: Place | None = None) -> None:
         """On Linux a plugin is a folder, on macOS it passes for a file, and on Windows it is or holds one."""
@@ -129,11 +137,11 @@ class RackDrawer(QObject):
         else:
             path = dialogs.ask_to_open(self._holder, "Choose a plugin", "Plugins", PLUGIN_SUFFIXES)
         if path:
-            self._sound.examine(path, partial(self._pick_plugin, place))
+            self._sound.plugins.examine(path, partial(self._pick_plugin, place))
 
     def _choose_soundfont(self, place: Place | None = None) -> None:
         if path := dialogs.ask_to_open(self._holder, "Choose a SoundFont", "SoundFonts", SOUNDFONT_SUFFIXES):
-            self._sound.examine(path, partial(self._pick_plugin, place))
+            self._sound.plugins.examine(path, partial(self._pick_plugin, place))
 
     def _place_of(self, widget: QWidget | None) -> Place | None:
         """Cards of the rack, and rows of the list of parts, say which they are."""
@@ -143,13 +151,13 @@ class RackDrawer(QObject):
         return place
 
     def _drop_plugin(self, path: Path, under: QWidget | None) -> None:
-        self._sound.examine(path, partial(self._pick_plugin, self._place_of(under)))
+        self._sound.plugins.examine(path, partial(self._pick_plugin, self._place_of(under)))
 
     def _drop_preset(self, path: Path, under: QWidget | None) -> None:
         place = self._place_of(under)
         plugins = () if place is None else strip_of(self._document.work, place).plugins
         if place is not None and len(plugins) == 1:
-            self._sound.load_preset(own_plugin(self._document, place, plugins[0].id), path)
+            self._sound.plugins.load_preset(own_plugin(self._document, place, plugins[0].id), path)
         else:
             self._notices.complain(f"{path.name} is a preset. Click its plugin in the rack and choose Load a preset.")
 
@@ -167,7 +175,7 @@ class RackDrawer(QObject):
 
     def _use_plugin(self, place: Place | None, info: "PluginInfo") -> None:
         """Unless told where, an effect goes on the mix and an instrument plays the part that Segue is writing."""
-        self._sound.allow(info.plugin().path)
+        self._sound.plugins.allow(info.plugin().path)
         work = self._document.work
         if isinstance(place, int) and place >= len(parts_of(work)):  # the song changed while the file was examined
             place = None

@@ -11,7 +11,7 @@ import numpy as np
 from segue.errors import SegueError
 from segue.midi.messages import channel_of
 from segue.music.part import Part
-from segue.rack import BAND, Plugin, Rack, sounding_role, strip_names
+from segue.rack import Plugin, Rack, sounding_role, strip_names
 from segue_host.audio import SAMPLE_RATE, Audio, Limiter, Room, silence
 from segue_host.messages import Block, Message, Timeline, Transport, decode
 from segue_host.playback.strip import Chain, LoadedStrip
@@ -19,7 +19,6 @@ from segue_host.plugins.pool import Pool
 from segue_host.plugins.remote import Remote
 from segue_host.sounds.sampler import Sampled
 
-JAM = (Part("clip", "other", 0), *(Part(role, role, 0, by_segue=True) for role in BAND))
 _ROOM_RINGS_FRAMES = 3 * SAMPLE_RATE
 
 
@@ -61,7 +60,7 @@ class Mixer:
     def set_rack(
         self,
         rack: Rack,
-        parts: Sequence[Part] = JAM,
+        parts: Sequence[Part],
         cancel: Event | None = None,
         *,
         only: Collection[int] | None = None,
@@ -96,10 +95,9 @@ class Mixer:
                 self._give_back_unused()
             self._pool.trim(rack)
 
-    def send(self, part: int | str, data: bytes) -> None:
+    def send(self, part: int, data: bytes) -> None:
         """Play a MIDI message at the start of the next block. Any thread may call it, and it never waits."""
         names = self._names
-        part = names.index(part) if isinstance(part, str) else part
         if (decoded := decode(data)) and part < len(names):
             self._inbox.append((names[part], Message(0, channel_of(data), *decoded)))
 

@@ -17,7 +17,7 @@ from segue.rack import Rack
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
 from segue_host.messages import Block
 from segue_host.playback.audition import Audition, with_stand_ins
-from segue_host.playback.devices import open_output
+from segue_host.playback.devices import Output, open_output
 from segue_host.playback.loudness import trim
 from segue_host.playback.mixer import Mixer
 from segue_host.playback.render import MAX_TAIL_FRAMES
@@ -84,7 +84,7 @@ class Player:
         self._ready = False  # whether there is a rack to play through
         self._cancel_load = Event()
         self._ahead_blocks = _AHEAD_BLOCKS
-        self._stream: Any = None
+        self._stream: Output | None = None
         self._closed = self._mixer.cancel = Event()
         self._threads: list[Thread] = []
 
@@ -102,6 +102,11 @@ class Player:
     @property
     def _is_open(self) -> bool:
         return bool((stream := self._stream) and stream.active)
+
+    @property
+    def device_lost(self) -> bool:
+        """Whether playing has stopped because the device went away."""
+        return bool((run := self._run) and run.rolling and (run.pieces or not run.complete) and not self._is_open)
 
     @property
     def loading(self) -> bool:

@@ -1,5 +1,6 @@
 """One part's strip at work: its instrument, its effects, its level and its pan."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
 from threading import Event
@@ -26,6 +27,8 @@ class Chain:
     def __init__(self, pool: Pool) -> None:
         self.remotes: list[Remote] = []
         self._pool = pool
+        self._times: Timeline = []  # the recent past, from the first frame that went through
+        self._clock = 0
 
     @property
     def latency(self) -> int:
@@ -33,14 +36,28 @@ class Chain:
 
     def process(self, audio: Audio, timeline: Timeline, late_frames: int, cancel: Event | None) -> Audio:
         """`audio` is already `late_frames` behind the timeline."""
+        if not self.remotes:
+            return audio
+        frames = audio.shape[1]
+        self._times += [(self._clock + frame, now) for frame, now in timeline]
         for effect in list(self.remotes):
             try:
-                audio = effect.process(audio, [(frame, now.later(-late_frames)) for frame, now in timeline], cancel)
+                audio = effect.process(audio, self._timeline(self._clock - late_frames, frames), cancel)
                 late_frames += effect.latency
             except SegueError as error:
                 self._pool.fail(effect.plugin, error, False)
                 self.remotes.remove(effect)
+        self._clock += frames
+        del self._times[: self._in_force(self._clock - late_frames)]
         return audio
+
+    def _in_force(self, frame: int) -> int:
+        return max(bisect_right(self._times, frame, key=lambda time: time[0]) - 1, 0)
+
+    def _timeline(self, start: int, frames: int) -> Timeline:
+        since, now = self._times[self._in_force(start)]
+        later = [(frame - start, each) for frame, each in self._times if start < frame < start + frames]
+        return [(0, now.later(start - since)), *later]
 
 
 class LoadedStrip:

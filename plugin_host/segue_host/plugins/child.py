@@ -23,10 +23,13 @@ def main() -> NoReturn:
             with suppress(OSError):
                 ctypes.CDLL("libstdc++.so.6")  # the system's, before a module of the bundle brings in its own
     elif sys.platform == "win32":
+        # NumPy first, while the bundle's C++ runtime can still be found: a system may have none.
+        import numpy  # noqa: F401
+
         ctypes.windll.kernel32.SetDllDirectoryW(None)  # a frozen Segue points it at the bundle
         ctypes.windll.kernel32.SetErrorMode(3)  # a crash ends the process with no dialog
 
-    from segue_host.plugins.server import Server  # brings in NumPy and pedalboard, so it comes last
+    from segue_host.plugins.server import Server  # brings in NumPy, so it comes last
 
     Server(requests, replies).run()
 

@@ -1,7 +1,7 @@
 """A plugin's parameters, by the names and in the units that the plugin shows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -14,18 +14,18 @@ _SPARE_ZEROS = re.compile(r"\.0+$|(?<=\.\d\d)0{4}$")  # DPF shows six decimals
 _QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(k(?=hz$|$))?(\D*)")
 
 
-def describe(plugin: Any) -> list[tuple[str, float, str]]:
+def describe(knobs: Sequence[Any]) -> list[tuple[str, float, str]]:
     """Each parameter's name, raw value and text."""
-    return [(name, each.raw_value, _shown(each.string_value, each.label)) for name, each in _named(plugin).items()]
+    return [(name, each.raw_value, _shown(each.string_value, each.label)) for name, each in named(knobs).items()]
 
 
-def adjust(plugin: Any, values: Mapping[str, float | str]) -> None:
+def adjust(knobs: Sequence[Any], values: Mapping[str, float | str]) -> None:
     """All of the values, or none."""
-    named = _named(plugin)
-    folded = {_folded(name): parameter for name, parameter in named.items()}
+    by_name = named(knobs)
+    folded = {_folded(name): parameter for name, parameter in by_name.items()}
     settings = []
     for name, value in values.items():
-        if (parameter := named.get(name) or folded.get(_folded(name))) is None:
+        if (parameter := by_name.get(name) or folded.get(_folded(name))) is None:
             raise SegueError(f"has no parameter called {name!r}. `segue plugins NAME` lists those it has.")
         if isinstance(value, str):
             value = raw_value(parameter, value)
@@ -71,10 +71,10 @@ def _texts(parameter: Any) -> list[str]:
     return texts
 
 
-def _named(plugin: Any) -> dict[str, Any]:
+def named(knobs: Sequence[Any]) -> dict[str, Any]:
     """A name that several share gets a number from its second use on."""
     found: dict[str, Any] = {}
-    for parameter in plugin._parameters:
+    for parameter in knobs:
         name = parameter.name.strip()
         if not _MIDI_PARAMETER.match(name) and (parameter.is_automatable or name not in _READINGS):
             found[f"{name} ({len(found) + 1})" if name in found else name] = parameter

@@ -10,6 +10,8 @@ from segue_host.errors import PluginError
 from segue_host.plugins.remote import Remote
 from segue_host.sounds.general_midi import general_midi_path
 
+MOST_LOADED = 128  # each is a process
+
 
 def _slot(plugin: Plugin) -> tuple[str, str, str]:
     return plugin.id, plugin.path, plugin.name
@@ -26,6 +28,7 @@ class Pool:
         self._leased: set[Remote] = set()
         self._visited: list[Remote] = []
         self._failed: set[tuple[str, str, str]] = set()
+        self._edited: set[tuple[str, str, str]] = set()
         self._said: set[str] = set()
         self._closed = False
         self.general_midi = Plugin(str(path)) if (path := general_midi_path()) else None  # what "auto" plays
@@ -42,7 +45,8 @@ class Pool:
             if remote.is_instrument != instrument:
                 kinds = ("an instrument", "an effect") if remote.is_instrument else ("an effect", "an instrument")
                 raise PluginError(f"{plugin.label} is {kinds[0]}, not {kinds[1]}.")
-            remote.restore(plugin, cancel)
+            if not (held and _slot(plugin) in self._edited):  # an open editor knows better than the rack does
+                remote.restore(plugin, cancel)
             if not held:
                 remote.clear(cancel)
             return remote
@@ -70,6 +74,21 @@ class Pool:
         finally:
             with self._lock:
                 self._visited.remove(remote)
+
+    @contextmanager
+    def editing(self, plugin: Plugin) -> Iterator[None]:
+        self._failed.discard(_slot(plugin))
+        self._edited.add(_slot(plugin))
+        try:
+            yield
+        finally:
+            self._edited.discard(_slot(plugin))
+
+    def instances(self, plugin: Plugin) -> list[Remote]:
+        with self._lock:
+            return [
+                r for r in self._loaded if _slot(r.plugin) == _slot(plugin) and r.child.alive and r not in self._loading
+            ]
 
     def fail(self, plugin: Plugin, error: SegueError, instrument: bool) -> None:
         """Raises `error`, unless we carry on without the plugin."""
@@ -120,6 +139,8 @@ class Pool:
                 remote = next((r for r in fitting if not (lease and r in self._leased)), None)
                 if not (loading := self._loading.get(remote) if remote else None):
                     if fresh := remote is None:
+                        if sum(r.child.alive for r in self._loaded) >= MOST_LOADED:
+                            raise PluginError(f"{plugin.label} was not loaded: {MOST_LOADED} plugins already are.")
                         remote = Remote(plugin)
                         self._loaded.append(remote)
                         self._loading[remote] = Event()

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
@@ -13,7 +15,7 @@ from segue.errors import Cancelled, SegueError
 from segue.midi.messages import NOTE_ON
 from segue.rack import PLUGIN_SUFFIXES, SOUNDFONT_SUFFIXES, Plugin
 from segue_host.audio import ECHO_GAP_FRAMES, SILENCE, Audio, peak
-from segue_host.errors import PluginError
+from segue_host.errors import NoEditor, PluginError
 from segue_host.messages import Message, Timeline
 from segue_host.plugins import process, wire
 from segue_host.plugins.folders import OWN_PLUGIN
@@ -39,24 +41,38 @@ def check_path(path: str) -> None:
         raise PluginError(f"{Path(path).stem} is missing: there is nothing at {path}.")
 
 
+_identities: dict[tuple[str, str], tuple[int, bool]] = {}
+
+
+def _identity(path: str, name: str, cancel: Event | None) -> tuple[int, bool]:
+    """What picks one plugin out of a bundle of several."""
+    with closing(process.ChildProcess(name)) as child:
+        reply, _ = child.ask("describe", seconds=process.LOAD_SECONDS, cancel=cancel, path=path, name=name)
+    return reply["number"], reply["is_instrument"]
+
+
 class Remote:
     def __init__(self, plugin: Plugin) -> None:
         check_path(plugin.path)
         self.plugin = replace(plugin, state=b"")  # as it now is in the child
         self.is_instrument = False
         self.latency = 0
-        self.editing = False
         self.strikes = 0  # since it last made a sound; -1 once it has
         self._keyboard = Keyboard()
         self._quiet_frames = math.inf  # since it last took or made a sound
-        self._heard = False  # whether a block has gone through since the editor was last polled
         self.child = process.ChildProcess(plugin.label)
 
-    def load(self, cancel: Event | None) -> None:
+    def close(self) -> None:
+        self.child.close()
+
+    def load(self, cancel: Event | None, *, for_editor: bool = False) -> None:
+        where = str(Path(self.plugin.path).absolute()), self.plugin.name
+        load = partial(self._ask, "load", cancel=cancel, path=where[0], name=where[1], for_editor=for_editor)
         try:
-            reply, _ = self._ask(
-                "load", cancel=cancel, path=str(Path(self.plugin.path).absolute()), name=self.plugin.name
-            )
+            reply, _ = load(identity=_identities.get(where))
+            if reply.get("needs_identity"):
+                _identities[where] = _identity(*where, cancel)
+                reply, _ = load(identity=_identities[where])
         except SegueError as error:
             self.child.close()
             if isinstance(error, Cancelled):
@@ -65,17 +81,23 @@ class Remote:
         self.is_instrument = reply["is_instrument"]
 
     def restore(self, plugin: Plugin, cancel: Event | None) -> None:
-        """An open editor knows better than the rack does."""
-        if plugin.state != self.plugin.state and not self.editing:
+        if plugin.state != self.plugin.state:
             self._ask("restore", plugin.state, cancel=cancel)
             self.plugin = plugin
+
+    def catch_up(self, plugin: Plugin) -> None:
+        """As `restore`, once knobs have been turned. Those may have been the whole difference."""
+        self.saved()
+        self.restore(plugin, None)
 
     def play(
         self, messages: Sequence[Message], frames: int, timeline: Timeline, cancel: Event | None = None
     ) -> Callable[[], Audio]:
         """Starts the block, and returns the way to wait for it."""
         keys = self._keyboard.merge(messages)
-        answer = self.child.post("play", seconds=process.HANG_SECONDS, cancel=cancel, frames=frames, messages=keys)
+        answer = self.child.post(
+            "run", seconds=process.HANG_SECONDS, cancel=cancel, frames=frames, messages=keys, timeline=timeline
+        )
         if keys:
             self._quiet_frames = -frames
 
@@ -91,15 +113,14 @@ class Remote:
         frames = audio.shape[1]
         if peak(audio) > SILENCE:
             self._quiet_frames = -frames
-        return self._checked(
-            self._ask("process", wire.samples(audio), process.HANG_SECONDS, cancel, frames=frames), frames
-        )
+        block: dict[str, Any] = {"frames": frames, "messages": (), "timeline": timeline}
+        return self._checked(self._ask("run", wire.samples(audio), process.HANG_SECONDS, cancel, **block), frames)
 
     def release(self) -> None:
         self._keyboard.release()
 
     def clear(self, cancel: Event | None = None) -> None:
-        """Run out whatever still sounds. Far quicker than the reload that pedalboard's reset is."""
+        """Run out whatever still sounds. Far quicker than loading the plugin again."""
         self._keyboard.release()
         gap = 0 if self.is_instrument else ECHO_GAP_FRAMES
         if (keys := self._keyboard.merge(())) or self._quiet_frames <= gap + self.latency:
@@ -109,25 +130,37 @@ class Remote:
     def parameters(self) -> list[Parameter]:
         return [Parameter(*row) for row in self._ask("parameters")[0]["parameters"]]
 
-    def adjust(self, values: Mapping[str, float | str]) -> Plugin:
-        return self._saved(self._ask("adjust", values=dict(values))[1])
+    def turn(self, values: Mapping[str, float | str]) -> None:
+        self._ask("turn", values=dict(values))
 
-    def load_preset(self, path: Path) -> Plugin:
-        return self._saved(self._ask("load_preset", path=str(path.absolute()))[1])
+    def presets(self) -> list[str]:
+        return [name for name in dict.fromkeys(self._ask("presets")[0]["presets"]) if name.strip()]
+
+    def choose_preset(self, name: str) -> None:
+        self._ask("choose_preset", name=name)
+
+    def load_preset(self, path: Path) -> None:
+        self._ask("load_preset", path=str(path.absolute()))
+
+    def state(self) -> bytes:
+        return self._ask("state")[1]
+
+    def saved(self) -> Plugin:
+        """As it is now."""
+        self.plugin = replace(self.plugin, state=self.state())
+        return self.plugin
 
     def open_editor(self) -> bytes:
         """Returns the state that editing starts from."""
-        return self._ask("open_editor")[1]
+        reply, state = self._ask("open_editor")
+        if "lacks" in reply:
+            raise NoEditor(f"{self.plugin.label} cannot show an editor: {reply['lacks']}.")
+        return state
 
-    def poll_editor(self, *, close: bool) -> tuple[bool, bytes]:
-        """Whether the editor is still open, and the plugin's state."""
-        settle, self._heard = not self._heard, False  # an extra block would click in sound that is playing
-        reply, state = self._ask("poll_editor", close=close, settle=settle)
-        return reply["open"], state
-
-    def _saved(self, state: bytes) -> Plugin:
-        self.plugin = replace(self.plugin, state=state)
-        return self.plugin
+    def poll_editor(self, *, close: bool) -> tuple[bool, dict[str, float]]:
+        """Whether the editor is still open, and the knobs that have been turned since the last time."""
+        reply, _ = self._ask("poll_editor", close=close)
+        return reply["open"], reply["turned"]
 
     def _checked(self, packet: wire.Packet, frames: int) -> Audio:
         reply, samples = packet
@@ -138,7 +171,7 @@ class Remote:
             self.child.close(fault)
             raise fault
         self._quiet_frames = 0 if loudest > SILENCE else self._quiet_frames + frames
-        self.latency, self._heard = reply["latency"], True
+        self.latency = reply["latency"]
         return audio
 
     def _ask(

@@ -134,9 +134,9 @@ class _Channel:
         speed, depth = self.speed.over(clock, frames), self.vibrato.over(clock, frames)
         if not (isinstance(depth, float) and depth == 0):
             turns = (np.arange(frames) + clock % SAMPLE_RATE).astype(np.float32) * np.float32(_VIBRATO_HZ / SAMPLE_RATE)
-            speed = speed * (1 + depth * np.sin(turns * np.float32(2 * np.pi)))
+            speed = np.asarray(speed * (1 + depth * np.sin(turns * np.float32(2 * np.pi))), np.float32)
         if isinstance(speed, float):
-            return None if speed == 1 else np.arange(frames + 1) * speed
+            return None if speed == 1 else np.arange(frames + 1, dtype=np.float64) * speed
         travel = np.zeros(frames + 1)
         np.cumsum(speed.astype(np.float64), out=travel[1:])
         return travel
@@ -177,9 +177,9 @@ class Synth:
                 channel.let_go(self._clock + frame, number)
             else:
                 channel.control(self._clock + frame, kind, number, value)
-        first, *others = [each.play(self._clock, frames) for each in self._channels.values() if each.voices] or [None]
+        sounds = [channel.play(self._clock, frames) for channel in self._channels.values() if channel.voices]
         self._clock += frames
-        return first if first is None else sum(others, first)
+        return sum(sounds[1:], sounds[0]) if sounds else None
 
     def follow(self, messages: Sequence[Message]) -> None:
         """Keep up with programs and controls while a plugin plays the part, ready to stand in for it."""

@@ -85,7 +85,7 @@ class Wave:
         if cutoffs.min() < cutoffs.max():
             sound = _swept(sound, cutoffs, shape.resonance)
         elif cutoffs[0] < OPEN_CUTOFF or shape.resonance:
-            sound = np.fft.irfft(np.fft.rfft(sound) * _low_pass(len(sound), cutoffs[0], shape.resonance))
+            sound = _filtered(sound, len(sound), _low_pass(len(sound), cutoffs[0], shape.resonance))
         if volumes.any():
             sound *= _smooth(10 ** (volumes / 200))
         return sound[None, _BEFORE:-_AFTER]
@@ -157,15 +157,19 @@ def _low_pass(frames: int, cutoff: float, resonance: int) -> NDArray[np.complex6
 
 @lru_cache
 def _warped(frames: int) -> Audio:
-    return np.tan(np.pi * np.minimum(np.fft.rfftfreq(frames), 0.4999)).astype(np.float32)
+    return np.asarray(np.tan(np.pi * np.minimum(np.fft.rfftfreq(frames), 0.4999)), np.float32)
+
+
+def _filtered(sound: Audio, frames: int, response: NDArray[np.complex64]) -> Audio:
+    return np.asarray(np.fft.irfft(np.fft.rfft(sound, frames) * response), np.float32)
 
 
 def _swept(sound: Audio, cutoffs: NDArray[np.float64], resonance: int) -> Audio:
     """A filter that moves: each overlapping window of the sound gets its own, and rings into those after it."""
     windows = sliding_window_view(sound, 2 * _STEP)[::_STEP] * _WINDOW
     responses = np.array([_small_low_pass(cutoff, resonance) for cutoff in cutoffs[1:-1].tolist()])
-    rung = np.fft.irfft(np.fft.rfft(windows, 4 * _STEP) * responses).reshape(len(windows), 4, _STEP)
-    out = np.zeros((len(windows) + 3, _STEP), np.float32)
+    rung = _filtered(windows, 4 * _STEP, responses).reshape(len(windows), 4, _STEP)
+    out: Audio = np.zeros((len(windows) + 3, _STEP), np.float32)
     for step in range(4):
         out[step : step + len(windows)] += rung[:, step]
     return out.ravel()[: len(sound)]

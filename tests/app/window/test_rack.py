@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QMenu
 from segue.project.session import load_session, save_session
 from segue_app.window import folders
 from segue_app.window.controllers.rack import place_of_role
-from segue_host import Plugin, Rack
+from segue_app.window.rack.knobs import Knobs
+from segue_host import Plugin, Rack, Strip
 from tests.support.hands import answer_with, drop, errors, press, settle, until
+from tests.support.listening import read_audio
 from tests.support.plugins import plugin_path
 from tests.support.screen import find_window, screen, xdotool  # noqa: F401
+from tests.support.soundfonts import sine_font
 
 
 def choose(button, text):
@@ -60,7 +63,7 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
     strip = window.drawer.panel.strips["chords"]
     choose(strip.instrument, "Kars")
     assert strip.instrument.text().strip() == "Kars"
-    effect = next(info.name for info in window.sound.catalog.effects if "ProbeEffect" in info.path)
+    effect = next(info.name for info in window.sound.plugins.catalog.effects if "ProbeEffect" in info.path)
     choose(strip.add, effect)
     strip.switches["solo"].click()
     choose(strip.instrument, "Built-in pad")
@@ -110,14 +113,55 @@ def test_a_plugin_named_by_a_strangers_session_waits_for_a_yes(working, tmp_path
     assert "is an effect" in until(lambda: errors(working))[0]
 
 
+def test_each_part_has_a_strip_and_a_soundfont_dropped_on_one_offers_its_presets(window, reference_midi, tmp_path):
+    drop(window, reference_midi / "loops" / "house.mid")
+    press(window, "Ctrl+R")
+    settle(window)
+    parts = window.document.work.shown.song.parts
+    first, second = [index for index, part in enumerate(parts) if part.role == "chords"][:2]
+    (font := tmp_path / "two.sf2").write_bytes(sine_font({("Low", 0, 0): [{}], ("High", 0, 1): [{}]}))
+    drop(window, font, on=window.drawer.panel.strips[second])
+    menu = until(lambda: next((menu for menu in window.shell.findChildren(QMenu) if menu.isVisible()), None))
+    assert [action.text() for action in menu.actions()] == ["Follow the part's programs", "Low", "High"]
+    menu.actions()[2].trigger()
+    menu.close()
+    window.drawer.panel.strips[first].switches["mute"].click()
+    window.drawer.panel.strips[second].pan.setValue(-10)
+    loaded(window)
+    strips = window.document.work.rack.strips(parts)
+    assert strips[first] == Strip(mute=True) and (strips[second].instrument.name, strips[second].pan) == ("High", -0.5)
+
+    written = []
+    for _ in range(2):
+        window.sound.save_stems(tmp_path, "House", written.extend)
+        settle(window)
+    assert len(set(written)) == 2 * (len(parts) - 1) and all(read_audio(path).any() for path in written)
+    assert not errors(window)
+
+
+def test_a_plugin_with_no_editor_gets_knobs_that_undo(window):
+    drop(window, plugin_path("Probe"))
+    loaded(window)
+    card(window, "melody").editor.click()
+    knobs = until(lambda: window.shell.findChild(Knobs))
+    until(lambda: knobs.sliders)["Gain"].setValue(100)
+    until(lambda: knobs.readouts["Gain"].text() == "5")
+    assert window.document.work.rack.melody.instrument.state and knobs.windowTitle() == "Probe"
+    window.document.undo()
+    until(lambda: (knobs.readouts["Gain"].text(), knobs.sliders["Gain"].value()) == ("1", 20))
+    window.document.undo()
+    until(lambda: not window.shell.findChild(Knobs) or not knobs.isVisible())
+    assert not errors(window)
+
+
 def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: F811
     drop(working, plugin_path("Nekobi"))
     loaded(working)
     card(working, "melody").editor.click()
-    editor = find_window("Pedalboard|Nekobi")
+    editor = find_window("^Nekobi$")
     press(working, "K", "G")
     assert len(working.document.work.shown.song.sheet.bars) == 24
-    assert not working.sound.editors.idle
+    assert not working.sound.plugins.editors.idle
 
     def turned():
         """The first knob."""
@@ -126,5 +170,5 @@ def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: 
 
     until(turned)
     choose(card(working, "melody").instrument, "Built-in keys")
-    until(lambda: working.sound.editors.idle)
+    until(lambda: working.sound.plugins.editors.idle)
     assert not errors(working)

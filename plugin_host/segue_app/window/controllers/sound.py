@@ -1,30 +1,28 @@
-"""The window's side of the host: the transport, the plugin list and the plugins' editors."""
+"""The window's side of the host: the transport and the audio device."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import segue_host
-from segue.errors import Cancelled, SegueError
+from segue.errors import SegueError
 from segue.files import creating
 from segue.music.part import Role
 from segue.project.work import Version
-from segue.rack import Plugin, Rack
+from segue.rack import Rack
 from segue_app.window import folders
-from segue_app.window.controllers import trust
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.workers import Worker
+from segue_app.window.rack.plugins import Plugins
 
 if TYPE_CHECKING:
-    from segue_host import Catalog, Player, PluginInfo, Studio
+    from segue_host import Player, Studio
 
 FRAME_MS = 16
-MOST_EDITORS = 16
 
 
 def _numbered(path: Path) -> Iterator[Path]:
@@ -38,8 +36,6 @@ class Sound(QObject):
     started = Signal()
     moved = Signal()
     warned = Signal(str)
-    held_back = Signal(str)  # the path of a plugin that waits for `allow`
-    _tweaked = Signal(object)
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -51,42 +47,24 @@ class Sound(QObject):
         self.playhead_pulse = 0.0
         self.device: str | None = None
         self.devices: list[str] = []
-        self.catalog: Catalog | None = None
-        self.general_midi: list[PluginInfo] = []  # the presets that come with Segue
         self.studio: Studio | None = None
         self.transport = Worker(self)  # opening a sound card can take a while
-        self.plugins = Worker(self, threads=2)
-        self.editors = Worker(self, threads=MOST_EDITORS)
+        self.plugins = Plugins(document, self)
         self._document = document
         self._player: Player | None = None
         self._heard: Version | None = None
         self._identity = ""
-        self._plugin_paths: set[str] = set()
-        self._strangers: list[str] = []
-        self._open_editors: dict[str, Event] = {}
-        self._cancel = Event()
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._poll)
-        self._tweaked.connect(self._put_back)
+        self.plugins.changed.connect(self._follow)
+        self.plugins.changed.connect(self.changed)
         self.transport.failed.connect(self.pause)
         document.changed.connect(self._follow)
 
     @property
     def rack(self) -> Rack:
         """The document's, less the plugins that are held back."""
-        rack = self._document.work.rack
-        if (paths := {plugin.path for plugin in rack.plugins if not plugin.is_soundfont}) != self._plugin_paths:
-            self._plugin_paths, self._strangers = paths, trust.strangers(sorted(paths))
-            for path in self._strangers:
-                self.held_back.emit(path)
-        return trust.without(rack, self._strangers)
-
-    def allow(self, path: str) -> None:
-        trust.approve(path)
-        if path in self._strangers:
-            self._strangers.remove(path)
-            self._follow()
-            self.changed.emit()
+        return self.plugins.rack
 
     def start(self) -> None:
         """Load the host, which is too slow to do before the window shows."""
@@ -95,7 +73,7 @@ class Sound(QObject):
         def load() -> list[str]:
             devices = segue_host.output_devices()
             self.device = str(wanted) if wanted in devices else None
-            self.studio = segue_host.Studio(self.warned.emit, carry_on=True)
+            self.studio = self.plugins.studio = segue_host.Studio(self.warned.emit, carry_on=True)
             self._player = segue_host.Player(self.studio, self.device)
             return devices
 
@@ -109,14 +87,14 @@ class Sound(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        self._cancel.set()
+        self.plugins.cancelled.set()
         self.transport.close()
         self.close_editors()
         if self._player and self.studio:
             self._player.close()
             self.studio.close()
-        self.editors.close()
-        self.plugins.close()
+        self.plugins.editors.close()
+        self.plugins.worker.close()
 
     def play(self) -> None:
         if self._document.work.shown and not (self.playing or self.led):
@@ -168,7 +146,7 @@ class Sound(QObject):
 
     def save_stems(self, folder: Path, title: str, then: Callable[[list[Path]], object]) -> None:
         """A WAV file for each part that is heard. No file is replaced."""
-        shown, rack, studio, cancel = self._document.work.shown, self.rack, self.studio, self._cancel
+        shown, rack, studio, cancel = self._document.work.shown, self.rack, self.studio, self.plugins.cancelled
 
         def render() -> list[Path]:
             if not (shown and studio):
@@ -184,7 +162,7 @@ class Sound(QObject):
                 studio.render_stems(music, rack, paths, cancel=cancel)
             return written[::-1]
 
-        self.plugins.run(render, then, "Saving stems")
+        self.plugins.worker.run(render, then, "Saving stems")
 
     def set_looping(self, looping: bool) -> None:
         self.looping = looping
@@ -197,72 +175,27 @@ class Sound(QObject):
         self._tell(lambda player: player.set_device(device))
         self.changed.emit()
 
+    def look_for_devices(self) -> None:
+        def found(devices: list[str]) -> None:
+            self.devices = devices
+            self.changed.emit()
+
+        self.transport.run(lambda: segue_host.output_devices(look_again=True), found)
+
     def cancel(self) -> None:
         """Stop waiting for plugins to load or to be found."""
-        self._cancel.set()
-        self._cancel = Event()
         self.plugins.cancel()
         if self._player and self.loading:
             self._player.cancel_loading()
 
-    def scan(self, rescan: bool = False, new_folder: Path | None = None) -> None:
-        def find(cancel: Event = self._cancel) -> "Catalog":
-            if new_folder:
-                segue_host.add_folder(new_folder)
-            if self.studio and (font := self.studio.pool.general_midi):
-                with suppress(SegueError):  # playback tells of it
-                    self.general_midi = segue_host.presets(Path(font.path))[1:]
-            return segue_host.scan_plugins(rescan=rescan, cancel=cancel)
-
-        def found(catalog: "Catalog") -> None:
-            self.catalog = catalog
-            self.changed.emit()
-
-        self.plugins.run(find, found, "Looking for plugins")
-
-    def examine(self, path: Path, then: Callable[[list["PluginInfo"]], object]) -> None:
-        cancel = self._cancel
-        self.plugins.run(lambda: segue_host.scan_file(path, cancel=cancel), then, f"Examining {path.stem}")
-
-    def load_preset(self, plugin: Plugin, path: Path) -> None:
-        if studio := self.studio:
-            self.allow(plugin.path)
-            cancel = self._cancel
-            self.plugins.run(lambda: studio.load_preset(plugin, path, cancel=cancel), self._put_back, "Loading")
-
-    def open_editor(self, plugin: Plugin) -> None:
-        """The editor is a window of the plugin's own process. What is changed in it comes back as it happens."""
-        if (studio := self.studio) and plugin.id not in self._open_editors:
-            self.allow(plugin.path)
-            cancel = self._open_editors[plugin.id] = Event()
-
-            def edit() -> None:
-                try:
-                    studio.edit(plugin, changed=self._tweaked.emit, cancel=cancel)
-                except Cancelled:
-                    pass
-                finally:
-                    del self._open_editors[plugin.id]
-
-            self.editors.run(edit)
-
     def close_editors(self) -> None:
-        """Returns once their last changes are on their way to the document."""
-        for cancel in list(self._open_editors.values()):
-            cancel.set()
-        self.editors.wait()
-
-    def _put_back(self, plugin: Plugin) -> None:
-        self._document.edit(f"Change {plugin.label}", plugin.id, rack=self._document.work.rack.with_plugin(plugin))
+        self.plugins.close_editors()
 
     def _tell(self, order: Callable[["Player"], object]) -> None:
         self.transport.run(lambda: self._player and order(self._player))
 
     def _follow(self) -> None:
         work, player = self._document.work, self._player
-        for slot, cancel in list(self._open_editors.items()):
-            if all(plugin.id != slot for plugin in work.rack.plugins):
-                cancel.set()
         if work.identity != self._identity:
             self._identity = work.identity
             self.pause()
@@ -286,6 +219,9 @@ class Sound(QObject):
         if self.playing and shown:
             self.playhead_pulse = max(shown.song.tick_to_pulse(player.playhead), 0)
             self.moved.emit()
+            if player.device_lost:
+                self.warned.emit("The audio device has gone. Play again, or choose another in the rack.")
+                self.look_for_devices()
             if not player.playing:
                 self.pause()
         if self.loading != player.loading:

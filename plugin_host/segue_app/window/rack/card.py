@@ -170,11 +170,11 @@ class StripCard(QFrame):
         return frame(row(slot, editor, remove, spacing=2))
 
     def _edit(self, slot: str) -> None:
-        self._sound.open_editor(own_plugin(self._document, self.place, slot))
+        self._sound.plugins.open_editor(own_plugin(self._document, self.place, slot))
 
     def _load_preset(self, slot: str) -> None:
         if path := dialogs.ask_to_open(self.window(), "Load a preset", "VST3 presets", [PRESET_SUFFIX]):
-            self._sound.load_preset(own_plugin(self._document, self.place, slot), path)
+            self._sound.plugins.load_preset(own_plugin(self._document, self.place, slot), path)
 
     def _move(self, slot: str, places: int | None) -> None:
         """Along the chain, or out of it."""
@@ -204,7 +204,7 @@ class StripCard(QFrame):
         def choose(info: "PluginInfo") -> None:
             use(info.plugin())
 
-        plugin, general_midi = self._instrument, self._sound.general_midi
+        plugin, general_midi = self._instrument, self._sound.plugins.general_midi
         if plugin and not plugin.is_soundfont:
             self._offer_settings(plugin.id, menu)
         elif plugin and not (general_midi and plugin.path == general_midi[0].path):
@@ -216,12 +216,12 @@ class StripCard(QFrame):
         if general_midi:
             list_plugins(menu.addMenu("General MIDI"), general_midi, choose)
         menu.addSeparator()
-        catalog = self._sound.catalog
+        catalog = self._sound.plugins.catalog
         self._offer_plugins(menu, catalog and catalog.instruments, choose)
         menu.addAction("Choose a SoundFont…", partial(self.soundfont_wanted.emit, self.place))
 
     def _offer_effects(self, menu: QMenu) -> None:
-        catalog = self._sound.catalog
+        catalog = self._sound.plugins.catalog
         self._offer_plugins(
             menu, catalog and catalog.effects, lambda info: add_effect(self._document, self.place, info.plugin())
         )
@@ -231,7 +231,7 @@ class StripCard(QFrame):
     ) -> None:
         list_plugins(menu, plugins or (), pick)
         if not plugins:
-            searching = not self._sound.plugins.idle
+            searching = not self._sound.plugins.worker.idle
             menu.addAction("Looking for plugins…" if searching else "No plugins found").setEnabled(False)
         menu.addSeparator()
         menu.addAction("Choose a plugin file…", partial(self.plugin_wanted.emit, self.place))

@@ -1,5 +1,8 @@
 """The rack: a strip for each part, effects on the mix, and the audio device."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QFrame
@@ -14,6 +17,21 @@ from segue_app.window.widgets.controls import Choice, captioned, column, label, 
 WIDTH = 296
 
 
+class _DeviceChoice(Choice):
+    opened = Signal()
+
+    def showPopup(self) -> None:
+        self.opened.emit()
+        super().showPopup()
+
+    def set_choices(self, choices: Mapping[Any, str]) -> None:
+        """A list that is open is shown again, to fit what has been found since."""
+        count = self.count()
+        super().set_choices(choices)
+        if count != self.count() and self.view().isVisible():
+            super().showPopup()
+
+
 class RackPanel(QFrame):
     plugin_wanted = Signal(object)  # a file of one, for a place
     soundfont_wanted = Signal(object)
@@ -26,7 +44,8 @@ class RackPanel(QFrame):
         self.strips: dict[Place, StripCard] = {}
         self._shown: list[tuple[Place, str, QColor]] = []
         self._cards = column(spacing=7)
-        self.device = Choice("Audio device", {None: "System default"})
+        self.device = _DeviceChoice("Audio device", {None: "System default"})
+        self.device.opened.connect(sound.look_for_devices)
         self.device.picked.connect(sound.set_device)
         advice = label("Drop a plugin or a SoundFont on a part to use it there.", "muted", wrap=True)
         cards = column(label("Rack", "heading"), self._cards, advice, None, spacing=7, margins=(14, 14, 14, 4))
@@ -44,8 +63,8 @@ class RackPanel(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
-        if self._sound.catalog is None and self._sound.plugins.idle:
-            self._sound.scan()
+        if self._sound.plugins.catalog is None and self._sound.plugins.worker.idle:
+            self._sound.plugins.scan()
 
     def _refresh_if_seen(self) -> None:
         if not self.isHidden():
