@@ -18,12 +18,12 @@ FOLDERS = {
     "segue_host": "plugin_host",
     "segue_app": "plugin_host",
 }
-GUARDED = {*FOLDERS, "torch", "onnx", "music21", "matplotlib", "PySide6", "pedalboard", "sounddevice"}
+GUARDED = {*FOLDERS, "torch", "onnx", "music21", "matplotlib", "PySide6", "pedalboard", "minihost", "sounddevice"}
 ALLOWED = {
     "segue": set(),
     "segue_training": {"segue", "torch", "onnx", "music21", "matplotlib"},
     "segue_export": {"segue", "segue_training", "torch", "onnx"},
-    "segue_host": {"segue", "pedalboard", "sounddevice"},
+    "segue_host": {"segue", "pedalboard", "minihost", "sounddevice"},
     "segue_app": {"segue", "segue_host", "PySide6"},
 }
 

@@ -11,19 +11,24 @@ permissions:
   contents: read
 
 jobs:
-  plugin: # Debian's DPF builds it for Linux and Windows
+  plugin: # Debian's DPF builds it for Linux and Windows, and Debian has the SoundFont
     runs-on: ubuntu-latest
     container: debian:12
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: apt-get update && apt-get install -y dpf-source g++ g++-mingw-w64-x86-64-posix make patch
+      - run: apt-get update && apt-get install -y dpf-source fluidr3mono-gm-soundfont g++ g++-mingw-w64-x86-64-posix make patch
       - run: make -C plugin_host/daw_plugin && make -C plugin_host/daw_plugin windows
       - uses: actions/upload-artifact@v4
         with:
           name: plugin
           path: plugin_host/segue_host/bridge/built
+          if-no-files-found: error
+      - uses: actions/upload-artifact@v4
+        with:
+          name: soundfont
+          path: /usr/share/sounds/sf3/FluidR3Mono_GM.sf3
           if-no-files-found: error
 
   bundle:
@@ -55,6 +60,10 @@ jobs:
         with:
           name: plugin
           path: plugin_host/segue_host/bridge/built
+      - uses: actions/download-artifact@v5
+        with:
+          name: soundfont
+          path: ${{ runner.temp }}
       - name: Install the system libraries
         if: runner.os == 'Linux'
         run: |
@@ -62,6 +71,8 @@ jobs:
           cat .ci/packages/app.txt .ci/packages/bundle.txt | grep -v '^#' | xargs sudo apt-get install -y
       - run: python -m pip install ".[bundle]"
       - run: python installer/build.py
+        env:
+          SEGUE_SOUNDFONT: ${{ runner.temp }}/FluidR3Mono_GM.sf3
       - name: Smoke-test
         run: python installer/smoke.py ${{ matrix.programs }}
       - uses: actions/upload-artifact@v4

@@ -51,8 +51,12 @@ def _window() -> Iterator[Finding]:
 
 
 def _audio() -> Iterator[Finding]:
-    from segue_host import output_devices
+    from segue_host import general_midi_path, output_devices
 
+    if font := general_midi_path():
+        yield Finding("ok", f"Sampled instruments: {font}")
+    else:
+        yield Finding("note", "FluidR3Mono is not installed, so computed sounds play in place of sampled ones.")
     libraries.require(libraries.DEVICES, "Playback")
     devices = output_devices()
     yield from (Finding("ok", name) for name in devices)
