@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from segue.errors import SegueError
-from segue.hearing import hear
+from segue.hearing import Hints, hear
 from segue.midi import midi_bytes, parse_midi
 from segue.music.clip import Clip, Event, MeterChange, Note, Track
 from segue.music.part import Part
@@ -14,7 +14,8 @@ from segue.music.theory import Key, Meter
 from segue.project import sections
 from segue.project.links import linked
 from segue.project.timeline import Empty, rearranged
-from segue.project.work import Bars
+from segue.project.work import Bars, Work
+from segue.project.writing import from_clip
 from tests.support.songs import BAR, band_clip, in_sections, notes_in, work_of
 
 
@@ -99,12 +100,13 @@ def test_meters_and_keys_go_with_their_bars():
     assert (moved.sheet.key, moved.sheet.key_changes) == (Key(7), ((72, Key(0)),))
 
 
-def test_music_that_starts_late_in_its_file_stays_there():
+def test_music_that_starts_late_in_a_daw_stays_there_and_has_its_numbers():
     clip = band_clip()
     late = [Track(t.name, tuple(Note(n[0] + 32 * BAR, n[1] + 32 * BAR, *n[2:]) for n in t.notes)) for t in clip.tracks]
-    work = work_of(Clip("late", 480, 40 * BAR, tuple(late)))
+    work = from_clip(Work(), Clip("late", 480, 40 * BAR, tuple(late)), Hints(on_grid=True))
     song = sections.trim_bars(work, Bars(0, 2)).song
     assert (song.origin_tick, notes_in(song, 0, 6)) == (32 * BAR, notes_in(work.song, 2, 8))
+    assert Bars(0, 6).name(song.sheet) == "bars 33–38"
 
 
 @pytest.mark.parametrize(

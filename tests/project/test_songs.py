@@ -10,6 +10,7 @@ from segue.controls import Controls
 from segue.errors import SegueError
 from segue.hearing import hear
 from segue.music.clip import MeterChange
+from segue.music.sheet import kind_of_section
 from segue.music.theory import Meter
 from segue.project import sections, writing
 from segue.project.form import parse_form
@@ -128,6 +129,11 @@ def test_sections_are_found_from_repeats():
     found = with_found_sections(replace(song, sheet=replace(song.sheet, sections=())))
     assert found.sheet.sections == song.sheet.sections
     assert with_found_sections(only(0, 1)).sheet.sections == ()
+
+
+def test_a_marker_s_kind_is_read_from_its_first_word():
+    names = ["VERSE 2b", "[Refrain]", "02 PreChorus", "ChorusA", "Coda", "Prelude", "Solo"]
+    assert list(map(kind_of_section, names)) == ["verse", "chorus", "pre-chorus", "chorus", "outro", None, None]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,25 @@
 """Lead sheets: one melody note and one chord at a time, quantised and unswung. Time is in pulses."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from segue.music.theory import Chord, Key, Meter
 
 MOST_BARS = 1000  # that are typed, or written at once
-SECTION_KINDS = ("intro", "verse", "pre-chorus", "chorus", "bridge", "outro")
+SECTION_SPELLINGS = {
+    "intro": r"intro(?:duction)?",
+    "verse": r"verse",
+    "pre-chorus": r"pre(?:[ _-]?chorus)?|build(?:[ -]?up)?",
+    "chorus": r"chorus|refrain|hook|drop",
+    "bridge": r"bridge|middle[ -]?(?:eight|8)",
+    "outro": r"outro|coda|ending",
+}
+SECTION_KINDS = tuple(SECTION_SPELLINGS)
 
 
 class MelodyNote(NamedTuple):
@@ -46,22 +57,32 @@ class Section(NamedTuple):
 
     @property
     def kind(self) -> str | None:
-        """The one of SECTION_KINDS that its name begins with."""
-        letters = "".join(filter(str.isalpha, self.name.lower()))
-        return next((kind for kind in SECTION_KINDS if letters.startswith(kind.replace("-", ""))), None)
+        return kind_of_section(self.name)
+
+
+@lru_cache(maxsize=256)
+def kind_of_section(name: str) -> str | None:
+    """The one of SECTION_KINDS that a name begins with, as in "Verse 2b" or "[Refrain]"."""
+    spellings = SECTION_SPELLINGS.items()
+    return next(
+        (kind for kind, word in spellings if re.match(rf"[\W\d_]*(?:{word})(?![a-z]{{2}})", name.lower())), None
+    )
 
 
 Timed = TypeVar("Timed", MelodyNote, ChordSpan, Bar)
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 def between(items: Sequence[Timed], start_pulse: int, end_pulse: int, *, move: int = 0) -> tuple[Timed, ...]:
     """What sounds between two pulses, cut to fit and moved by `move` pulses."""
-    first = bisect_right(items, start_pulse, key=lambda item: item.end_pulse)
-    stop = bisect_left(items, end_pulse, key=lambda item: item.start_pulse) if start_pulse < end_pulse else 0
-    return tuple(
-        type(item)(max(item.start_pulse, start_pulse) + move, min(item.end_pulse, end_pulse) + move, item[2])
-        for item in items[first:stop]
-    )
+    first = bisect_right(items, start_pulse, key=_END)
+    stop = bisect_left(items, end_pulse, key=_START) if start_pulse < end_pulse else 0
+    found = list(items[first:stop])
+    if found and found[0].start_pulse < start_pulse:
+        found[0] = found[0]._replace(start_pulse=start_pulse)
+    if found and found[-1].end_pulse > end_pulse:
+        found[-1] = found[-1]._replace(end_pulse=end_pulse)
+    return tuple([type(item)(item[0] + move, item[1] + move, item[2]) for item in found] if move else found)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +109,7 @@ class LeadSheet:
 
     def bar_at(self, pulse: float) -> int:
         """The index of the bar that holds `pulse`, or of the nearest."""
-        return max(bisect_right(self.bars, pulse, key=lambda bar: bar.start_pulse) - 1, 0)
+        return max(bisect_right(self.bars, pulse, key=_START) - 1, 0)
 
     def with_more_bars(self, count: int, meter: Meter | None = None) -> "LeadSheet":
         """Empty bars added at the end, by default in the last bar's meter."""

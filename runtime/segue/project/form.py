@@ -5,21 +5,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from segue.errors import SegueError
-from segue.music.sheet import SECTION_KINDS, Section
+from segue.music.sheet import SECTION_KINDS, SECTION_SPELLINGS, Section, kind_of_section
 from segue.music.symbols import plain_text
 
 DEFAULT_FORM = "verse chorus verse chorus bridge chorus"
 MOST_SECTIONS, MOST_SECTION_BARS = 64, 64
-_SPELLINGS = {
-    "intro": r"intro(?:duction)?",
-    "verse": r"verse",
-    "pre-chorus": r"pre(?:[ _-]?chorus)?|build(?:[ -]?up)?",
-    "chorus": r"chorus|refrain|hook|drop",
-    "bridge": r"bridge|middle[ -]?(?:eight|8)",
-    "outro": r"outro|coda|ending",
-}
+_NAMES = "|".join(SECTION_SPELLINGS.values())
 _ENTRY = re.compile(
-    rf"[\W_]*(?P<name>{'|'.join(_SPELLINGS.values())})(?: ?\d+)?"  # a number is only part of a name, as in "Verse 2"
+    rf"[\W_]*(?P<name>{_NAMES})(?: ?\d+)?"  # a number is only part of a name, as in "Verse 2"
     r"(?: ?[:(] ?(?P<bars>\d{1,4})(?: ?bars?)?\)?)?(?: ?\(?[x×*] ?(?P<times>\d{1,4}))?(?![^\W_])"
 )
 
@@ -34,7 +27,8 @@ def parse_form(text: str) -> list[Entry]:
     typed, place = " ".join(plain_text(text).lower().split()), 0
     form: list[Entry] = []
     while len(form) <= MOST_SECTIONS and (match := _ENTRY.match(typed, place)):
-        kind = next(kind for kind, spelling in _SPELLINGS.items() if re.fullmatch(spelling, match["name"]))
+        kind = kind_of_section(match["name"])
+        assert kind
         form += [Entry(kind, int(match["bars"]) if match["bars"] else None)] * int(match["times"] or 1)
         place = match.end()
     if len(form) > MOST_SECTIONS:

@@ -10,7 +10,7 @@ from segue.arranging import has_band, perform
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.jobs import Options, Take
-from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Section, Span
+from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Span, kind_of_section
 from segue.music.song import Song
 from segue.project.bands import silenced, with_a_band, with_the_bar_before
 from segue.project.characters import CHARACTERS
@@ -82,7 +82,7 @@ def _as_first_section(sheet: LeadSheet, entry: Entry) -> list[Slot]:
 def _new_section(slots: Sequence[Slot], entry: Entry) -> list[Slot]:
     """Empty bars, like those of the first section of that kind, to which it is linked."""
     labels = [label for _, label in slots if label]
-    first = next((label for label in labels if Section(label.name, 0, 0).kind == entry.kind), None)
+    first = next((label for label in labels if kind_of_section(label.name) == entry.kind), None)
     if first:
         shape = [Empty(bar) if isinstance(bar, int) else bar for bar, label in slots if label == first]
     elif entry.kind in ("verse", "chorus") and labels and labels.count(labels[0]) == BLUES_BARS:

@@ -51,7 +51,9 @@ def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song
         origin_tick = song.origin_tick if order[0] == 0 else max(song.origin_tick, 0)
     ends_as_before = order[-1] == len(old.bars) - 1
     end_pulse = bars[-1].end_pulse - (old.bars[-1].end_pulse - old.end_pulse) * ends_as_before
-    sheet = _sheet(old, runs, LeadSheet(bars, end_pulse, pickup=old.pickup and order[0] == 0))
+    pickup = old.pickup and order[0] == 0
+    bars_before = max(old.bars_before - old.pickup + pickup, 0)  # the first bar keeps its number
+    sheet = _sheet(old, runs, LeadSheet(bars, end_pulse, pickup=pickup, bars_before=bars_before))
     new = replace(song, sheet=sheet, origin_tick=origin_tick)
 
     cuts = []

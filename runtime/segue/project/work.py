@@ -52,8 +52,8 @@ class Bars(NamedTuple):
 
 
 def bar_number(sheet: LeadSheet, index: int) -> int:
-    """As musicians count: a pickup is bar 0."""
-    return index + 1 - sheet.pickup
+    """As musicians count: a pickup is bar 0. In a DAW, as that does."""
+    return index + 1 - sheet.pickup + sheet.bars_before
 
 
 def bar_and_beat(sheet: LeadSheet, pulse: float) -> str:

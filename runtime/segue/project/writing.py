@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -15,7 +16,7 @@ from segue.hearing import Hints, hear, hear_again
 from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
 from segue.model import Model
-from segue.music.clip import DEFAULT_BPM, Clip, Tempo
+from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
 from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
@@ -62,7 +63,19 @@ def starting(work: Work, song: Song) -> Work:
 def from_clip(work: Work, clip: Clip, hints: Hints | None = None) -> Work:
     name = clip.name.encode(errors="replace").decode()  # a file's name need not be valid text
     song = with_found_sections(hear(replace(clip, name=name), hints or Hints()))
-    return replace(starting(work, song), hints=hints)
+    return replace(starting(work, _numbered(song, hints)), hints=hints)
+
+
+def _numbered(song: Song, hints: Hints | None) -> Song:
+    """On a DAW's timeline, the bars have the DAW's numbers."""
+    if not (hints and hints.on_grid):
+        return song
+    sheet, bars = song.sheet, 0
+    first_tick = song.pulse_to_tick(sheet.bars[0].end_pulse if sheet.pickup else 0)
+    meters = [change for change in (MeterChange(0, Meter()), *song.clip.meters) if change.tick < first_tick]
+    for (start, stated), (end, _) in pairwise([*meters, MeterChange(first_tick, Meter())]):
+        bars += round((song.tick_to_pulse(end) - song.tick_to_pulse(start)) / stated.bar_pulses)
+    return replace(song, sheet=replace(sheet, bars_before=bars))
 
 
 def from_file(work: Work, path: Path) -> Work:
@@ -96,7 +109,7 @@ def corrected(work: Work, **corrections: Any) -> Work:
         song = _blank(work, hints.key or old.sheet.key, hints.meter or meter(old), tempo_bpm(old))
         song = replace(song, swing=hints.swing or old.swing)
     else:
-        song = hear_again(old, hints)
+        song = _numbered(hear_again(old, hints), hints)
     kept = replace(base, song=song, new_bars=base.new_bars if song.sheet.bars == old.sheet.bars else None)
     task = work.task if song.contents == old.contents else replace(work.task, job=LIKELIEST_JOB[song.contents])
     return replace(work, kept=kept, hints=hints, takes=(), chosen=None, task=replace(task, locked=None))

@@ -42,6 +42,7 @@ class Sheet(Struct):
     pickup: bool
     key_changes: tuple[tuple[Count, Key], ...] = ()
     sections: tuple[tuple[str, Count, Count, Count | None], ...] = ()  # name, first and stop bars, what it repeats
+    bars_before: Count = 0
 
 
 class Part(Struct):
