@@ -23,6 +23,7 @@ from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER, Chord
 
 SEGUE_PREFIX = "Segue "
+AROUND_BARS = 3  # on each side, whose chords help to choose a bar
 REFITTED_AT_ONCE = 16  # bars, from which the players' habits are learnt
 UNDER_THE_MELODY = 0.86  # a borrowed band's mean velocity, against the melody's
 
@@ -35,7 +36,7 @@ def _chord_at(sheet: LeadSheet, pulse: int) -> Chord | None:
     return next((span.chord for span in between(sheet.chords, pulse, pulse + 1)), None)
 
 
-def cues(sheet: LeadSheet, bars: Iterable[int], phrase_bars: int, *, final: bool) -> Iterator[Cue]:
+def cues(sheet: LeadSheet, bars: Sequence[int], phrase_bars: int, *, final: bool) -> Iterator[Cue]:
     """The drums fill into each phrase and section, and crash on it. A `final` sheet or an outro comes to an end."""
 
     def ends(index: int) -> bool:
@@ -43,6 +44,7 @@ def cues(sheet: LeadSheet, bars: Iterable[int], phrase_bars: int, *, final: bool
         outro = section is not None and section.kind == "outro" and index == section.stop_bar - 1
         return outro or (final and index == len(sheet.bars) - 1)
 
+    timeless = {index: between(sheet.chords, *sheet.bars[index][:2], move=-sheet.bars[index][0]) for index in bars}
     filled = None
     for index in bars:
         bar, section, place = sheet.bars[index], section_at(sheet, index), place_of(sheet, index)
@@ -51,6 +53,8 @@ def cues(sheet: LeadSheet, bars: Iterable[int], phrase_bars: int, *, final: bool
         fill = (turns or place % phrase_bars == phrase_bars - 1) and not ends(index) and place >= 0
         energy = ENERGIES.get(kind or "")
         crash = (filled == index - 1 or (section is not None and index == section.first_bar > 0)) and energy != SPARSE
+        phrase = range(index - place % phrase_bars, index - place % phrase_bars + phrase_bars)
+        near = (other for other in phrase if 0 < abs(other - index) <= AROUND_BARS and other in timeless)
         filled = index if fill else None
         yield Cue(
             bar,
@@ -63,6 +67,7 @@ def cues(sheet: LeadSheet, bars: Iterable[int], phrase_bars: int, *, final: bool
             crash,
             ends(index),
             last_chord=_chord_at(sheet, bar.start_pulse - 1),
+            around=tuple((other - index, timeless[other]) for other in near if section_at(sheet, other) == section),
             contrast=kind == "bridge",
         )
 

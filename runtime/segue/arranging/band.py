@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from math import lcm
 from typing import NamedTuple
 
-from segue.arranging.choosing import FITS, Chooser, misfit
+from segue.arranging.choosing import Chooser, Source
 from segue.arranging.cues import Cue
 from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
-from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, GrooveBar, Hit, Move, Purpose
+from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, Hit, Move, Purpose
 from segue.arranging.moves import PEDAL_DOWN, lane_of
 from segue.arranging.rebarring import in_meter, swung
 from segue.midi.messages import PEDAL, is_control
@@ -37,8 +37,8 @@ class Band:
         self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
         self._cycle_bars = lcm(24, len(groove.bars)) if len(self._energies) == 1 else 24  # until everything comes round
         self._choosers: dict[tuple[Meter, Purpose, int], Chooser | None] = {}
-        self._played: dict[Cue, tuple[list[GrooveBar | None], Playing]] = {}
-        self._in_hand: tuple[Bar, int, list[GrooveBar | None]] | None = None
+        self._played: dict[Cue, tuple[list[Source | None], Playing]] = {}
+        self._in_hand: tuple[Bar, int, list[Source | None]] | None = None
 
     def play(self, cue: Cue) -> Playing:
         """Asked again for the bar that it played last, it keeps to the same figures and changes only their chords."""
@@ -46,6 +46,7 @@ class Band:
         chords = tuple(ChordSpan(start - line, end - line, chord) for start, end, chord in cue.chords)
         place = cue.place % self._cycle_bars
         timeless = cue._replace(bar=Bar(0, length, cue.bar.meter), chords=chords, place=place, level=None)
+        timeless = timeless._replace(around=()) if self.groove.scored else timeless
         if self._in_hand and self._in_hand[:2] == (cue.bar, cue.place):
             playing = self._bar(timeless, self._in_hand[2])
         else:
@@ -79,42 +80,39 @@ class Band:
             self._choosers[meter, purpose, energy] = Chooser(groove, rebarred) if bars else None
         return self._choosers[meter, purpose, energy]
 
-    def _sources(self, cue: Cue) -> list[GrooveBar | None]:
+    def _sources(self, cue: Cue) -> list[Source | None]:
         meter = cue.bar.meter
         if cue.last and len(cue.chords) == 1 and (endings := self._chooser(meter, "ending")):
             return endings.choose(cue)
         chooser = self._chooser(meter, "time", self._variation(cue))
-        sources: list[GrooveBar | None] = chooser.choose(cue) if chooser else [None] * len(self.groove.players)
-        if cue.fill and chooser and not any((bar := sources[p]) and self._kit.has_fill(bar) for p in self._kit.players):
+        sources: list[Source | None] = chooser.choose(cue) if chooser else [None] * len(self.groove.players)
+        if cue.fill and chooser and not self._has_fill(sources):
             written = self._chooser(meter, "fill")
-            fills = written.bars if written else [bar for bar in chooser.bars if self._kit.has_fill(bar)][::-1]
+            fills = written.bars if written else [bar for bar in chooser.bars if self._kit.has_fill(bar)][-1:]
             for player in self._kit.players if fills else ():
-                sources[player] = fills[
-                    (cue.place // 8 + (self._variation(cue) == FULL)) % len(fills) if written else 0
-                ]
+                sources[player] = Source(fills[(cue.place // 8 + (self._variation(cue) == FULL)) % len(fills)])
         return sources
 
-    def _bar(self, cue: Cue, sources: Sequence[GrooveBar | None]) -> Playing:
+    def _has_fill(self, sources: Sequence[Source | None]) -> bool:
+        bars = (source.bar for player in self._kit.players if (source := sources[player]))
+        return any(bar.purpose == "fill" or (not self.groove.scored and self._kit.has_fill(bar)) for bar in bars)
+
+    def _bar(self, cue: Cue, sources: Sequence[Source | None]) -> Playing:
         hits: list[Hit] = []
         moves: list[Move] = []
-        guessed = not self.groove.scored  # so its notes may spell a chord that was heard as another
         for index, (player, source) in enumerate(zip(self.groove.players, sources, strict=True)):
             if source:
-                as_played = [
-                    span for span in cue.chords if guessed and source.key == cue.key and misfit(source, span) <= FITS
-                ]
-                hits += follow(source, index, player.habit, cue, as_played)
-                moves += _repedalled(source.figures[index].moves, cue)
+                hits += follow(source.bar, index, player.habit, cue, source.as_played)
+                moves += _repedalled(source.bar.figures[index].moves, cue)
         hits = self._shaped(hits, cue)
         if self._comper:
             for span in cue.chords:
                 hits = spelled_out(hits, span, self._comper.player, self._comper)
-        drummed = [bar for player in self._kit.players if (bar := sources[player])]
-        if cue.fill and drummed and not any(bar.purpose == "fill" or self._kit.has_fill(bar) for bar in drummed):
+        if cue.fill and any(sources[player] for player in self._kit.players) and not self._has_fill(sources):
             hits = self._kit.filled(hits, cue)
         if cue.crash:
             hits = self._kit.crashed(hits, 0)
-        if cue.last and not any(source and source.purpose == "ending" for source in sources):
+        if cue.last and not any(source and source.bar.purpose == "ending" for source in sources):
             hits, moves = self._ended(hits, moves, cue)
         return Playing(joined(hits), moves)
 

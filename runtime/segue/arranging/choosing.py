@@ -13,6 +13,11 @@ from segue.music.sheet import ChordSpan
 from segue.music.theory import Chord
 
 
+class Source(NamedTuple):
+    bar: GrooveBar
+    as_played: tuple[ChordSpan, ...] = ()  # the new chords under which its notes need no change
+
+
 class Likeness(NamedTuple):
     """How well one of the groove's bars stands for the bar to be played. Each runs from 0 to 1."""
 
@@ -21,14 +26,18 @@ class Likeness(NamedTuple):
     same_place_in_two: float
     lateness: float
     misfit: float  # of its notes, as they are, to the new chords
+    worst_misfit: float
     fits: float  # the share of the bar in which they need no change
+    clarity: float  # with which they spell any triad
+    chord_tones: float  # the share of them that are in the new chords
+    right_bass: float
     same_roots: float
     same_thirds: float
     same_changes: float  # the chords change on the same pulses
     same_steps: float  # and by the same intervals
-    same_next_root: float
+    misfit_around: float  # of the bars around it, to the chords around the new ones
+    fits_around: float
     same_next_step: float
-    same_last_root: float
     same_last_step: float
 
 
@@ -41,11 +50,33 @@ class Standing(NamedTuple):
 
 
 # What each counts for: Likeness, then Standing. `python -m tools.fit_grooves` fits them to the training songs.
-WEIGHTS = {
-    "drums": (2, 1, 1, 0.5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 1, 0),
-    "bass": (1, 1, 0.5, 0.5, -3, 1, 2, 0.5, 1, 1, 0.3, 0.5, 0.3, 0.3, 2, 1, 0),
-    "chords": (1, 1, 0.5, 0.5, -3, 1, 2, 0.5, 1, 1, 0.3, 0.5, 0.3, 0.3, 2, 1, 0),
-}
+PITCHED_WEIGHTS = (
+    0.8,
+    2.1,
+    1.6,
+    0.9,
+    0.0,
+    -0.3,
+    2.0,
+    1.7,
+    2.6,
+    1.0,
+    0.8,
+    0.2,
+    0.8,
+    -0.1,
+    -0.9,
+    1.4,
+    1.4,
+    0.8,
+    0.5,
+    1.7,
+    -0.7,
+)
+DRUM_WEIGHTS = (2.0, 2.8, 3.4, 1.6, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 4.0, 5.0, 3.0)
+# The same, for playing a bar just as it is, as a riff is while the chords move over it. The last is a constant.
+RIFF_WEIGHTS = (1.0, 1.7, 0, 0, -1.7, -1.8, 0, -1.1, 1.1, 1.2, 0.4, 0, 0, 0, -3.2, 3.8, 0, 0, -1.5)
+WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
 BASS_WEIGHT = 0.3  # of the bass note in naming a chord, against all the notes
 PLAIN_CHORDS = [Chord(root, quality) for root in range(12) for quality in ("", "m")]
@@ -99,23 +130,24 @@ def _step(chord: Chord | None, following: Chord | None) -> int | None:
 
 
 @lru_cache(maxsize=8192)
-def _harmony(bar: GrooveBar, chords: tuple[ChordSpan, ...]) -> tuple[float, float, float, float, bool, bool]:
+def _harmony(bar: GrooveBar, chords: tuple[ChordSpan, ...]) -> tuple[float, ...]:
     """The part of Likeness from `misfit` to `same_steps`."""
-    misfits = fits = roots = thirds = 0.0
+    misfits = worst = fits = clarity = tones = bass = roots = thirds = 0.0
     for span in chords:
-        start, end, chord = span
-        misfits += misfit(bar, span) * (end - start)
-        fits += (misfit(bar, span) <= FITS) * (end - start)
+        (start, end, chord), wrong = span, misfit(bar, span)
+        share, (profile, best) = (end - start) / bar.meter.bar_pulses, _profile(bar, start, end)
+        sounds = profile.tolist()
+        misfits, worst, fits = misfits + share * wrong, max(worst, wrong), fits + share * (wrong <= FITS)
+        clarity += share * best
+        tones += share * sum(sounds[tone] ** 2 for tone in chord.pitch_classes)
+        bass += share * sounds[12 + chord.bass_class]
         for old_start, old_end, old in bar.chords:
-            shared = max(min(end, old_end) - max(start, old_start), 0)
+            shared = max(min(end, old_end) - max(start, old_start), 0) / bar.meter.bar_pulses
             roots += shared * (old.root == chord.root)
             thirds += shared * ((3 in old.intervals) == (3 in chord.intervals))
-    old_steps, steps = (
-        [(start, _step(own[0].chord, chord)) for start, _, chord in own] for own in (bar.chords, chords)
-    )
+    old_steps, steps = ([(start, _step(own[0].chord, c)) for start, _, c in own] for own in (bar.chords, chords))
     same_changes = [start for start, _ in old_steps] == [start for start, _ in steps]
-    length = bar.meter.bar_pulses
-    return misfits / length, fits / length, roots / length, thirds / length, same_changes, old_steps == steps
+    return misfits, worst, fits, clarity, tones, bass, roots, thirds, same_changes, old_steps == steps
 
 
 def _overlap(one: frozenset[tuple[int, int]], other: frozenset[tuple[int, int]]) -> float:
@@ -128,11 +160,8 @@ class Chooser:
     def __init__(self, groove: Groove, bars: Sequence[GrooveBar]) -> None:
         self.bars, self._players, self._in_turn = bars, groove.players, groove.scored
         self._loop_bars = max(bar.place for bar in bars) - min(bar.place for bar in bars) + 1
-        kinds = (
-            "bass" if p.role == "bass" else "drums" if p.role in ("drums", "alone") else "chords"
-            for p in groove.players
-        )
-        weights = np.array([WEIGHTS[kind] for kind in kinds])
+        weights = np.array([DRUM_WEIGHTS if p.role in ("drums", "alone") else PITCHED_WEIGHTS for p in groove.players])
+        self._pitched = np.array([[player.role not in ("drums", "alone")] for player in groove.players])
         self._weights, own_weights = np.hsplit(weights, [len(Likeness._fields)])
         self.standings = np.array([self._standings(player) for player in range(len(groove.players))])
         plays = np.array([[bool(figure.notes) for figure in bar.figures] for bar in bars]).T
@@ -164,31 +193,42 @@ class Chooser:
     def likenesses(self, cue: Cue) -> list[Likeness]:
         """The cue is timed from its bar line."""
         first, last = (cue.chords[0].chord, cue.chords[-1].chord) if cue.chords else (None, None)
-        rows = []
+        count, rows = len(self.bars), []
+        near = [(away, [_harmony(bar, chords) for bar in self.bars]) for away, chords in cue.around]
         for index, bar in enumerate(self.bars):
-            apart = cue.place - bar.place
+            apart, around = cue.place - bar.place, [own[(index + away) % count] for away, own in near]
             old_first, old_last = (bar.chords[0].chord, bar.chords[-1].chord) if bar.chords else (None, None)
-            rows.append(
-                Likeness(
-                    apart % self._loop_bars == 0,
-                    apart % 4 == 0,
-                    apart % 2 == 0,
-                    (index + 1) / len(self.bars),
-                    *_harmony(bar, cue.chords),
-                    _step(bar.after, cue.next_chord) == 0,
-                    _step(old_last, bar.after) == _step(last, cue.next_chord),
-                    _step(bar.before, cue.last_chord) == 0,
-                    _step(bar.before, old_first) == _step(cue.last_chord, first),
-                )
+            likeness = (
+                apart % self._loop_bars == 0,
+                apart % 4 == 0,
+                apart % 2 == 0,
+                (index + 1) / count,
+                *_harmony(bar, cue.chords),
+                sum(min(own[0], 0.5) for own in around) / len(around) if around else 0.5,
+                sum(own[2] for own in around) / max(len(around), 1),
+                _step(old_last, bar.after) == _step(last, cue.next_chord),
+                _step(bar.before, old_first) == _step(cue.last_chord, first),
             )
+            rows.append(Likeness._make(likeness))
         return rows
 
-    def choose(self, cue: Cue) -> list[GrooveBar | None]:
+    def choose(self, cue: Cue) -> list[Source | None]:
         """For each player, or None where they rest."""
         likenesses = self.likenesses(cue)
-        best = (self._weights @ np.array(likenesses, float).T + self._bias).argmax(axis=1).tolist()
-        in_turn = max(range(len(self.bars)), key=lambda index: likenesses[index][:4])
-        if self._in_turn or (self.bars[in_turn].chords == cue.chords and likenesses[in_turn].same_place):
-            best = [in_turn if self.bars[in_turn].figures[player].notes else own for player, own in enumerate(best)]
-        chosen = [None if rests[in_turn] else self.bars[index] for index, rests in zip(best, self._rests, strict=True)]
+        turn = max(range(len(self.bars)), key=lambda index: likenesses[index][:4])
+        features = np.array(likenesses, float)
+        as_riff = features @ RIFF_WEIGHTS[:-1] + RIFF_WEIGHTS[-1]
+        as_riff *= [row.worst_misfit <= WORST_RIFF_MISFIT and not self._in_turn for row in likenesses]
+        scores = self._weights @ features.T + self._bias + self._pitched * np.maximum(as_riff, 0)
+        if self._in_turn or (self.bars[turn].chords == cue.chords and likenesses[turn].same_place):
+            scores[:, turn] += 100
+
+        def source(index: int) -> Source:
+            bar = self.bars[index]
+            spelt = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
+            return Source(bar, () if self._in_turn or bar.key != cue.key else tuple(spelt))
+
+        best = scores.argmax(axis=1).tolist()
+        sources = {index: source(index) for index in set(best)}
+        chosen = [None if rests[turn] else sources[index] for index, rests in zip(best, self._rests, strict=True)]
         return [own if p.follows is None else chosen[p.follows] for p, own in zip(self._players, chosen, strict=True)]

@@ -18,6 +18,7 @@ class Cue(NamedTuple):
     last: bool = False  # the band ends on this bar's last chord
     level: float | None = None  # the mean velocity, or None for the groove's own
     last_chord: Chord | None = None  # just before the bar
+    around: tuple[tuple[int, tuple[ChordSpan, ...]], ...] = ()  # the chords so many bars away, from their bar line
     contrast: bool = False  # for a bridge: the drums go into half time, on the ride cymbal
 
     def chord_at(self, pulse: float) -> Chord | None:

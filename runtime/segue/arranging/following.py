@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from segue.arranging.cues import Cue
-from segue.arranging.groove import EARLY, GrooveBar, GrooveNote, Hit
+from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit
 from segue.arranging.refitting import Grip, Habit, in_register, nearest, refit
 from segue.music.sheet import ChordSpan
 from segue.music.theory import Chord
@@ -17,22 +17,26 @@ def follow(
     """The cue is timed from its bar line. Notes under the chords `as_played` stay as they are."""
     length = cue.bar.end_pulse
     edges = sorted({pulse for span in cue.chords for pulse in span[:2] if 0 < pulse < length})
+    unrooted = {span.start_pulse for span in cue.chords} - {span.start_pulse for span in source.chords}
     for note in source.figures[player].notes:
         hit, anchor, grip, _, aim = note
-        if hit.start_pulse + EARLY >= length:
+        start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
+        if start + EARLY >= length:
             continue
         if not grip:
             yield hit
             continue
-        start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
         cuts = [edge for edge in edges if anchor < edge < end - SHORTEST_RESTRIKE]
+        if cuts and not tied and cuts[0] - start <= min(PUSH, end - cuts[0] + EARLY) and anchor - start < 2 * EARLY:
+            anchor = cuts.pop(0)  # it now pushes the new chord
         for stop in (*cuts, end):
-            if chord := cue.chord_at(anchor):
-                if any(span.start_pulse <= anchor < span.end_pulse for span in as_played):
-                    pitch = hit.pitch
-                else:
-                    pitch = _refitted(note, grip, chord, cue, habit)
-                if aim is not None and not cuts:
+            span = next((span for span in cue.chords if span.start_pulse <= anchor < span.end_pulse), None)
+            if chord := span.chord if span else cue.chord_at(anchor):
+                pitch = hit.pitch if span in as_played else _refitted(note, grip, chord, cue, habit)
+                if habit.bass and span and span.start_pulse in unrooted and span not in as_played:
+                    unrooted.remove(span.start_pulse)  # the figure did not expect this chord, so it starts on its bass
+                    pitch = in_register(chord.bass_class, grip.pitches[0], habit)
+                elif aim is not None and not cuts:
                     pitch = _aimed(pitch, note, aim, source, cue, habit)
                 yield Hit(start, stop, player, pitch, hit.velocity, hit.channel, hit.release_velocity, tied, hit.id)
             start, anchor, tied = stop, stop, True

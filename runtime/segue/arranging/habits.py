@@ -19,7 +19,7 @@ def habit_of(role: Role, grips: Sequence[tuple[int, Grip]], *, power_chords: boo
         return Habit("still", 0, 0)
     lows = [grip.pitches[0] for _, grip in grips]
     colourful = 3 * sum(_has_colour(grip) for _, grip in grips) >= 2 * len(grips)
-    habit = Habit("degree", median_low(lows), min(lows), role == "bass", colourful)
+    habit = Habit("degree", median_low(lows), min(lows), role == "bass", power_chords, colourful)
     leanings = BASS_LEANINGS if role == "bass" else POWER_LEANINGS if power_chords else CHORD_LEANINGS
     changes = _changes(grips)
 

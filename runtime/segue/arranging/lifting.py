@@ -10,6 +10,7 @@ from segue.arranging.groove import (
     EARLY,
     ENERGIES,
     FULL,
+    PUSH,
     QUIET,
     Figure,
     Groove,
@@ -30,7 +31,6 @@ from segue.music.song import Song
 from segue.music.theory import Chord
 
 PITCHED: tuple[Role, ...] = ("chords", "bass", "other")
-PUSH = 6 + EARLY  # pulses: a note this far ahead of a chord, and held into it, is that chord's
 OVERHANG = 4  # pulses that a note may ring into the next chord as mere legato
 HELD = 8  # pulses: no longer a passing note
 TOGETHER = 1.0  # pulses between the notes of one strum

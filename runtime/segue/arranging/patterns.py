@@ -6,13 +6,13 @@ from itertools import cycle, pairwise, zip_longest
 from typing import NamedTuple
 
 from segue.arranging.feel import EIGHTH, SIXTEENTH, Stroke, bar_index, middle_pulse
+from segue.arranging.refitting import LOWEST_BASS
 from segue.arranging.voicings import HIGH_MELODY, at_or_above, nearest_inversion, root_position
 from segue.controls import Controls, Voicing
 from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
 from segue.music.theory import Chord
 
 LOWEST_LEFT_HAND = 38
-LOWEST_BASS = 28  # a bass guitar's open E
 INNER = 0.88  # the weight of a note inside a chord, so that three of them do not drown one of the melody
 
 

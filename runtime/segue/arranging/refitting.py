@@ -15,6 +15,7 @@ Rule = Literal["degree", "exact", "near", "still"]
 DEGREES = ((0,), (2, 1), (4, 3), (5, 6), (7, 6, 8), (9, 8), (10, 11))
 SECOND, THIRD, FOURTH, FIFTH, SIXTH, SEVENTH = range(1, 7)
 TENSION_DEGREES = {6: FIFTH, 8: FIFTH, 13: SECOND, 14: SECOND, 15: SECOND, 17: FOURTH, 18: FOURTH, 20: SIXTH, 21: SIXTH}
+LOWEST_BASS = 28  # a bass guitar's open E
 LEFT_HAND_BELOW = 50  # down here, a chord's bottom notes are its bass and cannot be inverted
 
 
@@ -34,6 +35,7 @@ class Habit(NamedTuple):
     usual_low: int  # the bottom of a typical grip
     lowest: int  # that they have played
     bass: bool = False
+    power_chords: bool = False
     colourful: bool = False  # plays sevenths or ninths on most chords, whether or not they are named
 
 
@@ -73,8 +75,8 @@ def in_register(pitch_class: int, low: int, habit: Habit) -> int:
     """The octave for the bottom of a grip that lay at `low`."""
 
     def cost(pitch: int) -> float:
-        too_low = max(habit.lowest - pitch - (0 if habit.lowest <= 28 else 2), 0)
-        return abs(pitch - habit.usual_low) + 0.6 * abs(pitch - low) + 4 * too_low
+        too_low = 4 * max(habit.lowest - 2 - pitch, 0) + 24 * (pitch < min(habit.lowest, LOWEST_BASS))
+        return abs(pitch - habit.usual_low) + 0.6 * abs(pitch - low) + too_low
 
     above = low + (pitch_class - low) % 12
     return min(above - 12, above, key=cost)
@@ -97,7 +99,7 @@ def refit(grip: Grip, chord: Chord, key: Key, habit: Habit) -> Mapping[int, int]
 def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int]:
     old, low = grip.chord, grip.pitches[0]
     old_scale, scale, named = chord_scale(old, grip.key), chord_scale(chord, key), _named_degrees(chord)
-    has_bass = habit.bass or (low < LEFT_HAND_BELOW and low % 12 == old.bass_class)
+    has_bass = habit.bass or (low < LEFT_HAND_BELOW and low % 12 == old.bass_class and not habit.power_chords)
     interval = chord.bass_class - old.bass_class if has_bass else chord.root - old.root
     low_shift = in_register((low + interval) % 12, low, habit) - low if interval % 12 else 0
     shift = low_shift + (chord.root - old.root - low_shift + 6) % 12 - 6
