@@ -95,7 +95,9 @@ def spelled_out(hits: list[Hit], span: ChordSpan, comper: int, like: Hit) -> lis
     under = [hit for hit in hits if start <= hit.start_pulse + EARLY < end]
     own = [hit for hit in under if hit.player == comper]
     sounded, hand = {hit.pitch % 12 for hit in under}, sorted({hit.pitch for hit in own})
-    if not chord.tensions and len({pitch % 12 for pitch in hand}) < 3:
+    if not chord.tensions and not 3 <= len({pitch % 12 for pitch in hand}) <= 1 + len(
+        {*chord.pitch_classes} & {pitch % 12 for pitch in hand}
+    ):
         return hits
     plain = (chord.root, (chord.root + 7) % 12)
     for tone in (tone for tone in chord.pitch_classes if tone not in sounded and tone not in plain):

@@ -7,9 +7,9 @@ from segue.arranging.refitting import Grip, Habit, Rule, refit
 from segue.music.part import Role
 
 # What a rule is worth before any evidence, in chord changes foretold. Chosen on the training songs.
-BASS_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -0.5}
-POWER_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.5, "still": -0.5}
-CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "exact": 0.1, "still": -0.1}
+BASS_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -2.0}
+POWER_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.5, "still": -2.0}
+CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "exact": 0.1, "still": -0.6}
 MOST_CHANGES = 8  # that are tried
 
 

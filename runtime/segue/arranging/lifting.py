@@ -166,7 +166,11 @@ class Recording:
             key = sheet.key_at(start)
             held = (h.pitch for h in hits if shapes[h][0] or h.tied or h.end_pulse - h.start_pulse > HELD)
             chord = self._chord(start) or Chord(key.tonic, "m" * key.minor)
-            grips[start] = Grip(chord, key, tuple(sorted({hit.pitch for hit in hits})), frozenset(held))
+            lengths = [0.0] * 12
+            for hit in hits:
+                lengths[hit.pitch % 12] += (hit.end_pulse - hit.start_pulse + 2) * (1.5 if hit is hits[0] else 1)
+            main = lengths.index(max(lengths))
+            grips[start] = Grip(chord, key, tuple(sorted({hit.pitch for hit in hits})), frozenset(held), main)
         aims = self._aims([piece for bar in pieces for piece in bar], bars, loops) if role == "bass" else {}
 
         notes = []

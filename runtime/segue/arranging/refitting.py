@@ -26,6 +26,7 @@ class Grip(NamedTuple):
     key: Key
     pitches: tuple[int, ...]  # in order
     held: frozenset[int]  # those that are long or struck together, and so have to suit the chord. The rest pass
+    main: int  # the pitch class that sounds longest
 
 
 class Habit(NamedTuple):
@@ -75,7 +76,7 @@ def in_register(pitch_class: int, low: int, habit: Habit) -> int:
     """The octave for the bottom of a grip that lay at `low`."""
 
     def cost(pitch: int) -> float:
-        too_low = 4 * max(habit.lowest - 2 - pitch, 0) + 24 * (pitch < min(habit.lowest, LOWEST_BASS))
+        too_low = 2 * max(habit.lowest - 4 - pitch, 0) + 24 * (pitch < min(habit.lowest, LOWEST_BASS))
         return abs(pitch - habit.usual_low) + 0.6 * abs(pitch - low) + too_low
 
     above = low + (pitch_class - low) % 12
@@ -98,6 +99,8 @@ def refit(grip: Grip, chord: Chord, key: Key, habit: Habit) -> Mapping[int, int]
 
 def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int]:
     old, low = grip.chord, grip.pitches[0]
+    if habit.bass and all(pitch % 12 != old.bass_class for pitch in grip.pitches):
+        old = old._replace(bass=grip.main)  # an inversion that the symbol does not show
     old_scale, scale, named = chord_scale(old, grip.key), chord_scale(chord, key), _named_degrees(chord)
     has_bass = habit.bass or (low < LEFT_HAND_BELOW and low % 12 == old.bass_class and not habit.power_chords)
     interval = chord.bass_class - old.bass_class if has_bass else chord.root - old.root
