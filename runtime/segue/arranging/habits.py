@@ -7,9 +7,10 @@ from segue.arranging.refitting import Grip, Habit, Rule, refit
 from segue.music.part import Role
 
 # What a rule is worth before any evidence, in chord changes foretold. Chosen on the training songs.
-BASS_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -2.0}
-POWER_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.5, "still": -2.0}
+LINE_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -2.0}  # bass lines and power chords
+RIFF_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": 0.0, "near": -0.5}
 CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "exact": 0.1, "still": -0.6}
+CHORDAL = 0.85  # of a player's notes are held or in the chord, unless they play a riff
 MOST_CHANGES = 8  # that are tried
 
 
@@ -20,7 +21,9 @@ def habit_of(role: Role, grips: Sequence[tuple[int, Grip]], *, power_chords: boo
     lows = [grip.pitches[0] for _, grip in grips]
     colourful = 3 * sum(_has_colour(grip) for _, grip in grips) >= 2 * len(grips)
     habit = Habit("degree", median_low(lows), min(lows), role == "bass", power_chords, colourful)
-    leanings = BASS_LEANINGS if role == "bass" else POWER_LEANINGS if power_chords else CHORD_LEANINGS
+    firm = [pitch in grip.held or pitch % 12 in grip.chord.pitch_classes for _, grip in grips for pitch in grip.pitches]
+    leanings = CHORD_LEANINGS if sum(firm) >= CHORDAL * len(firm) else RIFF_LEANINGS
+    leanings = LINE_LEANINGS if role == "bass" or power_chords else leanings
     changes = _changes(grips)
 
     def worth(rule: Rule) -> float:

@@ -88,7 +88,7 @@ def refit(grip: Grip, chord: Chord, key: Key, habit: Habit) -> Mapping[int, int]
     """The new pitch for each of the grip's."""
     if chord == grip.chord and key == grip.key:
         return {pitch: pitch for pitch in grip.pitches}
-    if habit.rule == "still":
+    if habit.rule == "still" and _can_stay(grip, chord, key):
         moved = _still(grip, chord, key)
     else:
         moved = _parallel(grip, chord, key, habit)
@@ -166,15 +166,19 @@ def _awkwardness(old: list[int], new: list[int]) -> float:
     return sum(abs(a - b) for a, b in zip(old, new, strict=True)) + 1.5 * len(new) * grinding
 
 
+def _can_stay(grip: Grip, chord: Chord, key: Key) -> bool:
+    """A pedal or a riff stays put while the note that it turns on suits the chord, in the key that it was played in."""
+    return key.major_tonic == grip.key.major_tonic and grip.main in key.scale and not rubs(grip.main, chord)
+
+
 def _still(grip: Grip, chord: Chord, key: Key) -> dict[int, int]:
-    shift = (key.tonic - grip.key.tonic + 6) % 12 - 6 if key.major_tonic != grip.key.major_tonic else 0
     old_scale = [(grip.chord.root + tone) % 12 for tone in chord_scale(grip.chord, grip.key)]
     scale = [(chord.root + tone) % 12 for tone in chord_scale(chord, key)]
-    fresh = [tone for tone in scale if (tone - shift) % 12 not in old_scale] or scale
+    fresh = [tone for tone in scale if tone not in old_scale] or scale
     moved = {}
     for pitch in grip.pitches:
-        altered = pitch % 12 in old_scale and (pitch + shift) % 12 not in scale
-        neighbour = nearest(pitch + shift, fresh)
-        moved[pitch] = neighbour if altered and abs(neighbour - pitch - shift) == 1 else pitch + shift
+        altered = pitch % 12 in old_scale and pitch % 12 not in scale
+        neighbour = nearest(pitch, fresh)
+        moved[pitch] = neighbour if altered and abs(neighbour - pitch) == 1 else pitch
     unfit = [pitch for pitch in sorted(grip.held) if rubs(moved[pitch], chord) and not rubs(pitch, grip.chord)]
     return _settled(moved, unfit, chord, grip.held)
