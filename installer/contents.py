@@ -57,9 +57,29 @@ def own_modules() -> list[str]:
 
 
 def own_data() -> list[tuple[str, str]]:
-    return [
-        (str(data), str(data.relative_to(package.parent))) for package in PACKAGES for data in package.rglob("data")
-    ]
+    """Each file or folder, and the folder in the bundle that it goes into."""
+    folders = [(data, data.relative_to(package.parent)) for package in PACKAGES for data in package.rglob("data")]
+    return [(str(source), str(target)) for source, target in (*folders, _general_midi(), *_daw_plugin())]
+
+
+def _general_midi() -> tuple[Path, Path]:
+    from segue_host.sounds.general_midi import BUNDLED, NAME, general_midi_path
+
+    if not ((path := general_midi_path()) and path.name == NAME and path.is_file()):
+        sys.exit(f"The bundle needs {NAME}. Install fluidr3mono-gm-soundfont, or name the file in SEGUE_SOUNDFONT.")
+    return path, Path(*BUNDLED.parent.parts[-3:])
+
+
+def _daw_plugin() -> list[tuple[Path, Path]]:
+    if sys.platform == "darwin":
+        return []
+    built = PACKAGES[1] / "bridge" / "built" / sys.platform
+    files = [built / "Segue.vst3", built / "Segue.clap"]
+    if not all(file.is_file() for file in files):
+        sys.exit(
+            f"The bundle needs Segue's plugin: make -C plugin_host/daw_plugin {'windows' * (sys.platform == 'win32')}"
+        )
+    return [(file, built.relative_to(PACKAGES[1].parent)) for file in files]
 
 
 def chosen(rows: Iterable[tuple[str, str, str]], *, cuda: bool) -> list[Entry]:

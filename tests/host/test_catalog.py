@@ -41,6 +41,7 @@ def examined(monkeypatch):
     return labels
 
 
+@pytest.mark.linux
 def test_instruments_and_effects_are_listed_apart_and_a_bundles_by_name(installed):
     instruments, effects, failures = catalog.scan_plugins()
     assert [info.name for info in instruments] == ["Kars", "mda DX10", "mda EPiano", "mda JX10", "mda Piano"]
@@ -48,6 +49,7 @@ def test_instruments_and_effects_are_listed_apart_and_a_bundles_by_name(installe
     assert failures == ((str(installed / "ProbeCrashOnLoad.vst3"), "ProbeCrashOnLoad crashed."),)
 
 
+@pytest.mark.linux
 def test_only_a_plugin_that_changed_is_examined_again_even_if_it_crashed(installed, examined):
     before = catalog.scan_plugins()
     assert not examined
@@ -77,6 +79,7 @@ def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     assert list(json.loads(cache.read_text())["files"]) == [str(plugin_path("Probe"))]
 
 
+@pytest.mark.linux
 def test_added_folders_and_vst3_path_are_searched(installed, monkeypatch, tmp_path):
     for name in ("added/A.vst3", "variable/B.VST3"):
         (tmp_path / name).mkdir(parents=True)
@@ -89,6 +92,7 @@ def test_added_folders_and_vst3_path_are_searched(installed, monkeypatch, tmp_pa
         folders.add_folder(tmp_path / "nowhere")
 
 
+@pytest.mark.linux
 def test_a_plugin_is_found_by_what_a_user_would_type(installed):
     typed = {
         "kars": "Kars",

@@ -9,8 +9,10 @@ from segue.music.clip import CHORDS_TRACK
 from segue_app import cli
 from segue_host import Rack, Strip
 from segue_host.plugins import folders
-from tests.support.listening import between, clip, level_at, plugin, read_audio, sounding, track
+from segue_host.sounds.soundfont import Setting
+from tests.support.listening import between, clip, level_at, loudest_pitch, plugin, read_audio, sounding, track
 from tests.support.plugins import CRASH, plugin_path
+from tests.support.soundfonts import sine_font
 
 PROBE_LEVEL = 100 / 127 / 5
 
@@ -19,7 +21,8 @@ PROBE_LEVEL = 100 / 127 / 5
 def segue(tmp_path, tmp_path_factory, monkeypatch, capfd):
     """Runs a line in a folder that holds song.mid, and returns the status, the output and the complaints."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    for name in ("XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path_factory.mktemp("config")))
     monkeypatch.delenv("VST3_PATH", raising=False)
     monkeypatch.setattr(folders, "_standard_folders", list)
     write_midi(clip(track((0, 0.5, 69)), track((1, 1.5, 60), name=CHORDS_TRACK, channel=1)), Path("song.mid"))
@@ -65,6 +68,7 @@ def test_a_crash_costs_one_line_and_one_file(segue):
     assert files() == ["bad.mid", "my.seguerack", "song-1.wav", "song.mid"]
 
 
+@pytest.mark.linux
 def test_plugins_lists_an_added_folder_and_a_plugins_parameters(segue):
     assert "No plugins were found." in segue("plugins")[1]
     Path("mine").mkdir()
@@ -74,3 +78,23 @@ def test_plugins_lists_an_added_folder_and_a_plugins_parameters(segue):
     assert status == 0
     assert [line.split()[0] for line in listing.splitlines()][:4] == ["Instruments", "Probe", "Effects", "ProbeEffect"]
     assert [line.split()[0] for line in segue("plugins probe")[1].splitlines()] == ["Probe", "Fault", "Gain", "Echo"]
+
+
+def test_a_soundfont_and_its_presets_work_as_an_instrument(segue):
+    Path("two.sf2").write_bytes(sine_font({("Low", 0, 0): [{}], ("High", 0, 1): [{Setting.SEMITONES: 12}]}))
+    assert [line.split()[0] for line in segue("plugins two.sf2")[1].splitlines()] == ["two", "Low", "High"]
+    assert segue("render song.mid -o out.wav --instrument two.sf2 --preset high --chord-instrument two.sf2")[0] == 0
+    pitches = [loudest_pitch(between(read_audio("out.wav"), start, start + 0.5)) for start in (0, 1)]
+    assert pitches == pytest.approx([81, 60], abs=0.05)
+
+
+def test_options_reach_parts_that_have_strips_of_their_own(segue):
+    Rack(parts=((CHORDS_TRACK, Strip("pad", level_db=-20)),)).save(Path("my.seguerack"))
+    assert segue("render song.mid -o out.wav --rack my.seguerack --chord-instrument", plugin_path("Probe"))[0] == 0
+    assert level_at(between(read_audio("out.wav"), 1, 1.5), 60) == pytest.approx(PROBE_LEVEL / 10, rel=0.05)
+
+
+def test_a_program_with_no_stderr_renders(segue, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stderr", None)
+        assert segue("render song.mid")[0] == 0

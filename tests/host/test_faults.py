@@ -99,8 +99,9 @@ def test_a_plugin_that_prints_does_no_harm(studio, notices, capfd):
     assert not notices and capfd.readouterr() == ("", "")
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
-    ("name", "ending"), [("Probe", signal.SIGKILL), ("ProbeHangOnLoad", signal.SIGKILL), ("Probe", signal.SIGINT)]
+    ("name", "ending"), [("Probe", "SIGKILL"), ("ProbeHangOnLoad", "SIGKILL"), ("Probe", "SIGINT")]
 )
 def test_no_child_outlives_its_parent(name, ending):
     code = f"""
@@ -119,13 +120,14 @@ with Studio() as studio:
                 parent.stdout.readline()
             else:
                 wait_for(lambda: f"{name}.so" in Path(f"/proc/{child}/maps").read_text(), "the plugin to load")
-            os.kill(parent.pid, ending)
+            os.kill(parent.pid, getattr(signal, ending))
             parent.wait(20)  # sooner than the watchdog would have ended the hang
         finally:
             parent.kill()
     wait_for(lambda: not running(child), "the child to end")
 
 
+@pytest.mark.linux
 def test_a_frozen_segue_starts_itself_without_its_own_libraries(studio, monkeypatch, tmp_path):
     """A script stands in for the bundle's executable. tests/installer runs the real one."""
     bundle = tmp_path / "segue"
@@ -141,6 +143,7 @@ def test_a_frozen_segue_starts_itself_without_its_own_libraries(studio, monkeypa
     assert (tmp_path / "seen").read_text() == "--plugin-child /the/users\n"
 
 
+@pytest.mark.linux
 def test_no_helper_of_a_child_outlives_segue():
     code = """
 from segue_host.plugins.lifetime import dependent_process

@@ -53,6 +53,7 @@ def frames(*stretches):
     return [(round(start * SAMPLE_RATE), round(end * SAMPLE_RATE)) for start, end in stretches]
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name", [("Kars", ""), ("mda", "mda Piano"), ("mda", "mda EPiano")], ids=" ".join)
 def test_a_third_partys_instrument_plays_the_right_pitches_at_the_right_times(studio, notices, name):
     audio = studio.render(TUNE, on_melody(plugin(*name)))
@@ -66,6 +67,7 @@ def test_a_third_partys_instrument_plays_the_right_pitches_at_the_right_times(st
     assert audio.shape[0] == 2 and np.abs(audio).max() < 0.9 and not notices
 
 
+@pytest.mark.linux
 def test_a_note_is_exact_even_in_a_plugin_that_would_move_or_drop_it(studio):
     """Within a buffer, Kars plays every message with the first, and mda loses a note on every sixteenth frame."""
     song = clip(track((0.1, 0.5, 72), (4.096, 20, 60)), tempos=ONE_TICK_A_FRAME)
@@ -74,6 +76,7 @@ def test_a_note_is_exact_even_in_a_plugin_that_would_move_or_drop_it(studio):
     assert sounding(studio.render(song, on_melody(plugin("mda", "mda Piano"))))[0][0] == 4096
 
 
+@pytest.mark.linux
 def test_a_mono_instrument_goes_through_a_stereo_reverb_whose_tail_is_kept(studio):
     kars = plugin("Kars")
     dry = studio.render(TUNE, on_melody(kars))
@@ -166,6 +169,7 @@ def test_renders_from_several_threads_at_once_do_not_disturb_each_other(studio):
     assert heard == [frames((0, 20)), frames((0.1, 20))]
 
 
+@pytest.mark.linux
 def test_loading_tries_none_of_a_dpf_instruments_2000_parameters():
     """Quick loading rests on a private name of pedalboard's, which an update could take away."""
     directly(plugin("Kars"), "assert len(plugin._parameters) > 2000 and not plugin.parameters")
@@ -181,6 +185,7 @@ def test_a_parameter_is_saved_with_the_rack_and_undone_with_it(studio, tmp_path)
         assert rms(tomorrow.render(TUNE, Rack.load(tmp_path / "loud.seguerack"))) == pytest.approx(2.5 * level, 0.01)
 
 
+@pytest.mark.linux
 def test_values_are_taken_as_the_plugin_shows_them(studio):
     nekobi = plugin("Nekobi")
     shown = {
@@ -198,6 +203,7 @@ def test_values_are_taken_as_the_plugin_shows_them(studio):
             studio.adjust(nekobi, values)
 
 
+@pytest.mark.linux
 def test_a_parameter_has_its_own_scale_though_another_has_its_name(studio):
     splitter = plugin("mda", "mda Splitter")
     first, second = [each.name for each in studio.parameters(splitter) if each.name.startswith("Level")][:2]
@@ -207,6 +213,7 @@ def test_a_parameter_has_its_own_scale_though_another_has_its_name(studio):
     assert shown[second] == pytest.approx(0.25)
 
 
+@pytest.mark.linux
 def test_a_vstpreset_loads_and_another_plugins_is_refused(studio, tmp_path):
     preset = tmp_path / "short.vstpreset"
     save = f"""
@@ -262,6 +269,7 @@ os._exit(0)
     ]
 
 
+@pytest.mark.linux
 def test_a_plugin_in_the_wrong_kind_of_slot_is_named(studio):
     with pytest.raises(PluginError, match="ProbeEffect is an effect, not an instrument"):
         studio.render(TUNE, on_melody(plugin("ProbeEffect")))

@@ -115,6 +115,7 @@ def test_what_cannot_be_written_is_refused_in_a_sentence(studio, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("suffix", ["wav", "flac", "mp3"])
 def test_a_disk_that_fills_up_leaves_no_file(tmp_path, suffix):
     code = f"""

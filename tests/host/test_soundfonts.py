@@ -219,6 +219,7 @@ def test_every_pitched_program_is_in_tune(fluid):
     )  # the measure sees a quarter of a semitone
 
 
+@pytest.mark.linux
 def test_every_program_sounds_as_it_does_in_fluidsynth(fluid, tmp_path):
     """In level, and in each octave of the spectrum as the note goes on and dies away."""
     need(shutil.which("fluidsynth"), "fluidsynth")

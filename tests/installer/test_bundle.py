@@ -63,18 +63,29 @@ def child_with(library, pid):
 
 def test_it_is_small_and_holds_no_torch_and_none_of_the_libraries_that_plugins_need(archive, bundle):
     files = list(bundle.rglob("*"))
-    assert sum(path.lstat().st_size for path in files) <= 250e6
-    assert archive.stat().st_size <= 100e6
+    assert sum(path.lstat().st_size for path in files) <= 280e6
+    assert archive.stat().st_size <= 120e6
     unwanted = ("torch", "libtorch", "libstdc++.", "libgcc_s.", "libasound.", "libfreetype.", "libglib", "libX11")
     assert [path.name for path in files if path.name.startswith(unwanted) or not path.exists()] == []
 
 
 def test_it_holds_the_licences(bundle):
     index = (bundle / "licenses" / "README.txt").read_text()
-    for name in ("numpy", "onnxruntime-gpu", "pedalboard", "PySide6_Essentials", "sounddevice", "libportaudio2"):
+    for name in (
+        "minihost",
+        "numpy",
+        "onnxruntime-gpu",
+        "pedalboard",
+        "PySide6_Essentials",
+        "sounddevice",
+        "libportaudio2",
+    ):
         assert f"\n{name}" in index
         assert any((bundle / "licenses" / name).iterdir())
-    assert all((bundle / "licenses" / name).exists() for name in ("GPL-3", "LGPL-3", "Python", "Inter-LICENSE.txt"))
+    assert all(
+        (bundle / "licenses" / name).exists()
+        for name in ("GPL-3", "LGPL-3", "Python", "Inter-LICENSE.txt", "FluidR3Mono", "DPF")
+    )
 
 
 def test_it_renders_a_continuation_through_a_real_plugin(bundle, tmp_path):
@@ -84,6 +95,15 @@ def test_it_renders_a_continuation_through_a_real_plugin(bundle, tmp_path):
     for name in "Kärs.wav", "built-in.wav":
         check_music(tmp_path / name, 22)
     assert (tmp_path / "Kärs.wav").read_bytes()[:500_000] != (tmp_path / "built-in.wav").read_bytes()[:500_000]
+
+
+def test_it_plays_its_own_general_midi_set_and_carries_the_daw_plugin(bundle, tmp_path):
+    listing = subprocess.check_output([bundle / "segue", "plugins"], env={"HOME": str(tmp_path)}, text=True)
+    assert str(bundle / "_internal/segue_host/sounds/data/FluidR3Mono_GM.sf3") in listing
+    assert {path.name for path in bundle.glob("_internal/segue_host/bridge/built/linux/*")} == {
+        "Segue.vst3",
+        "Segue.clap",
+    }
 
 
 def test_a_plugin_s_process_looks_for_libraries_where_the_user_does(bundle, tmp_path):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from segue.project.session import load_session
 from segue_host import Rack, Studio
 from tests.support.plugins import plugin_path
@@ -9,6 +11,7 @@ from tests.support.plugins import plugin_path
 OWN_TRACKS = {"Segue melody": "melody", "Segue chords": "chords", "Segue bass": "bass"}
 
 
+@pytest.mark.linux
 def test_every_strip_is_there(saved):
     rack = Rack.load(saved / "band.seguerack")
     assert (rack.clip.instrument, rack.clip.level_db, rack.drums.mute) == ("pluck", -3, True)
@@ -27,6 +30,7 @@ def test_a_sessions_plugins_play_the_notes_that_they_did(saved):
     assert any(part.by_segue for part in song.parts) and not all(part.by_segue for part in song.parts)
 
 
+@pytest.mark.linux
 def test_its_plugins_take_their_state_back(saved):
     rack = Rack.load(saved / "band.seguerack")
     with Studio() as studio:

@@ -1,8 +1,9 @@
 """Small clips to play, and measurements of what comes out."""
 
-from pathlib import Path
+from contextlib import suppress
 
 import numpy as np
+import psutil
 from pedalboard.io import AudioFile
 
 from segue.music.clip import MELODY_TRACK, Clip, Event, Note, Track
@@ -86,21 +87,17 @@ def read_audio(path):
 def running(pid):
     """A zombie has ended, whether or not anything reaps it."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
         return False
 
 
-def plugin_processes(parent="self"):
+def plugin_processes(parent=None):
     found = set()
-    for task in Path(f"/proc/{parent}/task").iterdir():
-        try:
-            pids = (task / "children").read_text().split()
-            found |= {
-                int(pid) for pid in pids if b"segue_host.plugins.child" in Path(f"/proc/{pid}/cmdline").read_bytes()
-            }
-        except OSError:  # it ended as we looked
-            continue
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.Error):  # it ended as we looked
+            if "segue_host.plugins.child" in child.cmdline():
+                found.add(child.pid)
     return found
 
 

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import pytest
 from PySide6.QtWidgets import QMenu
 
 from segue.project.session import load_session, save_session
@@ -32,6 +33,7 @@ def loaded(window):
     until(lambda: not window.sound.loading)
 
 
+@pytest.mark.linux
 def test_dropped_plugins_go_where_they_land(window, launch, tmp_path):
     drop(window, plugin_path("Kars"))
     drop(window, plugin_path("DragonflyRoomReverb"))
@@ -55,6 +57,7 @@ def test_dropped_plugins_go_where_they_land(window, launch, tmp_path):
     assert Rack.load(folders.last_rack()) == rack == window.document.work.rack
 
 
+@pytest.mark.linux
 def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
     for name in ("Kars", "ProbeEffect"):
         shutil.copytree(plugin_path(name), tmp_path / "plugins" / f"{name}.vst3")
@@ -71,6 +74,7 @@ def test_installed_plugins_are_offered(window, tmp_path, monkeypatch):
     assert (chords.instrument, [plugin.label for plugin in chords.effects], chords.solo) == ("pad", [effect], True)
 
 
+@pytest.mark.linux
 def test_a_bundle_of_several_asks_which(window):
     drop(window, plugin_path("mda"), on=window.drawer.panel.strips["bass"])
     menu = until(lambda: next((menu for menu in window.shell.findChildren(QMenu) if menu.isVisible()), None), 180)
@@ -81,6 +85,7 @@ def test_a_bundle_of_several_asks_which(window):
     assert any("JX10" in plugin.name for plugin in window.document.work.rack.plugins)
 
 
+@pytest.mark.linux
 def test_a_session_whose_plugin_is_missing_keeps_its_settings(working, launch, tmp_path):
     copy = shutil.copytree(plugin_path("Kars"), tmp_path / "Kars.vst3")
     drop(working, copy)
@@ -154,6 +159,7 @@ def test_a_plugin_with_no_editor_gets_knobs_that_undo(window):
     assert not errors(window)
 
 
+@pytest.mark.linux
 def test_the_window_works_on_while_an_editor_is_open(screen, working):  # noqa: F811
     drop(working, plugin_path("Nekobi"))
     loaded(working)
