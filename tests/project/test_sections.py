@@ -83,6 +83,12 @@ def test_a_held_note_and_pedal_are_cut_and_taken_up_again():
     assert [control_at(song, bar * BAR + 20, 64) for bar in range(5)] == [127, 127, 0, 127, 127]
 
 
+def test_the_last_notes_ring_on_into_bars_that_are_added():
+    song = hear(band_clip())
+    song = song.with_notes(0, [*song.notes(0)[:-1], song.notes(0)[-1]._replace(end_tick=8 * BAR + 40)])
+    assert rearranged(song, [*range(8), Empty()]).notes(0) == song.notes(0)
+
+
 def test_a_keyswitch_is_struck_again_where_its_bars_go():
     song = hear(band_clip())
     song = song.with_part(4, Part("Switches", "alone", 0, belongs_to=0, keyswitches=True))

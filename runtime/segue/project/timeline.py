@@ -63,11 +63,15 @@ def rearranged(song: Song, order: Order, origin_tick: int | None = None) -> Song
     if ends_as_before:
         cuts[-1] = cuts[-1]._replace(end_tick=FAR)
 
+    sounding = [cut for cut in cuts if not cut.empty]
+    if sounding and sounding[-1].end_tick >= song.pulse_to_tick(old.bars[-1].end_pulse):
+        sounding[-1] = sounding[-1]._replace(end_tick=FAR)  # the last notes ring on into empty bars
+
     used: set[int] = set()
     fresh, tracks, first_tick = count(song.last_id + 1), [], max(song.origin_tick, 0)
     for track in song.clip.tracks:
         notes = []
-        for note in (note for cut in cuts if not cut.empty for note in _notes(song, track.notes, cut)):
+        for note in (note for cut in sounding for note in _notes(song, track.notes, cut)):
             notes.append(note._replace(id=next(fresh)) if note.id in used else note)
             used.add(note.id)
         events = spliced_events(track.events, cuts, first_tick, max(origin_tick, 0))
