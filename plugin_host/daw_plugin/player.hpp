@@ -21,12 +21,15 @@ public:
         const bool moved = follow(time, sampleRate, frames);
         int turn = frames;
         if (now.playing && now.loopStart < now.loopEnd && now.quarter < now.loopEnd) turn = frameOf(now.loopEnd, frames);
-        playUntil(turn, moved, turn < frames ? now.loopEnd : quarterAt(frames - 0.5));
+        const bool swapped = swapTake();
+        if (turn > 0 && (moved || swapped)) chase(!moved);
+        playUntil(turn, turn < frames ? now.loopEnd : quarterAt(frames - 0.5));
         if (turn < frames) {
             stop(now.loopEnd);
             origin -= now.loopEnd - now.loopStart;
             begin(now.loopStart);
-            playUntil(frames, true, quarterAt(frames - 0.5));
+            chase(false);
+            playUntil(frames, quarterAt(frames - 0.5));
         }
         expected = quarterAt(frames), framesBefore += frames;
     }
@@ -40,7 +43,7 @@ private:
     enum Source : uint8_t { TRACK = 1, TAKE = 2, JAM = 4 };
     struct Key {
         uint8_t holders;
-        int64_t struckFrame;
+        int64_t struckFrame = -1;
         double takeEnd;
     };
     static constexpr double UNISON_SECONDS = 0.005;  // two strikes of one key as close as this are one note
@@ -98,12 +101,14 @@ private:
             jamming = !jamming, moved = true;
             for (size_t key = 0; key < keys.size(); ++key) release(JAM, key);
         }
-        if (shared.incoming && !shared.retired) {
-            shared.retired = take.release();
-            take.reset(shared.incoming.exchange(nullptr));
-            if (!moved) chase(true);
-        }
         return moved || !rolling;
+    }
+
+    bool swapTake() {
+        if (!shared.incoming || shared.retired) return false;
+        shared.retired = take.release();
+        take.reset(shared.incoming.exchange(nullptr));
+        return true;
     }
 
     // Hold what the take has sounding here, and nothing else. With `tie`, a key that is already down stays down.
@@ -116,15 +121,14 @@ private:
             Key& key = keys[note->channel * KEYS + note->key];
             if (!note->velocity || note->end() <= here) continue;
             if (key.holders & TAKE)
-                key.takeEnd = note->end();
+                key.takeEnd = std::max(key.takeEnd, note->end());
             else if (note->chased && note->end() > here + SHORTEST_CHASE)
                 hold(*note);
         }
     }
 
     // From one event to the next, up to frame `stop`, which is at quarter `until`.
-    void playUntil(int stop, bool moved, double until) {
-        if (moved) chase(false);
+    void playUntil(int stop, double until) {
         auto note = take->from(done);
         const auto last = rolling && !jamming ? take->from(until) : note;
         while (frame < stop) {
@@ -145,19 +149,21 @@ private:
         done = std::max(done, until);
     }
 
-    // A cue that is late, or left over from before a jump, is due at once.
+    // A cue that is late, or left over from before a jump, is due at once. But no key is released on the frame that
+    // it was struck on, since Ardour would put the release first.
     int cueFrame(const Cue& cue, int stop) const {
+        if (keys[(cue.midi[0] & 15) * KEYS + (cue.midi[1] & 127)].struckFrame == framesBefore + frame) return frame + 1;
         const double here = quarterAt(frame), loop = now.loopEnd - now.loopStart;
         const double quarter = cue.quarter + (cue.quarter < here - loop / 2 ? loop : 0);
         return rolling && quarter < here + FURTHEST_CUE ? frameOf(quarter, stop) : frame;
     }
 
     void hold(const Note& note) {
-        const int key = note.channel * KEYS + note.key;
-        if (!(keys[key].holders & TAKE)) held[heldCount++] = key;
-        release(TAKE, key);
-        strike(TAKE, key, note.velocity);
-        keys[key].takeEnd = note.end();
+        const int index = note.channel * KEYS + note.key;
+        Key& key = keys[index];
+        if (!(key.holders & TAKE)) held[heldCount++] = index, key.takeEnd = note.end();
+        key.takeEnd = std::max(key.takeEnd, note.end());
+        strike(TAKE, index, note.velocity);
     }
 
     void releaseEnded(int stop) {
@@ -188,10 +194,10 @@ private:
         output.send(frame, midi);
     }
 
-    // A key that several sources hold sounds until the last lets go.
+    // A key that several notes hold is struck again for each, and sounds until the last lets go.
     void strike(Source source, int index, uint8_t velocity) {
         Key& key = keys[index];
-        const bool taken = key.holders & ~source;
+        const bool taken = key.holders & ~(source & TRACK);  // the track's own notes pass as they are
         key.holders |= source;
         if (taken && framesBefore + frame - key.struckFrame < unisonFrames) return;
         if (taken) press(index, 0);

@@ -18,7 +18,8 @@ private:
     Link link{shared};
     Preview preview;
     std::array<MidiEvent, 512> input;
-    std::atomic<bool> previewing{true}, showPressed{false};
+    std::atomic<bool> previewing{true}, switchedOn{false};
+    std::atomic<double> ranSeconds{0};  // since its state was restored
     float* samples = nullptr;
     int rendered = 0;
 
@@ -48,20 +49,20 @@ private:
         for (int i = 0; i < choices.count; ++i) choices.values[i].value = i, choices.values[i].label = PARTS[i];
     }
 
-    // "Show Segue" springs back, so that opening a project never starts the app.
     float getParameterValue(uint32_t index) const override {
-        return index == PART ? shared.part.load() : index == PREVIEW ? previewing.load() : index == LINKED && shared.linked;
+        return std::array<int, PARAMETERS>{shared.part, previewing, switchedOn, shared.linked}[index];
     }
 
     void setParameterValue(uint32_t index, float value) override {
         if (index == PART) shared.part = std::lround(value);
         if (index == PREVIEW) previewing = value > 0.5;
-        if (index == SHOW && value > 0.5) shared.showWanted = showPressed = true;
+        // Any flip shows the app, but not the one that comes of opening a project.
+        if (index == SHOW && switchedOn.exchange(value > 0.5) != (value > 0.5) && ranSeconds > 0.25) shared.showWanted = true;
     }
 
     void initState(uint32_t, State& state) override { state.key = "segue"; }
     String getState(const char*) const override { return String(link.state().c_str()); }
-    void setState(const char*, const char* value) override { link.restore(value); }
+    void setState(const char*, const char* value) override { ranSeconds = 0, link.restore(value); }
 
     void activate() override { shared.running = true; }
     void deactivate() override { player.suspend(); }
@@ -78,7 +79,7 @@ private:
         renderUntil(frames);
         if (!previewing) std::fill_n(samples, frames, 0.f);
         std::copy_n(samples, frames, outputs[1]);
-        if (showPressed.exchange(false)) requestParameterValueChange(SHOW, 0);
+        ranSeconds = ranSeconds + frames / getSampleRate();
     }
 
     void send(int frame, Midi midi) override {

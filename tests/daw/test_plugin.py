@@ -128,6 +128,14 @@ def test_a_note_that_both_takes_have_is_held_through_the_change(daw, linked):
     assert track.notes() == [(start, change, 64, 90), (start, start + 72_000, 60, 90), (change, start + 48_000, 67, 90)]
 
 
+def test_two_parts_on_one_key_never_release_it_as_it_is_struck(daw, linked):
+    track, play = linked
+    play([TakeNote(0, Q, 0, 60, 90), TakeNote(0, 4 * Q, 0, 60, 70), TakeNote(2 * Q, 3 * Q, 0, 60, 80)])
+    start = daw.frame
+    daw.play(5)
+    assert track.notes() == [(start, start + 48_000, 60, 90), (start + 48_000, start + 96_000, 60, 80)]
+
+
 def test_the_pedal_is_lifted_at_a_stop(daw, linked):
     track, play = linked
     play([TakeNote(0, 8 * Q, 2, PEDAL_KEY, 127)])
@@ -188,13 +196,16 @@ def test_a_jam_silences_the_take_and_its_notes_end_with_the_app(daw):
         track, instance = daw.add(), app_end.meet()
         instance.send(Message.JAM, b"\1")
         instance.send(Message.CUE, CUE.pack(0.5, note(1, 70, 99)))
+        for velocity in (110, 0):  # a click
+            instance.send(Message.CUE, CUE.pack(0.75, note(9, 76, velocity)))
         give(track, instance, [TakeNote(0, Q, 0, 60, 90), TakeNote(3 * Q, 4 * Q, 0, 62, 90)])
         start = daw.frame
         daw.play(2)
     until(lambda: not track.linked, "the link to end", idle=daw.stop)
     end = daw.frame
     daw.play(3, start=2)
-    (cued, _, *rest), later = track.notes()
+    (cued, _, *rest), click, later = track.notes()
+    assert click == (start + 18_000, start + 18_001, 76, 110)
     assert (cued, rest, later) == (start + 12_000, [70, 99], (end + 24_000, end + 48_000, 62, 90))
 
 
@@ -216,14 +227,15 @@ def test_the_switch_shows_the_app_or_starts_it_but_a_project_does_neither(daw, h
     line = f'''"{sys.executable}" -c "open(r'{started}', 'a').write('x')"'''
     (installing.link_folder() / "command").write_text(line, "utf-8")
     track = daw.add()
+    daw.play(1)
     track.plugin.set_param_by_name("Show Segue", 1)
     daw.block()
     until(lambda: started.exists() and started.read_text(), "the app to start")
     daw.add(state=track.plugin.get_state())
     with app() as running:
         until(lambda: all(each.linked for each in daw.tracks), "the link", idle=daw.block)
-        assert track.plugin.get_param_by_name("Show Segue") == 0
-        track.plugin.set_param_by_name("Show Segue", 1)
+        assert Message.SHOW not in [kind for _, kind, _ in running.messages.queue]
+        track.plugin.set_param_by_name("Show Segue", 0)
         daw.block()
         running.next(Message.SHOW)
     assert started.read_text() == "x"

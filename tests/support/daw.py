@@ -7,7 +7,9 @@ from contextlib import contextmanager
 import minihost
 import numpy as np
 
+from segue.arranging import demo_clip
 from segue.midi.messages import is_note, is_strike, note
+from segue.music.clip import Note
 from segue_host.bridge import installing
 from segue_host.bridge.link import Link
 from segue_host.bridge.wire import TICKS_PER_QUARTER, Message, take_text
@@ -71,6 +73,7 @@ class Track:
                 down[key] = frame, message[2]
             elif is_note(message) and key in down:
                 start, velocity = down.pop(key)
+                assert start < frame, f"{key} is released as it is struck, which some DAWs take the other way round"
                 notes.append((start, frame, key[1], velocity))
         assert not down, f"stuck: {down}"
         return sorted(notes)
@@ -184,3 +187,37 @@ def give(track, instance, notes):
     before = track.plugin.get_state()
     instance.send(Message.TAKE, take_text(notes))
     until(lambda: track.plugin.get_state() != before, "the take")
+
+
+def as_keys(clip):
+    """The clip's notes as a plugin for each track plays them, in 1920ths of a quarter note.
+
+    A key that two notes share is struck for each, unless they start together, and is held until both have ended.
+    """
+    scale, played = 1920 / clip.ticks_per_quarter, []
+    for track in clip.tracks:
+        latest = {}
+        for start, end, pitch, velocity, channel, *_ in track.notes:
+            new, old = [round(start * scale), round(end * scale), pitch, velocity], latest.get((channel, pitch))
+            if old and old[0] == new[0]:
+                old[1] = max(old[1], new[1])
+                continue
+            if old and old[1] > new[0]:
+                old[1], new[1] = new[0], max(old[1], new[1])
+            played.append(new)
+            latest[channel, pitch] = new
+    return sorted(map(tuple, played))
+
+
+def demo_tracks(first_quarter=0):
+    """The demo's melody and its chords, as clips for `Daw.add`."""
+    clip, shift = demo_clip(), first_quarter * TICKS_PER_QUARTER
+    scale = TICKS_PER_QUARTER / clip.ticks_per_quarter
+    return [
+        [
+            Note(round(a * scale) + shift, round(b * scale) + shift, pitch, force)
+            for a, b, pitch, force, *_ in track.notes
+        ]
+        for track in clip.tracks
+        if track.notes
+    ]

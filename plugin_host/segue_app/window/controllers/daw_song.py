@@ -67,6 +67,11 @@ class DawSong(QObject):
     def can_send(self) -> bool:
         return bool(self.desk.members and self._document.work.shown and not self.on_show)
 
+    @property
+    def busy(self) -> bool:
+        """Whether a clip is about to be looked at, or the session to be sent."""
+        return self._settle.isActive() or self._store.isActive()
+
     def send(self) -> None:
         """The song on show, which did not come from the DAW, from the project's first bar."""
         if self.can_send:

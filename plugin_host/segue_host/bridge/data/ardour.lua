@@ -10,7 +10,11 @@ ardour {
 function factory() return function()
 --[[exchange.lua]]
 
-local function ticks_of(beats) return ticks(beats:to_ticks() / Temporal.ticks_per_beat) end
+local function ticks_of(beats)
+  local whole, part = tostring(beats):match("(-?%d+):(-?%d+)")  -- Ardour 7 gives scripts no number for it
+  return ticks(whole + part / Temporal.ticks_per_beat)
+end
+
 local function position_of(tick) return Temporal.timepos_t.from_ticks(tick * Temporal.ticks_per_beat // TICKS) end
 
 local function edges(region)
@@ -78,6 +82,7 @@ local function place(takes, reply)
         position_of(takes.start), ARDOUR.PluginInfo(), track, false)
       os.remove(path)
       local region = track:playlist():top_region_at(position_of(takes[number][1][1]))
+      if region:isnil() or not region:name():find("^Segue take") then return end  -- the import was cancelled
       region:set_length(Temporal.timecnt_t.from_ticks((reply.stop - takes.start) * Temporal.ticks_per_beat // TICKS))
       region:set_opaque(false)
       region:set_muted(number > 1)

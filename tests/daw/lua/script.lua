@@ -1,0 +1,21 @@
+-- Runs the installed script on the track "Clip". Headless Ardour has no editor, so an import is only written down.
+AudioEngine:set_backend("None (Dummy)", "", "")
+load_session(PROJECT, "project")
+local selected = Session:route_by_name("Clip"):to_track():playlist():region_list()
+local function nothing() end
+
+Editing, LuaDialog = {}, { ProgressWindow = function() return { done = nothing, progress = nothing } end }
+Editor = { get_selection = function() return { regions = { regionlist = function() return selected end } } end }
+function Editor:do_import(files, _, _, _, _, _, position, _, track)
+  local name = files:at(0):match("([^/]*)%.mid$")
+  assert(os.rename(files:at(0), PROJECT .. "/" .. name .. ".mid"))
+  local region = ARDOUR.RegionFactory.clone_region(selected:front(), true, false)
+  region:set_name(name)
+  track:playlist():add_region(region, position, 1, false, 0, 0, false)
+end
+function os.forkexec(...) os.execute('"' .. table.concat({ ... }, '" "') .. '" &') end
+ardour = nothing
+load(io.open(ACTION):read("a"))()
+factory()()
+Editor = nil
+Session:save_state("", false, false, false, false, false)
