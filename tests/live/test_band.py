@@ -83,6 +83,14 @@ def test_a_change_in_mid_bar_leaves_nothing_of_the_old_chord():
     assert {1} < late <= {1, 5, 8}
 
 
+def test_the_band_takes_a_late_chord_at_once():
+    play(engine := with_band("pop", "solo"), [(0, BAR - 1, pitch) for pitch in (48, 52, 55)], BAR + 1)
+    for pitch in (50, 53, 57):
+        engine.hear(note(PLAYER, pitch, 90), BAR + 1)
+    assert [m[1] % 12 for m in engine.advance(BAR + 1) if is_strike(m) and channel_of(m) == BASS] == [2]
+    assert [change[:2] for change in engine.capture.chords] == [(0, parse_chord("C")), (BAR, parse_chord("Dm"))]
+
+
 def test_segues_melody_swings_with_the_band_and_a_swung_tune_is_heard_in_eighths():
     play(engine := with_band("swing", "solo"), held_chords(8), 8 * BAR)
     offbeats = {round(start % BEAT) for start, *_ in part(engine, MELODY)}

@@ -38,12 +38,12 @@ class Backing:
         """Plan what is left of the bar's drums at `pulse`."""
         self._drums.add(self._seated(self._drummer(cue), cue.bar, drums=True), pulse)
 
-    def follow(self, cue: Cue, pulse: int, controls: Controls, melody_pitch: int, level: float) -> None:
+    def follow(self, cue: Cue, pulse: float, controls: Controls, melody_pitch: int, level: float) -> None:
         """Plan the others afresh from `pulse`. `level` is the player's velocity."""
         playing = self._seated(self._band(cue), cue.bar, drums=False)
         if self._voiced:
             playing.hits.extend(self._voiced.play(cue, pulse, controls, melody_pitch, level))
-        self._others.replace(playing, self._timeline.swung(pulse))
+        self._others.replace(playing, pulse)
 
     def due(self, pulse: float) -> list[tuple[float, bytes]]:
         return self.drums_due(pulse) + self._others.due(pulse)

@@ -44,6 +44,8 @@ class Capture:
         self.has_music |= channel_of(message) in (PLAYER, MELODY) and is_strike(message)
 
     def set_chord(self, pulse: int, chord: Chord | None, key: Key) -> None:
+        if self.chords and self.chords[-1][0] == pulse:
+            self.chords.pop()
         if chord != (self.chords[-1][1] if self.chords else None):
             self.chords.append((pulse, chord, key))
 

@@ -26,7 +26,7 @@ class Cueing:
         self._soft = False
 
     def covers(self, pulse: int) -> bool:
-        return self._cue is not None and pulse < self._cue.bar.end_pulse
+        return self._cue is not None and self._cue.bar.start_pulse <= pulse < self._cue.bar.end_pulse
 
     def open(self, pulse: int, number: int | None, joins_at: int, status: Status, level: float) -> Cue:
         """For the bar that holds `pulse`. Its `number` counts from the player's first; the band `joins_at` one."""
@@ -46,7 +46,9 @@ class Cueing:
         if cue is None or (self._given and (chord == before or self._songs_cues)):
             return None
         if not self._songs_cues:
-            past = (span._replace(end_pulse=min(span.end_pulse, pulse)) for span in cue.chords)
+            past = (
+                span._replace(end_pulse=min(span.end_pulse, pulse)) for span in cue.chords if span.start_pulse < pulse
+            )
             present = [ChordSpan(pulse, cue.bar.end_pulse, chord)] if chord else []
             cue = cue._replace(chords=(*past, *present), key=status.key or Key())
         self._given, self._cue = True, cue

@@ -87,6 +87,9 @@ class Engine:
                 return sent + self._play(self._backing.drums_due(pulse))
             sent += self._play((due, message) for message in self._take_step())
             self._open_bar()  # a step early, when nothing is waiting for it
+        last = self._step - 1
+        if self._cueing.covers(last * STEP_PULSES) and self._leader.catch_up(last, pulse, self.controls):
+            self._follow(last, pulse)
         return sent + self._play(self._backing.due(pulse))
 
     def stop(self) -> list[bytes]:
@@ -131,10 +134,14 @@ class Engine:
         step, pulse = self._step, self._step * STEP_PULSES
         self._step += 1
         token = self._leader.take_step(step, self._pulse, self.controls)
-        self.capture.set_chord(pulse, self.status.chord, self.status.key or Key())
-        if cue := self._cueing.changed(pulse, self.status):
-            self._backing.follow(cue, pulse, self.controls, self._leader.lowest_lately(step), self._level)
+        self._follow(step, self.timeline.swung(pulse))
         return self._sing(token, pulse)
+
+    def _follow(self, step: int, from_pulse: float) -> None:
+        """Tell the capture and the backing of `step`'s chord."""
+        self.capture.set_chord(step * STEP_PULSES, self.status.chord, self.status.key or Key())
+        if cue := self._cueing.changed(step * STEP_PULSES, self.status):
+            self._backing.follow(cue, from_pulse, self.controls, self._leader.lowest_lately(step), self._level)
 
     @property
     def _level(self) -> float:

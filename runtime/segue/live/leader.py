@@ -95,6 +95,19 @@ class Leader:
         self.status = Status(doing, self._key_ear.key, chord, expected, self._bars_left(step, doing))
         return int(history[step][MELODY]) if sings else REST
 
+    def catch_up(self, step: int, pulse: float, controls: Controls) -> bool:
+        """Take a held chord that was meant for `step`, and came just after it. Returns whether there was one."""
+        if self._mode != "solo" or self._settings.over_song or step < self._history.first_step:
+            return False
+        if self._held.chord(pulse, self._key_ear.key or Key()) == self._heard_chord:
+            return False
+        if self._timeline.nearest_step(pulse) != step:
+            return False
+        doing, chord = self._over_held_chords(step, pulse, controls)
+        self._history[step][HARMONY] = ALL.chord_token(chord) if chord else REST
+        self.status = Status(doing, self._key_ear.key, chord)
+        return True
+
     def prepare(self, step: int, controls: Controls, *, near: bool) -> None:
         """A small piece of work ahead of `step`. When that is a beat and `near`, only what will speed its chord."""
         if step <= self._history.first_step:

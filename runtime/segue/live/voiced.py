@@ -19,7 +19,7 @@ class Voiced:
         self._timeline, self._with_bass = timeline, with_bass
         self._hand: tuple[int, ...] = ()
 
-    def play(self, cue: Cue, pulse: int, controls: Controls, melody_pitch: int, level: float) -> Iterator[Hit]:
+    def play(self, cue: Cue, pulse: float, controls: Controls, melody_pitch: int, level: float) -> Iterator[Hit]:
         """The cue's chords from `pulse` on, voiced under `melody_pitch`."""
         bar, block = cue.bar, controls.voicing == "block"
         for span in (span for span in cue.chords if span.end_pulse > pulse):
