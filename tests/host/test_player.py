@@ -7,13 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from segue.music.clip import Tempo
-from segue_host import SAMPLE_RATE, Rack, Strip, Studio
+from segue.midi.messages import PROGRAM
+from segue.music.clip import CHORDS_TRACK, Tempo
+from segue_host import SAMPLE_RATE, Music, Player, Plugin, Rack, Strip, Studio
 from segue_host.audio import Limiter
+from segue_host.sounds.soundfont import Setting
+from segue_host.sounds.waves import read_sample
 from tests.support.listening import between, clip, level_at, loudest_pitch, on_melody, plugin, sounding, track
 from tests.support.null_sink import null_sink
 from tests.support.plugins import CRASH
 from tests.support.screen import running, wait_for
+from tests.support.soundfonts import sine_font
 
 # 110 whole cycles of the Probe's cosine, so that a perfect loop of it is one unbroken tone. It ends in mid-block.
 TURN = clip(track((0, 0.25, 69)))
@@ -131,6 +135,30 @@ def test_an_audition_sounds_at_once_and_leaves_the_playhead_alone(start, probed)
         player.play()
         player.audition(0, [65], 100)
         assert level_at(listen(0.7), 65) > 0.05 and player.playing
+
+
+def test_a_part_that_a_take_adds_gets_its_program_though_the_playhead_jumps(start, studio, tmp_path):
+    (font := tmp_path / "two.sf2").write_bytes(
+        sine_font({("Low", 0, 0): [{}], ("High", 0, 1): [{Setting.SEMITONES: 12}]})
+    )
+    tune, added = track((0, 9, 50)), track((0, 9, 69), name=CHORDS_TRACK, channel=1, events=[(0, PROGRAM, 1)])
+    take = Music.of(clip(tune, added))
+    with start(clip(tune), studio, Rack(melody=Strip(mute=True), chords=Strip(Plugin(font)))) as (player, listen):
+        listen(0.1)
+        player.set_song(take)
+        player.seek(1000)
+        wait_for(lambda: not player.loading, "the new strip")
+        assert loudest_pitch(between(listen(1), 0.6, 1)) == pytest.approx(81, abs=0.05)
+
+
+def test_the_samples_at_the_playhead_are_read_before_play_is_pressed(studio, tmp_path):
+    (font := tmp_path / "one.sf2").write_bytes(sine_font({("Sine", 0, 0): [{}]}))
+    before = read_sample.cache_info().misses
+    with Player(studio) as player:
+        player.set_rack(on_melody(Plugin(font)))
+        player.set_song(clip(track((5, 6, 60))))
+        player.seek(5000)
+        wait_for(lambda: read_sample.cache_info().misses > before, "the sample to be read")
 
 
 def test_the_music_goes_on_when_a_plugin_crashes(start, forgiving_studio, notices):

@@ -40,7 +40,7 @@ class Card:
 def start(monkeypatch):
     card = Card()
     monkeypatch.setattr(playing, "open_output", card.open)
-    monkeypatch.setattr(playing, "time", SimpleNamespace(monotonic=lambda: card.now))
+    monkeypatch.setattr("segue_host.playback.run.time", SimpleNamespace(monotonic=lambda: card.now))
 
     @contextmanager
     def start(song, studio, rack, loop=None):

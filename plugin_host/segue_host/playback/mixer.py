@@ -119,6 +119,11 @@ class Mixer:
                 coming[strip] = strip.start(messages, block.frames, block.timeline, self.cancel)
         return partial(self._mix, block.frames, block.timeline, coming)
 
+    def rehearse(self, block: Block) -> None:
+        """Nothing sounds, but the block will cost less when it is played."""
+        for name, strip in self._strips.items():
+            strip.rehearse(block.messages.get(name, []), block.frames)
+
     def release(self) -> None:
         """Let go of every note and pedal. Tails ring on."""
         with self._playing:

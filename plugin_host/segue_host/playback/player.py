@@ -1,10 +1,7 @@
 """Plays a song through a rack as a DAW does: a thread mixes a little ahead, and the sound card takes from it."""
 
-import time
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 from typing import Any, NamedTuple, Self
 
@@ -21,15 +18,16 @@ from segue_host.playback.devices import Output, open_output
 from segue_host.playback.loudness import trim
 from segue_host.playback.mixer import Mixer
 from segue_host.playback.render import MAX_TAIL_FRAMES
+from segue_host.playback.run import DEVICE_FRAMES, Run
 from segue_host.playback.score import Cursor, Music, Score
 from segue_host.studio import Playable, Studio
 
-DEVICE_FRAMES = 512
 DEVICE_LATENCY_SECONDS = 0.06
 _BLOCK_FRAMES = 4 * DEVICE_FRAMES
 _AHEAD_BLOCKS, _MAX_AHEAD_BLOCKS = 4, 32  # 0.19 s, doubled whenever the sound card runs dry
+_NO_MUSIC = Music(Clip("", 480, 0))
 _AUDITION_PIECES = 3
-_FADE_OUT = ramp(1, 0, DEVICE_FRAMES)
+_REHEARSED_FRAMES = SAMPLE_RATE // 4
 _FADE_IN = np.minimum(ramp(0, _BLOCK_FRAMES / Limiter.LATENCY, _BLOCK_FRAMES), 1)  # over before the first note sounds
 
 
@@ -42,30 +40,6 @@ class _Setup(NamedTuple):
         return with_stand_ins(self.parts)
 
 
-class _Mark(NamedTuple):
-    """From `played` frames into a run, the sound is `score`'s from `frame` on."""
-
-    played: int
-    score: Score
-    frame: int
-    last_frame: int  # the playhead waits here while the tail rings
-
-
-@dataclass(eq=False)
-class _Run:
-    """Unbroken sound, from a press of play or a seek. Loops and changes of take happen within it."""
-
-    tick: float
-    rolling: bool = True  # otherwise the song stands still, and only auditions sound
-    pieces: deque[Audio] = field(default_factory=deque)  # of DEVICE_FRAMES each
-    marks: deque[_Mark] = field(default_factory=lambda: deque(maxlen=512))
-    mixed: int = 0
-    taken: int = 0
-    heard: tuple[int, float] | None = None  # a frame of the run, and when it leaves the speakers
-    starved: bool = False
-    complete: bool = False
-
-
 class Player:
     """Positions are in the ticks of the present song. No method waits for a plugin."""
 
@@ -73,12 +47,12 @@ class Player:
         self._studio, self._device = studio, device
         self._mixer = Mixer(studio.pool)
         self._changed = Condition()
-        self._music = Music(Clip("", 480, 0))
+        self._music = _NO_MUSIC
         self._audition = Audition()
         self._loop: tuple[int, int] | None = None
         self._tick = 0.0  # while paused
-        self._run: _Run | None = None
-        self._sounding: _Run | None = None  # the callback's own, to fade out a run that was cut
+        self._run: Run | None = None
+        self._sounding: Run | None = None  # the callback's own, to fade out a run that was cut
         self._setup = _Setup(Rack(), ())
         self._loaded: _Setup | None = None
         self._ready = False  # whether there is a rack to play through
@@ -97,7 +71,7 @@ class Player:
     @property
     def playing(self) -> bool:
         """Turns false after the song's tail, or if the device goes away."""
-        return bool((run := self._run) and run.rolling and (run.pieces or not run.complete) and self._is_open)
+        return bool((run := self._run) and run.under_way and self._is_open)
 
     @property
     def _is_open(self) -> bool:
@@ -106,7 +80,7 @@ class Player:
     @property
     def device_lost(self) -> bool:
         """Whether playing has stopped because the device went away."""
-        return bool((run := self._run) and run.rolling and (run.pieces or not run.complete) and not self._is_open)
+        return bool((run := self._run) and run.under_way and not self._is_open)
 
     @property
     def loading(self) -> bool:
@@ -117,15 +91,7 @@ class Player:
         """The tick that is leaving the speakers now."""
         with self._changed:
             run = self._run
-            if run is None or run.heard is None or not run.rolling:
-                return run.tick if run else self._tick
-            frame, when = run.heard
-            played = min(frame + (time.monotonic() - when) * SAMPLE_RATE, run.taken) - self._mixer.latency
-            mark = next((mark for mark in reversed(run.marks) if mark.played <= played), None)
-            if mark is None:
-                return run.tick
-            tick = mark.score.tick_at(min(mark.frame + played - mark.played, mark.last_frame))
-            return tick * self._music.clip.ticks_per_quarter / mark.score.clip.ticks_per_quarter
+            return run.playhead(self._mixer.latency, self._music.clip.ticks_per_quarter) if run else self._tick
 
     def set_song(self, song: Playable) -> None:
         """While playing, the new song takes over at the same beat, and notes that both share ring on."""
@@ -138,6 +104,7 @@ class Player:
                 self._run.tick *= scale
             if self._loop:
                 self._loop = (round(self._loop[0] * scale), round(self._loop[1] * scale))
+            self._changed.notify_all()
 
     def set_rack(self, rack: Rack) -> None:
         """Plugins load in the background. Whatever is playing plays on until they have."""
@@ -167,7 +134,7 @@ class Player:
         self.pause()
         self._open_stream()
         with self._changed:
-            self._run = _Run(self._tick if self._tick < self._music.clip.end_tick - 1 else 0.0)
+            self._run = Run(self._tick if self._tick < self._music.clip.end_tick - 1 else 0.0)
             self._wake()
 
     def audition(self, part: int | Role, pitches: Sequence[int], velocity: int) -> None:
@@ -177,7 +144,7 @@ class Player:
             self._audition.ask(part, pitches, velocity)
             if not self._run or self._run.complete:
                 self._tick = self.playhead
-                self._run = _Run(self._tick, rolling=False)
+                self._run = Run(self._tick, rolling=False)
             self._wake()
 
     def pause(self) -> None:
@@ -187,7 +154,7 @@ class Player:
     def seek(self, tick: float) -> None:
         with self._changed:
             self._tick = max(float(tick), 0.0)
-            self._run = _Run(self._tick) if self.playing else None
+            self._run = Run(self._tick) if self.playing else None
             self._changed.notify_all()
 
     def close(self) -> None:
@@ -253,14 +220,18 @@ class Player:
                 self._changed.notify_all()
 
     def _feed(self) -> None:
-        cursor = Cursor(Score(self._music))
-        while True:
+        cursor, rehearsed = Cursor(Score(_NO_MUSIC)), None
+        while not self._closed.is_set():
             with self._changed:
-                self._changed.wait_for(
-                    lambda: self._closed.is_set() or (self._ready and self._run and not self._run.complete)
-                )
-                if self._closed.is_set() or (run := self._run) is None:
-                    return
+                run, cue = self._run, (id(self._music), self._tick, self._loaded)
+                if not self._ready or (run.complete if run else cue == rehearsed):
+                    if not self._closed.is_set():
+                        self._changed.wait()
+                    continue
+            if run is None:
+                cursor, rehearsed = Cursor(self._score(cursor.score)), cue
+                self._rehearse(cursor.score)
+                continue
             with self._reporting():
                 try:
                     (self._mix if run.rolling else self._mix_auditions)(run, cursor)
@@ -270,9 +241,25 @@ class Player:
                     cursor = Cursor(cursor.score)
                     self._mixer.clear()
 
-    def _mix(self, run: _Run, cursor: Cursor) -> None:
+    def _score(self, earlier: Score) -> Score:
+        """Of the newest song whose parts all have their strips."""
+        music, loaded = self._music, self._loaded
+        if music is earlier.music or not (loaded and loaded.parts == music.parts):
+            return earlier
+        score = Score(music, earlier)
+        self._mixer.trim = trim(score)
+        return score
+
+    def _rehearse(self, score: Score) -> None:
+        """While paused, get the samples at the playhead ready, so that playing starts at once."""
+        cursor = Cursor(score)
+        cursor.move(score, score.frame_at(self._tick))
+        cursor.advance(_REHEARSED_FRAMES)
+        self._mixer.rehearse(cursor.take())
+
+    def _mix(self, run: Run, cursor: Cursor) -> None:
         """Keep `run` supplied until it ends or is replaced."""
-        score, quiet_frames = cursor.score, 0
+        loaded, quiet_frames = None, 0
         while self._run is run:
             with self._changed:
                 if run.starved:
@@ -281,27 +268,25 @@ class Player:
                 if missing <= 0:
                     self._changed.wait(DEVICE_FRAMES / SAMPLE_RATE)
                     continue
-                loop, tick = self._loop, run.tick
-                music = score.music if run.mixed and not self._has_strips() else self._music
-            if run.mixed:
-                tick = score.tick_at(cursor.frame) * music.clip.ticks_per_quarter / score.clip.ticks_per_quarter
-            if music is not score.music or not run.mixed:
-                score = score if music is score.music else Score(music, score)
-                cursor.move(score, score.frame_at(tick))
-                self._mixer.trim = trim(score)
+                loop, first_quarter = self._loop, run.tick / self._music.clip.ticks_per_quarter
+            score = self._score(cursor.score)
+            if score is not cursor.score or not run.mixed:
+                quarter = cursor.score.transport(cursor.frame).quarters if run.mixed else first_quarter
+                cursor.move(score, score.frame_at(quarter * score.clip.ticks_per_quarter))
+            if loaded is not self._loaded:
+                loaded = self._loaded
+                cursor.repeat_controls()
             frames = _BLOCK_FRAMES * (missing if run.mixed else 1)  # larger blocks catch up faster
-            self._advance(run, cursor, frames, loop)
+            run.advance(cursor, frames, loop)
             audio = self._play(cursor.take(), score)
-            audio = audio if run.mixed else audio * _FADE_IN
-            run.pieces.extend(audio[:, start : start + DEVICE_FRAMES] for start in range(0, frames, DEVICE_FRAMES))
-            run.mixed += frames
+            run.add(audio if run.mixed else audio * _FADE_IN)
             past_end = cursor.frame - score.end_frame
             quiet_frames = quiet_frames + frames if past_end > 0 and peak(audio) < 10 * SILENCE else 0
             if not loop and (quiet_frames > self._mixer.latency + _BLOCK_FRAMES or past_end > MAX_TAIL_FRAMES):
                 self._mixer.warn_of_silence()
                 break
 
-    def _mix_auditions(self, run: _Run, cursor: Cursor) -> None:
+    def _mix_auditions(self, run: Run, cursor: Cursor) -> None:
         """In small blocks and hardly ahead, so that each sounds at once. Ends when the last has died away."""
         quiet_frames = 0
         while self._run is run:
@@ -312,44 +297,23 @@ class Player:
                 if len(run.pieces) >= _AUDITION_PIECES:
                     self._changed.wait(DEVICE_FRAMES / SAMPLE_RATE / 2)
                     continue
-            if self._music is not cursor.score.music:
-                cursor.score = Score(self._music, cursor.score)
-                self._mixer.trim = trim(cursor.score)
-            standing = cursor.score.transport(cursor.score.frame_at(run.tick))._replace(playing=False)
-            run.pieces.append(audio := self._play(Block(DEVICE_FRAMES, {}, [(0, standing)]), cursor.score))
+            score = cursor.score = self._score(cursor.score)
+            standing = score.transport(score.frame_at(run.tick))._replace(playing=False)
+            run.add(audio := self._play(Block(DEVICE_FRAMES, {}, [(0, standing)]), score))
             quiet_frames = quiet_frames + DEVICE_FRAMES if peak(audio) < 10 * SILENCE else 0
-
-    def _has_strips(self) -> bool:
-        return self._loaded is not None and self._loaded.parts == self._music.parts
 
     def _play(self, block: Block, score: Score) -> Audio:
         self._audition.add_to(block, score)
         return self._mixer.play(block)
 
-    def _advance(self, run: _Run, cursor: Cursor, frames: int, loop: tuple[int, int] | None) -> None:
-        """The loop turns within a block, at its exact frame, and tails carry over it."""
-        score, done = cursor.score, 0
-        start, end = (score.frame_at(loop[0]), score.frame_at(loop[1])) if loop else (0, 0)
-        end = max(end, start + DEVICE_FRAMES)
-        while done < frames:
-            if loop and cursor.frame >= end:
-                cursor.move(score, start)
-            count = min(frames - done, end - cursor.frame) if loop else frames - done
-            with self._changed:
-                run.marks.append(_Mark(run.mixed + done, score, cursor.frame, max(score.end_frame, end)))
-            cursor.advance(count)
-            done += count
-
-    def _fill(self, out: Any, frames: int, clock: Any, _status: Any) -> None:
+    def _fill(self, out: Any, _frames: int, clock: Any, _status: Any) -> None:
         """The sound card's callback. It takes no lock and only copies."""
         run, cut, self._sounding = self._run, self._sounding, self._run
         out.fill(0)
         if cut and cut is not run and cut.pieces and cut.taken:
-            out[:] = (cut.pieces[0] * _FADE_OUT).T
+            out[:] = cut.faded_out().T
         elif run and run.pieces:
-            out[:] = run.pieces.popleft().T
             wait = clock.outputBufferDacTime - clock.currentTime
-            run.heard = (run.taken, time.monotonic() + (wait if 0 < wait < 2 else DEVICE_LATENCY_SECONDS))
-            run.taken += frames
+            out[:] = run.take(wait if 0 < wait < 2 else DEVICE_LATENCY_SECONDS).T
         elif run and run.taken > _BLOCK_FRAMES and not run.complete:
             run.starved = True

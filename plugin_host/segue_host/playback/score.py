@@ -259,6 +259,11 @@ class Cursor:
                 held[strike] = last
         self.score, self.frame, self._held, self._controls = score, frame, held, controls
 
+    def repeat_controls(self) -> None:
+        """For an instrument that has only just been loaded."""
+        for control, value in self._controls.items():
+            self._send(*control, value)
+
     def take(self) -> Block:
         """End the block."""
         block, self._block = self._block, Block(0, defaultdict(list), [])

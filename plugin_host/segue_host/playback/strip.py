@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from threading import Event
 
@@ -120,6 +121,10 @@ class LoadedStrip:
         if isinstance(left, float) and isinstance(right, float) and left == right:
             return audio if left == 1 else audio * np.float32(left)
         return np.array([audio[0] * left, audio[-1] * right])
+
+    def rehearse(self, messages: list[Message], frames: int) -> None:
+        with suppress(SegueError):  # playing will tell of it
+            Synth(self._synth.role, self._synth.sound).play([] if self.plugin else messages, frames)
 
     def release(self) -> None:
         self._synth.release()
