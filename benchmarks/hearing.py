@@ -1,67 +1,118 @@
-"""How well Segue hears: python -m benchmarks.hearing, with SEGUE_CORPORA and SEGUE_TEST_MIDI set."""
+"""How well Segue hears: python -m benchmarks.hearing [--split test] [TABLE ...].
 
-from collections.abc import Iterator
+It needs SEGUE_CORPORA and SEGUE_TEST_MIDI.
+"""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 import numpy as np
 
-from segue.hearing import hear
+from benchmarks.takes import excerpts, is_heard_right
+from segue.errors import SegueError
+from segue.hearing import find_parts, hear
 from segue.hearing.key import find_key
-from segue.music.clip import Clip, Track
+from segue.hearing.notes import CHANNELS
+from segue.music.clip import Clip, Note, Track
 from segue.music.sheet import LeadSheet
 from segue.music.theory import PULSES_PER_QUARTER, QUALITIES
 from tools.fit_hearing.arranging import any_backing, played
 from tools.fit_hearing.material import (
-    arrangements,
+    MELODY,
+    band_songs,
+    corrected_songs,
+    drum_takes,
     folk_downbeat_tick,
     folk_files,
     folk_sheets,
     labelled_beats,
+    mma_grooves,
+    players,
     pop_sheets,
+    pop_songs,
 )
 
+Rows = Iterator[tuple[str, ...]]
 MAJOR, MINOR = QUALITIES[""], QUALITIES["m"]
 
 
-def melody_track(clip: Clip) -> tuple[int, int]:
+def share(results: Iterable[object]) -> str:
+    found = list(map(bool, results))
+    return f"{np.mean(found):.1%} of {len(found):,}"
+
+
+def pooled(fractions: Iterable[tuple[int, int]]) -> str:
+    right, count = np.sum(list(fractions), axis=0)
+    return f"{right / count:.1%}"
+
+
+def unnamed(clip: Clip) -> Clip:
+    return replace(clip, tracks=tuple(replace(track, name="") for track in clip.tracks))
+
+
+def finds_melody_track(clip: Clip) -> bool:
     """With the names removed and the tracks shuffled."""
-    tracks = Random(clip.name).sample(clip.tracks, len(clip.tracks))
-    song = hear(replace(clip, tracks=tuple(replace(track, name="") for track in tracks)))
-    return [song.parts[index].name for index in song.playing("melody")] == ["MELODY"], 1
+    shuffled = replace(clip, tracks=tuple(Random(clip.name).sample(clip.tracks, len(clip.tracks))))
+    _, parts = find_parts(unnamed(shuffled))
+    return [shuffled.tracks[part.track].name for part in parts if part.role == "melody"] == ["MELODY"]
 
 
-def melody_notes(clip: Clip, velocity: int | None = None) -> tuple[int, int]:
+def melody_notes(clip: Clip, track: int = MELODY, velocity: int | None = None) -> tuple[int, int]:
     """F1 as a fraction, with every note on one track and channel."""
-    notes = [
-        (note._replace(channel=0, velocity=velocity or note.velocity), track.name == "MELODY")
-        for track in clip.tracks
-        for note in track.notes
-    ]
-    song = hear(replace(clip, tracks=(Track("", tuple(sorted(note for note, _ in notes))),)))
-    true, found = {note for note, sung in notes if sung}, {note.played for note in song.notes(*song.playing("melody"))}
+    tracks = [[note._replace(channel=0, velocity=velocity or note.velocity) for note in t.notes] for t in clip.tracks]
+    labelled, parts = find_parts(replace(clip, tracks=(Track("", tuple(sorted(n for t in tracks for n in t))),)))
+    true, found = set(tracks[track]), {n.played for n in labelled.tracks[0].notes if parts[n.part].role == "melody"}
     return 2 * len(true & found), len(true) + len(found)
-
-
-def loop_melody_notes(sheet: LeadSheet) -> tuple[int, int]:
-    """Eight bars over a made-up accompaniment, all on one track."""
-    part = opening(sheet)
-    random = Random(len(sheet.melody))
-    clip = played(part, [list(part.melody), any_backing(part, random)], random)
-    return melody_notes(replace(clip, tracks=(replace(clip.tracks[0], name="MELODY"), clip.tracks[1])))
-
-
-def heard_without_melody(sheet: LeadSheet) -> bool:
-    """The same accompaniment by itself."""
-    part = opening(sheet)
-    random = Random(len(sheet.melody))
-    return not hear(played(part, [any_backing(part, random)], random)).sheet.melody
 
 
 def opening(sheet: LeadSheet) -> LeadSheet:
     first = sheet.melody[0].start_pulse // sheet.bars[0].end_pulse
     return sheet.excerpt(first, first + 8)
+
+
+def has_melody(clip: Clip) -> bool:
+    return any(part.role == "melody" for part in find_parts(clip)[1])
+
+
+def alone(notes: Iterable[Note], clip: Clip) -> Clip:
+    """On channel 1, with no name and no program."""
+    return replace(clip, tracks=(Track("", tuple(note._replace(channel=0) for note in notes)),))
+
+
+def is_drums(clip: Clip) -> bool:
+    return find_parts(clip)[1][0].role == "drums"
+
+
+def band_tracks(split: str, kits: bool) -> Iterator[Clip]:
+    for clip in band_songs(split):
+        for player in (player for player in players(clip) if player.is_kit == kits):
+            track, channel = divmod(int(player.notes.source[0]), CHANNELS)
+            yield alone((note for note in clip.tracks[track].notes if note.channel == channel), clip)
+
+
+def role_rows(split: str) -> Rows:
+    songs = [song.clip for song in pop_songs(split)]
+    yield "Melody track of a pop song, with names removed", share(map(finds_melody_track, songs))
+    yield "Its melody notes, with the tracks merged (F1)", pooled(map(melody_notes, songs))
+    yield "The same with one velocity for all notes (F1)", pooled(melody_notes(clip, velocity=90) for clip in songs)
+    tunes = list(map(opening, pop_sheets(split) + folk_sheets(split)))
+    loops = [played(tune, [[*tune.melody], any_backing(tune, Random(n))], Random(n)) for n, tune in enumerate(tunes)]
+    yield "Melody notes over a made-up backing on one track (F1)", pooled(melody_notes(loop, 0) for loop in loops)
+    lines = [alone(loop.tracks[0].notes, loop) for loop in loops]
+    yield "Eight bars of a tune alone are a melody", share(map(has_melody, lines))
+    low = (alone((n._replace(pitch=n.pitch - 21) for n in line.tracks[0].notes), line) for line in lines)
+    yield "The same, 21 semitones lower", share(map(has_melody, low))
+    yield "An unnamed MMA groove has no melody", share(not has_melody(unnamed(clip)) for clip in mma_grooves("valid"))
+    for kind in ("beat", "fill"):
+        takes = (
+            alone(sorted(n for track in take.tracks for n in track.notes), take) for take in drum_takes(split, kind)
+        )
+        yield f"A drummer's {kind}, unnamed on channel 1, is drums", share(map(is_drums, takes))
+    yield "So is a band's drum track", share(map(is_drums, band_tracks(split, kits=True)))
+    yield "A band's pitched track is taken for drums", share(map(is_drums, band_tracks(split, kits=False)))
 
 
 def chord_beats(clip: Clip) -> tuple[int, int]:
@@ -72,57 +123,61 @@ def chord_beats(clip: Clip) -> tuple[int, int]:
     beats = [(tick, chord) for tick, chord in beats if QUALITIES[chord.quality][:3] in (MAJOR, MINOR)]
     found = (heard.get(int(song.tick_to_pulse(tick))) for tick, _ in beats)
     pairs = zip(found, beats, strict=True)
-    return sum(bool(one and one.pitch_classes[:2] == true.pitch_classes[:2]) for one, (_, true) in pairs), len(beats)
+    return sum(
+        bool(a and (a.root, QUALITIES[a.quality][1]) == (b.root, QUALITIES[b.quality][1])) for a, (_, b) in pairs
+    ), len(beats)
 
 
-def arrangement_rows() -> Iterator[tuple[str, ...]]:
-    for title, kind, measure, goal in (
-        ("Melody track", "melody", melody_track, "98%"),
-        ("Melody notes, tracks merged (F1)", "melody", melody_notes, "85%"),
-        ("The same with one velocity for all notes (F1)", "melody", partial(melody_notes, velocity=90), ""),
-        ("Root and third of the chord", "chords", chord_beats, "94%"),
+def harmony_rows(split: str) -> Rows:
+    yield "Root and third of a pop piano's chords, by beats", pooled(map(chord_beats, corrected_songs(split).values()))
+    for name, sheets in (("pop", pop_sheets(split)), ("folk", folk_sheets(split))):
+        keys = [(find_key(tune.melody, tune.chords), tune.key) for tune in map(opening, sheets)]
+        yield f"Key signature, from eight bars of {name}", share(a.major_tonic == b.major_tonic for a, b in keys)
+        for mode in ("major", "minor"):
+            right = ((a.tonic, a.minor) == (b.tonic, b.minor) for a, b in keys if b.mode == mode)
+            yield f"Its tonic and third, when the whole song is {mode}", share(right)
+
+
+def stays(clips: Iterable[Clip]) -> Iterator[bool]:
+    for clip in clips:
+        with suppress(SegueError):
+            yield not hear(clip).free_time
+
+
+def finds_downbeat(clip: Clip, tracks: slice) -> bool:
+    song, meter = hear(replace(clip, tracks=clip.tracks[tracks])), clip.meters[0].meter
+    late = (folk_downbeat_tick(clip) - song.origin_tick) * PULSES_PER_QUARTER / clip.ticks_per_quarter
+    return round(late) % meter.bar_pulses == 0
+
+
+def time_rows(split: str) -> Rows:
+    for title, drift, looseness in (
+        ("Bars and tempo of eight bars of pop, saved at a wrong tempo", 0, 0),
+        ("The same, drifting by a tenth", 0.1, 0),
+        ("The same, with each note 15 ms astray too", 0.1, 0.015),
     ):
-        fitted, held = (np.sum([measure(c) for c in arrangements(kind, out)], axis=0) for out in (False, True))
-        yield title, *(f"{right / count:.1%}" for right, count in (held, fitted + held)), goal
+        right = [(is_heard_right(excerpt), excerpt.confirmed) for excerpt in excerpts(split, drift, looseness)]
+        yield title, f"{share(ok for ok, _ in right)}; {share(ok for ok, confirmed in right if confirmed)} confirmed"
+    on_grid = [*band_songs(split), *mma_grooves("valid"), *corrected_songs(split).values(), *folk_files(split)]
+    yield "A file that is on its grid stays there", share(stays(on_grid))
+    for name, tracks in (("with its chords", slice(1, 3)), ("alone", slice(1, 2))):
+        right = (finds_downbeat(clip, tracks) for clip in folk_files(split))
+        yield f"Downbeat of a folk tune that starts on its pickup, {name}", share(right)
 
 
-def tune_rows() -> Iterator[tuple[str, ...]]:
-    parts = ((1, 0), (0, 1), (1, 1))
-    for name, sheets in (("pop", pop_sheets("valid")), ("folk", folk_sheets("valid"))):
-        clips = list(map(opening, sheets))
-        right, count = np.sum(list(map(loop_melody_notes, sheets)), axis=0)
-        yield f"Melody notes, 8 bars of {name} on one track (F1)", "", "", f"{right / count:.0%}"
-        yield (
-            f"No melody heard in its backing alone, {name}",
-            "",
-            f"{np.mean([*map(heard_without_melody, sheets)]):.0%}",
-            "",
-        )
-        keys = [[(find_key(c.melody * melody, c.chords * chords), c.key) for c in clips] for melody, chords in parts]
-        yield f"Key signature, 8 bars of {name}", *(f"{np.mean([a.scale == b.scale for a, b in k]):.0%}" for k in keys)
-        yield f"Key and mode, 8 bars of {name}", *(f"{np.mean([a == b for a, b in k]):.0%}" for k in keys)
-    for title, named in (("Downbeat of a whole folk tune", True), ("Its meter too, with none in the file", False)):
-        scores = []
-        for melody, chords in parts:
-            right = []
-            for clip in folk_files("valid"):
-                meter = clip.meters[0].meter
-                if named or meter in ((4, 4), (3, 4), (6, 8)):
-                    tracks = clip.tracks[1:2] * melody + clip.tracks[2:] * chords
-                    song = hear(replace(clip, tracks=tracks, meters=clip.meters * named))
-                    late = (folk_downbeat_tick(clip) - song.origin_tick) * PULSES_PER_QUARTER / clip.ticks_per_quarter
-                    right.append(round(late) % meter.bar_pulses == 0 and song.sheet.bars[0].meter == meter)
-            scores.append(f"{np.mean(right):.0%}")
-        yield title, *scores
-
-
-def print_table(heads: tuple[str, ...], rows: Iterator[tuple[str, ...]]) -> None:
+def print_table(heads: tuple[str, ...], rows: Rows) -> None:
     print("| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
     for row in rows:
         print("| " + " | ".join(row) + " |", flush=True)
     print()
 
 
+TABLES = {"time": time_rows, "roles": role_rows, "harmony": harmony_rows}
+
 if __name__ == "__main__":
-    print_table(("POP909 arrangements", "30 songs held out", "All 91", "Goal"), arrangement_rows())
-    print_table(("Validation tunes", "Melody", "Chords", "Both"), tune_rows())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("valid", "test"), default="valid")
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
+    args = parser.parse_args()
+    for table in args.tables or TABLES:
+        print_table((table.capitalize(), "Right"), TABLES[table](args.split))

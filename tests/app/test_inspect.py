@@ -32,9 +32,9 @@ def test_the_report(waltz, capsys):
         "Length    2 bars and a pickup, 0:06",
         "Downbeat  1 quarter note into the file",
         "Melody    3 notes, C5 to F5",
-        "Track 2   Flute: melody, 3 notes",
-        "Track 3   accompaniment, 6 notes",
-        "Track 4   Kit: drums, 1 note",
+        "Part 1    Flute: melody, 3 notes on track 2",
+        "Part 2    Track 3: chords, 6 notes on track 3",
+        "Part 3    Kit: drums, 1 note on track 4",
         "Chords",
         "       1  | Bb | F  |",
     ]
@@ -45,6 +45,15 @@ def test_json(waltz, capsys):
     facts = json.loads(capsys.readouterr().out)
     assert facts["melody"][0] == {"start": 2, "end": 3, "pitch": 72}
     assert facts["chords"] == [{"start": 3, "end": 6, "symbol": "Bb"}, {"start": 6, "end": 9, "symbol": "F"}]
+
+
+def test_roles_are_set_by_name_or_number(waltz, capsys):
+    assert main(["inspect", waltz, "--json", "--role", "flute=Other", "--role", "3 = alone"]) == 0
+    assert [part["role"] for part in json.loads(capsys.readouterr().out)["parts"]] == ["other", "chords", "alone"]
+    assert main(["inspect", waltz, "--role", "Oboe=bass"]) == 1
+    assert (
+        capsys.readouterr().err == "segue: waltz.mid has no part 'Oboe'. `segue inspect` lists its parts by number.\n"
+    )
 
 
 def test_a_file_that_is_not_midi(tmp_path, capsys):

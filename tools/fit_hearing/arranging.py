@@ -5,12 +5,15 @@ from dataclasses import replace
 from itertools import cycle, pairwise
 from random import Random
 
+from segue.hearing.notes import Notes
 from segue.music.clip import Clip, MeterChange, Note, Track
 from segue.music.sheet import Bar, LeadSheet
 from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord
+from tools.fit_hearing.material import folk_sheets, pop_sheets
 
 TICKS_PER_PULSE = 40
 Stroke = tuple[float, float, int]  # start and end in pulses, and pitch
+HEARD_QUALITIES = ("", "m", "7", "maj7", "m7", "dim", "m7b5", "sus2", "sus4", "aug", "dim7", "7sus4", "6", "m6")
 PATTERNS = ("held", "held", "held", "pulse", "stabs", "arpeggio", "arpeggio", "oom-pah")
 
 
@@ -24,7 +27,7 @@ def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
         richer = {"": ("maj7", "7"), "m": ("m7",), "dim": ("m7b5",)}.get(chord.quality, ())
         fitting = [name for name in richer if set(Chord(chord.root, name).pitch_classes) <= set(sheet.key.scale)]
         if random.random() < 0.05 * bool(sevenths):
-            return Chord(chord.root, random.choice([name for name in QUALITIES if "6" not in name]))
+            return Chord(chord.root, random.choice([name for name in HEARD_QUALITIES if "6" not in name]))
         return Chord(chord.root, fitting[0]) if fitting and random.random() < sevenths else chord
 
     return replace(
@@ -32,6 +35,22 @@ def any_excerpt(sheet: LeadSheet, random: Random) -> LeadSheet:
         melody=tuple(note._replace(pitch=note.pitch + shift) for note in part.melody),
         chords=tuple(span._replace(chord=coloured(span.chord).transposed(shift)) for span in part.chords),
     )
+
+
+def loops(random: Random, count: int) -> Iterator[LeadSheet]:
+    """Excerpts of the training tunes, each with a melody and chords."""
+    sheets = pop_sheets("train") + folk_sheets("train")
+    while count:
+        sheet = any_excerpt(random.choice(sheets), random)
+        if len(sheet.melody) > 3 and sheet.chords:
+            count -= 1
+            yield sheet
+
+
+def any_stretch(notes: Notes, random: Random, quarters: Sequence[int]) -> Notes:
+    """From a bar of 4/4 in which something is played."""
+    start = notes.start[random.randrange(len(notes))] // (4 * PULSES_PER_QUARTER) * 4 * PULSES_PER_QUARTER - 1
+    return notes[(notes.start >= start) & (notes.start < start + 1 + random.choice(quarters) * PULSES_PER_QUARTER)]
 
 
 def _by_bar(sheet: LeadSheet, step_pulses: int) -> Iterator[tuple[Chord, Bar, list[tuple[int, int]]]]:
@@ -85,6 +104,62 @@ def bass_line(sheet: LeadSheet, random: Random) -> list[Stroke]:
         for chord, _, steps in _by_bar(sheet, step)
         for (start, end), place in zip(steps, cycle(figure))
     ]
+
+
+def walking_bass(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    """A note on every beat: up the chord to its sixth, or to a step from the next root."""
+    lowest, boogie, strokes = random.randint(28, 38), random.random() < 0.5, list[Stroke]()
+    pieces = list(_by_bar(sheet, sheet.bars[0].meter.beat_pulses))
+    for (chord, _, steps), (following, *_) in zip(pieces, [*pieces[1:], *pieces[:1]], strict=True):
+        root, goal = (lowest + (tone - lowest) % 12 for tone in (chord.root, following.root))
+        pitches = [root + tone for tone, _ in zip(cycle([*QUALITIES[chord.quality][:3], 9]), steps)]
+        if not boogie and len(pitches) > 1:
+            pitches[-1] = goal + random.choice([-1, 1, -2, 2, 7])
+        strokes += [(start, end, pitch) for (start, end), pitch in zip(steps, pitches, strict=True)]
+    return strokes
+
+
+def strums(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    """A guitar's five or six strings, swept down on the beat and up between, in one rhythm throughout."""
+    lowest, spread, strings = random.randint(40, 48), random.uniform(0, 0.5), random.randint(4, 6)
+    rests, upward = [random.random() < 0.35 for _ in range(8)], random.choice([3, 4, 6, 6])
+    strokes: list[Stroke] = []
+    for chord, bar, steps in _by_bar(sheet, 6):
+        root = lowest + (chord.root - lowest) % 12
+        tones = [pitch for pitch in range(root + random.choice([1, 5]), 96) if pitch % 12 in chord.pitch_classes]
+        starts = [start for start, _ in steps if start == steps[0][0] or not rests[(start - bar.start_pulse) // 6 % 8]]
+        for start, end in pairwise([*starts, steps[-1][1]]):
+            hand = [root, *tones][:strings]
+            hand = hand[::-1][:upward] if start % PULSES_PER_QUARTER else hand
+            strokes += [(start + place * spread, end, pitch) for place, pitch in enumerate(hand)]
+    return strokes
+
+
+def riff(sheet: LeadSheet, random: Random, lowest: int, thick: bool, follows: bool = False) -> list[Stroke]:
+    """One bar of a guitar's figure, moved to each chord: a boogie or a rock riff, in single notes or `thick`."""
+    boogie, step = random.random() < 0.4, random.choice([3, 6, 6, 6])
+    if boogie:
+        figure = random.choice([(7, 7, 9, 9), (7, 9), (7, 7, 9, 7), (7, 7, 9, 9, 10, 10, 9, 9), (7, 9, 10, 9)])
+        shapes: list[tuple[int, ...]] = [(0, top) if thick else (top,) for top in figure]
+        if not thick and random.random() < 0.7:
+            shapes = [(tone,) for tone in random.choice([(0, 4, 7, 9, 10, 9, 7, 4), (0, 0, 4, 4, 7, 7, 9, 7)])]
+    else:
+        tones = [0, *random.choices([0, 3, 5, 6, 7, 10, 12, -2, 1, None], [8, 3, 3, 1, 3, 3, 2, 2, 1, 4], k=7)]
+        voicing = random.choice([(0, 7), (0, 7, 12), (0, 5)]) if thick else (0,)
+        shapes = [() if tone is None else tuple(tone + interval for interval in voicing) for tone in tones]
+    follows, swing, gate = (
+        follows or boogie or random.random() < 0.5,
+        2 * (random.random() < 0.5 * boogie),
+        random.uniform(0.5, 1),
+    )
+    strokes: list[Stroke] = []
+    for chord, bar, steps in _by_bar(sheet, 6 if boogie else step):
+        root = lowest + ((chord.root if follows else sheet.key.tonic) - lowest) % 12
+        for start, end in steps:
+            late = swing * (start % PULSES_PER_QUARTER == 6)
+            shape = shapes[(start - bar.start_pulse) // (6 if boogie else step) % len(shapes)]
+            strokes += [(start + late, start + late + (end - start - late) * gate, root + tone) for tone in shape]
+    return strokes
 
 
 def doubling(sheet: LeadSheet, random: Random) -> list[Stroke]:

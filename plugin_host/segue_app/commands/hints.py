@@ -13,8 +13,10 @@ from segue_app.commands.options import TEMPOS_BPM, number
 if TYPE_CHECKING:
     from segue.hearing import Hints
 
+SWUNG_PULSES = {"eighths": 6, "sixteenths": 3}
 
-def _swing(text: str) -> float:
+
+def parse_swing(text: str) -> float:
     """A share of the beat, or a percentage as DAWs show it."""
     with suppress(argparse.ArgumentTypeError):
         return number(50, 75)(text.removesuffix("%")) / 100
@@ -55,7 +57,8 @@ def add_hints(parser: argparse.ArgumentParser) -> None:
         metavar="QUARTERS",
         help="how many quarter notes into the file the first full bar starts",
     )
-    group.add_argument("--swing", type=_swing, metavar="N", help="0.5 or 50 is straight, 0.67 or 67 a shuffle")
+    group.add_argument("--swing", type=parse_swing, metavar="N", help="0.5 or 50 is straight, 0.67 or 67 a shuffle")
+    group.add_argument("--swung", type=str.lower, choices=SWUNG_PULSES, help="the notes that are swung")
     group.add_argument(
         "--contents", type=str.lower, choices=("melody", "chords", "bass", "both"), help="which parts it has"
     )
@@ -84,4 +87,5 @@ def hints_from(args: argparse.Namespace, clip: Clip) -> "Hints":
         contents=args.contents,
         swing=args.swing,
         roles=dict(args.role),
+        swung_pulses=None if args.swung is None else SWUNG_PULSES[args.swung],
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.hearing import hear
+from segue.hearing.listening import mean_tempo_bpm
 from segue.midi import read_midi
 from segue.music.clip import DEFAULT_BPM
 from segue.music.song import Song
@@ -155,10 +156,8 @@ def _tempo(song: Song) -> str:
         return f"not in the file, so {DEFAULT_BPM:g} bpm; --tempo sets it"
     tempos = [round(bpm, 2) for _, bpm in clip.tempos]
     if song.free_time:
-        start, end = max(song.origin_tick, 0), song.pulse_to_tick(song.sheet.end_pulse)
-        first, last = TempoMap(clip).ticks_to_seconds([start, end])
-        mean = (end - start) / clip.ticks_per_quarter / (last - first) * 60
-        tempos = [round(mean), *(round(bpm) for tick, bpm in clip.tempos if start <= tick < end)]
+        start, end = song.origin_tick, song.pulse_to_tick(song.sheet.end_pulse)
+        tempos = [round(mean_tempo_bpm(song)), *(round(bpm) for tick, bpm in clip.tempos if start <= tick < end)]
     varying = f", varying from {min(tempos):g} to {max(tempos):g}" * (len(set(tempos)) > 1)
     return f"{tempos[0]:g} bpm{varying}" + ", found in the playing" * song.free_time
 

@@ -8,7 +8,7 @@ import numpy as np
 from segue.hearing.downbeat import COMMON_METERS, LOOSE, find_lag, weigh_downbeats
 from segue.hearing.hints import Hints
 from segue.hearing.notes import Notes
-from segue.hearing.parts import PITCHED
+from segue.hearing.parts import BACKING, PITCHED
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
 from segue.music.clip import Clip, MeterChange
 from segue.music.sheet import Bar, LeadSheet
@@ -67,14 +67,14 @@ def find_bars(song: Song, notes: Notes, hints: Hints) -> Song:
     scale = QUARTER / clip.ticks_per_quarter
     played = notes[notes.among(song.playing(*PITCHED, "drums"))]
     grid = _bar_lines(song, played[played.among(song.playing(*PITCHED))], hints)
-    meters = _stated_meters(clip, grid)
+    meters = stated_meters(clip, grid)
     last_release = round(notes.end.max() / scale)
     file_end = _meant_end_tick(song, last_release, grid.meters[-1][1]) * scale
     if hints.first_downbeat_quarters is None:
         grid = _after_the_silence(grid, played.start[0], max(file_end, played.end.max()))
     origin = grid.origin(played.start[0])
     played = played.earlier(origin + grid.lag)
-    backing = played[played.among(song.playing("chords", "bass", "other"))]
+    backing = played[played.among(song.playing(*BACKING))]
     song = replace(
         song, sheet=_empty_sheet(grid, origin, played, backing, file_end - origin), origin_tick=round(origin / scale)
     )
@@ -120,7 +120,8 @@ def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
     melody, backing, has_drums = notes[tune], notes[~tune], bool(song.playing("drums"))
     grid = _stated_grid(clip)
     # Some programs write 1/4 to say that they know no meter.
-    unnamed = not hints.on_grid and (not clip.meters or all(meter == Meter(1, 4) for _, meter in grid.meters))
+    known = hints.on_grid or song.free_time
+    unnamed = not known and (not clip.meters or all(meter == Meter(1, 4) for _, meter in grid.meters))
     if hints.meter or unnamed:
         grid = BarLines(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
     lag = find_lag(notes)
@@ -131,7 +132,7 @@ def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
     ours = any(part.by_segue for part in song.parts)
     on_grid = abs(lag) <= LOOSE
     grid = replace(grid, lag=lag * on_grid)
-    if hints.on_grid or len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
+    if known or len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
         return grid
 
     meter = grid.meters[0][1]
@@ -140,8 +141,10 @@ def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
     end = clip.end_tick * QUARTER / clip.ticks_per_quarter
     trust = min((notes.end.max() - notes.start[0]) / TRUSTED_LENGTH, 1)
 
-    bars, spare = divmod(end + EXACT, meter.bar_pulses)
-    whole = spare < 2 * EXACT
+    # Many programs end a file at its last release, a little short of the loop's end.
+    bars = ceil((end - EXACT) / meter.bar_pulses)
+    short = bars * meter.bar_pulses - end
+    whole = short < SIXTEENTH / 2 or (short <= 1.5 * QUARTER and bars in (2, 4, 8, 12, 16))
     if on_grid and whole and bars <= LONGEST_LOOP and not unnamed:
         return grid  # a loop from a DAW, whose bar lines the musician saw
     deliberate = (whole or notes.start[0] > SIXTEENTH / 2) and not (clip.meters and unnamed)
@@ -173,7 +176,7 @@ def _stated_grid(clip: Clip) -> BarLines:
     return BarLines(tuple(changes))
 
 
-def _stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
+def stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
     """Time signatures that put a DAW's bar lines where Segue hears them, as near as sixteenths allow."""
     if grid.stated:
         return clip.meters
@@ -192,7 +195,12 @@ def _empty_sheet(grid: BarLines, origin: float, played: Notes, backing: Notes, f
     # The tail of a note that hangs just over the last bar line opens no new bar.
     music_end = float(np.max(np.maximum(played.start + SIXTEENTH / 2, played.end - EIGHTH + 0.5)))
     bars = grid.bars(origin, music_end)
-    whole = [bar for bar in grid.bars(origin, min(file_end, music_end + 999)) if bar.end_pulse <= file_end + SIXTEENTH]
+    pedal_end = min(played.ring.max(), file_end)
+    whole = [
+        bar
+        for bar in grid.bars(origin, min(file_end, music_end + 999))
+        if bar.end_pulse <= file_end + SIXTEENTH or bar.start_pulse + bar.end_pulse <= 2 * pedal_end
+    ]
     silent = len(whole) - len(bars)
     if 0 < silent <= (4 if len(whole) <= 16 else 2):  # the rest that ends a loop; any more is not music
         bars = whole

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from segue.arrays import Array, distinct, median
-from segue.hearing.network import run_network
+from segue.arrays import Array, median
+from segue.hearing.network import Features, network
 from segue.hearing.notes import Notes, chroma
 from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
 from segue.music.theory import Meter
@@ -36,24 +36,38 @@ def find_lag(notes: Notes) -> float:
 
 def weigh_downbeats(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> dict[tuple[Meter, int], float]:
     """The log-odds, up to a constant, of each meter with a downbeat on each pulse that starts a sixteenth."""
-    scores = run_network("downbeat", downbeat_features(melody, backing, meters))[:, 0]
+    scores = network("downbeat").score(downbeat_features(melody, backing, meters))
     choices = [(meter, pulse) for meter in meters for pulse in range(0, meter.bar_pulses, SIXTEENTH)]
     return dict(zip(choices, scores.tolist(), strict=True))
 
 
-def downbeat_features(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> Array:
-    """For each choice, how strongly each kind of accent falls on each kind of place in the bar."""
+def downbeat_features(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> Features:
+    """A row for each meter, with the downbeat on each sixteenth."""
     accents = [*_accents(melody), *_accents(backing)]
-    amounts = [np.log1p(min(len(distinct(steps)), 300)) / 3 for steps, _ in (accents[0], accents[-1])]
-    rows = []
-    for meter in meters:
-        size = meter.bar_pulses // SIXTEENTH
-        folded = np.array([np.bincount(steps % size, weights, size) for steps, weights in accents], float)
-        folded /= folded.mean(axis=1, keepdims=True) + 1e-6
-        turned = folded[:, (np.arange(size)[:, None] + np.arange(size)) % size].swapaxes(0, 1)
-        kind = [meter.compound, not meter.compound and meter.numerator % 3 == 0]
-        rows.append(np.c_[np.sqrt(turned @ _places(meter)).reshape(size, -1), np.tile([*kind, *amounts], (size, 1))])
-    return np.concatenate(rows)
+    amounts = [np.log1p(min(len(steps), 300)) / 3 for steps, _ in (accents[0], accents[-1])]
+    sizes = [meter.bar_pulses // SIXTEENTH for meter in meters]
+    return {
+        "accents by place": np.concatenate([folded_accents(accents, meter) for meter in meters]),
+        "meter": np.repeat([meter_kind(meter) for meter in meters], sizes, axis=0),
+        "amounts of melody and backing": np.tile(amounts, (sum(sizes), 1)),
+    }
+
+
+def meter_kind(meter: Meter) -> tuple[bool, bool]:
+    """Whether it is compound, and whether it is in three."""
+    return meter.compound, not meter.compound and meter.numerator % 3 == 0
+
+
+def folded_accents(accents: Sequence[tuple[Array, Array]], meter: Meter) -> Array:
+    """For each choice of downbeat, how strongly each kind of accent falls on each kind of place in the bar.
+
+    A kind of accent is the sixteenths that it falls on, and its weight on each.
+    """
+    size = meter.bar_pulses // SIXTEENTH
+    folded = np.array([np.bincount(steps % size, weights, size) for steps, weights in accents], float)
+    folded /= folded.mean(axis=1, keepdims=True) + 1e-6
+    turned = folded[:, (np.arange(size)[:, None] + np.arange(size)) % size].swapaxes(0, 1)
+    return np.asarray(np.sqrt(turned @ _places(meter)).reshape(size, -1))
 
 
 def _accents(notes: Notes) -> list[tuple[Array, Array]]:

@@ -24,6 +24,7 @@ class Hints:
     swing: float | None = None  # as in Song
     roles: dict[int | str, Role] = field(default_factory=dict, hash=False)  # by a part's index or its name
     on_grid: bool = False  # the clip's tempos and bar lines are the music's, as on a DAW's timeline
+    swung_pulses: int | None = None  # as in Song: 6 for eighths, 3 for sixteenths
 
     def __post_init__(self) -> None:
         for name, value, low, high in (
@@ -37,6 +38,8 @@ class Hints:
             raise SegueError(f"{self.meter} is not a meter.")
         if self.melody_track is not None and self.contents in ("chords", "bass"):
             raise SegueError(f"A clip that holds only {self.contents} has no melody track. Choose one or the other.")
+        if self.swung_pulses not in (None, 3, 6):
+            raise SegueError("Only eighths (6 pulses) and sixteenths (3) can be swung.")
         for role in self.roles.values():
             if role not in ROLES:
                 raise SegueError(f"{role!r} is not a role. Choose from {', '.join(ROLES)}.")

@@ -5,16 +5,21 @@ from dataclasses import replace
 from segue.errors import SegueError
 from segue.hearing.bars import find_bars, playing_lag, same_bars
 from segue.hearing.hints import Hints
-from segue.hearing.key import find_keys
 from segue.hearing.markers import marked_sections, read_markings
 from segue.hearing.melody import sung_melody
+from segue.hearing.modulation import find_keys
+from segue.hearing.names import tempo_in_name
 from segue.hearing.notes import Notes
 from segue.hearing.parts import PITCHED, Ensemble
 from segue.hearing.progression import find_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_feel
-from segue.music.clip import Clip, Tempo
+from segue.hearing.retiming import NoBeatError, in_time
+from segue.music.clip import DEFAULT_BPM, Clip, Tempo
 from segue.music.sheet import LeadSheet, between
 from segue.music.song import Contents, Song
+from segue.music.timing import TempoMap
+
+SAME_TEMPO = 0.06  # a typed tempo this near to the one that was found asks for no new search
 
 
 def hear(clip: Clip, hints: Hints = Hints()) -> Song:
@@ -22,22 +27,46 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
 
     The song's clip has the same notes, each in a part. Its tempo, meters and end are as hinted or heard.
     """
-    ensemble = Ensemble.guessed(clip, hints)
-    song = _unheard_song(ensemble)
+    ensemble = Ensemble.of_instruments(clip)
+    retimed, doubts = _retimed(ensemble, hints)
+    if retimed:
+        ensemble = Ensemble.of_instruments(retimed)
+    ensemble.guess_roles(hints)
+    song = replace(_unheard_song(ensemble), free_time=bool(retimed), doubts=doubts)
     return _listened(find_bars(song, ensemble.notes, hints), ensemble.notes, hints)
 
 
 def hear_again(song: Song, hints: Hints = Hints()) -> Song:
     """After a correction. The notes and the parts stay what they are, and so do the bars unless a hint moves them."""
-    ensemble = Ensemble.corrected(song, hints)
-    again = _unheard_song(ensemble)
-    if same_bars(song, hints):
-        again = replace(song, clip=again.clip, parts=again.parts, last_id=again.last_id)
+    ensemble, retimed, doubts = Ensemble.of_song(song), None, song.doubts
+    typed = hints.tempo_bpm
+    if typed and (song.doubts or (song.free_time and abs(typed / mean_tempo_bpm(song) - 1) > SAME_TEMPO)):
+        retimed, doubts = _retimed(ensemble, hints, insist=song.free_time)
+    if retimed:
+        ensemble = Ensemble.of_song(replace(song, clip=retimed))
+    ensemble.correct_roles(hints)
+    again = replace(_unheard_song(ensemble), free_time=song.free_time or bool(retimed), doubts=doubts)
+    if same_bars(song, hints) and not retimed:
+        again = replace(again, sheet=song.sheet, origin_tick=song.origin_tick)
     else:
         again = find_bars(again, ensemble.notes, hints)
     sections = tuple(section for section in song.sheet.sections if section.stop_bar <= len(again.sheet.bars))
     again = _listened(again, ensemble.notes, hints)
     return replace(again, sheet=replace(again.sheet, sections=sections))
+
+
+def mean_tempo_bpm(song: Song) -> float:
+    """From the first bar to the last."""
+    start, end = max(song.origin_tick, 0), song.pulse_to_tick(song.sheet.end_pulse)
+    first, last = TempoMap(song.clip).ticks_to_seconds([start, end])
+    return float((end - start) / song.clip.ticks_per_quarter / (last - first) * 60)
+
+
+def _retimed(ensemble: Ensemble, hints: Hints, insist: bool = False) -> tuple[Clip | None, tuple[str, ...]]:
+    try:
+        return in_time(ensemble, hints, insist), ()
+    except NoBeatError as doubt:
+        return None, (str(doubt),)
 
 
 def _unheard_song(ensemble: Ensemble) -> Song:
@@ -63,16 +92,23 @@ def _listened(song: Song, notes: Notes, hints: Hints) -> Song:
     """A song that has its parts and its bars, with all the rest."""
     played, sheet = on_the_sheet(song, notes), song.sheet
     swing, swung_pulses = find_feel(played.start, beat_edges(sheet.bars))
-    song = replace(song, swing=hints.swing or swing, swung_pulses=swung_pulses)
+    song = replace(song, swing=hints.swing or swing, swung_pulses=hints.swung_pulses or swung_pulses)
     pitched, markings = played[played.among(song.playing(*PITCHED))], read_markings(song)
 
     melody = between(sung_melody(song, pitched, sheet.bars), 0, sheet.end_pulse)
     chords = find_chords(song, pitched, sheet.bars, markings.chords, users=not melody or hints.contents != "melody")
     sheet = replace(sheet, melody=melody, chords=chords, sections=marked_sections(markings.labels, sheet))
     key, changes = (hints.key, ()) if hints.key else find_keys(sheet, pitched, markings, song.clip.name)
-    clip = replace(song.clip, tempos=(Tempo(0, hints.tempo_bpm),)) if hints.tempo_bpm else song.clip
+    clip = song.clip if song.free_time else _at_tempo(song.clip, hints)
     song = replace(song, clip=clip, sheet=replace(sheet, key=key, key_changes=changes))
     return replace(song, contents="bass" if hints.contents == "bass" and not melody else contents_of(song))
+
+
+def _at_tempo(clip: Clip, hints: Hints) -> Clip:
+    """A tempo in the file's name stands in for none, or for the one that programs write by default."""
+    unset = not hints.on_grid and all(bpm == DEFAULT_BPM for _, bpm in clip.tempos)
+    bpm = hints.tempo_bpm or (tempo_in_name(clip.name) if unset else None)
+    return replace(clip, tempos=(Tempo(0, bpm),)) if bpm else clip
 
 
 def contents_of(song: Song) -> Contents:

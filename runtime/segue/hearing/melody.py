@@ -1,4 +1,4 @@
-"""Which track carries the melody, and which of its notes."""
+"""Which part carries the melody, and which of its notes."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,8 @@ import numpy as np
 
 from segue.arrays import Array, distinct, median
 from segue.hearing.general_midi import BASSES, UNPITCHED
-from segue.hearing.network import run_network
+from segue.hearing.lines import line_scores
+from segue.hearing.network import Features, network
 from segue.hearing.notes import TOGETHER, Notes
 from segue.hearing.quantize import QUARTER, SIXTEENTH, quantize_melody
 from segue.hearing.voices import LIKELY, melody_chances
@@ -15,32 +16,39 @@ from segue.music.part import Role
 from segue.music.sheet import Bar, MelodyNote
 from segue.music.song import Song
 
-HIGHEST_BASS = 50  # a line that centres on D3 or below is a bass line
 ONE_HAND = 16  # semitones
-TRACKS_TRIED = 3
+MIDDLE_C = 60
+PARTS_TRIED = 3
 MELODY_NAME = re.compile(r"melod|vocal|voice|vox|(?<![a-z])(lead|tune|sopran|topline|voz|chant|gesang)|^s$|旋律|メロ")
-BACKING_NAME = re.compile(r"chord|bass|(?<![a-z])(pad|arp|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)")
+BACKING_NAME = re.compile(
+    r"chord|bass|(?<![a-z])(pad|arp|riff|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)"
+)
+BASS_NAME = re.compile(r"bass(?!oon)|(?<![a-z])(sub|808)(?![a-z])")
+LOWEST_IS_BASS = 2.0  # log-odds, for a line that lies under all the other parts
 
 
 def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = False) -> Array:
-    """Whether each note is melody. `insist` takes the likeliest track's top line rather than none."""
-    melody = np.zeros(len(notes), bool)
-    parts = notes.by_part()
+    """Whether each note is melody. `insist` takes the likeliest part's top line rather than none."""
+    melody, parts = np.zeros(len(notes), bool), notes.by_part()
     leans = np.array([leanings[part.part[0]] for part in parts])
-    scores = leans + (run_network("track", track_features(parts))[:, 0] if len(parts) > 1 else 0)
+    alone, lowest = len(parts) == 1, min(parts, key=lambda part: part.pitch.mean())
+    scores = leans if alone else leans + network("track").score(track_features(parts))
     bars = np.array([_bars_played(part) for part in parts])
     incidental = (bars < 0.15 * bars.max()) & (leans <= 0)
-    for place in [place for place in np.argsort(-scores, kind="stable") if not incidental[place]][:TRACKS_TRIED]:
+    for place in [place for place in np.argsort(-scores, kind="stable") if not incidental[place]][:PARTS_TRIED]:
         part, expected = parts[place], insist or leans[place] > 0
+        lean = leans[place] - LOWEST_IS_BASS * (part is lowest and not alone)
         if part.is_line():
-            found = np.full(len(part), expected or not (is_bass(part) or _is_arpeggio(part)))
-        elif _is_doubled_line(part):
+            found = np.full(len(part), expected or _is_tune(part, lean))
+        elif _is_power_chords(part) and not expected:
+            continue
+        elif _is_doubled_line(part, lean):
             found = np.full(len(part), True)
         else:
             found = _melody_notes(part)
-            # With the accompaniment on other tracks, one hand's notes are the tune and its thickening.
-            thickened = len(parts) > 1 and (_is_one_hand(part) or _is_running(part))
-            if thickened if found.any() else expected or _is_running(part):
+            # With the accompaniment in other parts, one hand's notes are the tune and its thickening.
+            thickened = not alone and found.any() and (_is_one_hand(part) or _is_running(part, lean))
+            if thickened or (not found.any() and (expected or _is_running(part, lean))):
                 found = _skyline(part)
         if found.any():
             melody[notes.part == part.part[0]] = found
@@ -51,9 +59,8 @@ def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = Fals
 def sung_melody(song: Song, notes: Notes, bars: Sequence[Bar]) -> tuple[MelodyNote, ...]:
     """The melody parts' notes on the sheet's grid. Where two sound at once, Segue's part is the newer."""
     parts = song.playing("melody")
-    users, written = (
-        notes[notes.among([i for i in parts if song.parts[i].by_segue == ours])] for ours in (False, True)
-    )
+    users = notes[notes.among([index for index in parts if not song.parts[index].by_segue])]
+    written = notes[notes.among([index for index in parts if song.parts[index].by_segue])]
     if len(written):
         latest = np.searchsorted(written.start, users.start + 1) - 1
         users = users[(latest < 0) | (written.end[latest] <= users.start + 1)]
@@ -69,43 +76,49 @@ def leaning(name: str, program: int | None) -> float:
 
 
 def backing_role(part: Notes, name: str, program: int | None) -> Role:
+    """Of a part that is not the melody. Riffs and arpeggios are chords, and a second tune is "other"."""
     if program in UNPITCHED:
         return "other"
-    named = program in BASSES or "bass" in name.lower()
-    if is_bass(part) or (named and part.overlapping() < 0.55 and median(part.pitch) < 60):
+    overlapping = part.overlapping()
+    if overlapping >= 0.55:
+        return "chords"
+    line = part if overlapping < 0.1 else part[part.best_of_each_strike(-part.pitch)]
+    low = median(line.pitch) < MIDDLE_C
+    if low and (program in BASSES or BASS_NAME.search(name.lower())):
         return "bass"
-    return "other" if part.is_line() and not _is_arpeggio(part) else "chords"
+    if line is not part and np.count_nonzero(_stacked(part) % 12) > 0.25 * len(line):
+        return "chords"
+    scores = line_scores(line)
+    kind = max(scores, key=scores.__getitem__)
+    return "bass" if kind == "bass" and low else "other" if kind == "tune" and line is part else "chords"
 
 
-def is_bass(part: Notes) -> bool:
-    """Low and, unless very low, less given to steps than a man's voice."""
-    centre, leaps = median(part.pitch), abs(np.diff(part.pitch))
-    stepwise = np.sum((leaps > 0) & (leaps <= 2)) > 0.3 * len(part)
-    low = centre <= HIGHEST_BASS - 3 * stepwise and np.mean(part.pitch > 60) < 0.15
-    return bool(low) and part.overlapping() < 0.55 and not _is_arpeggio(part)
+def _is_tune(line: Notes, lean: float) -> bool:
+    scores = line_scores(line)
+    return bool(scores["tune"] + lean > np.logaddexp(scores["bass"], scores["figure"]))
 
 
-def _is_arpeggio(part: Notes) -> bool:
-    """An even figure of leaps, over and over, which no one would sing."""
-    if len(part) < 8 or median(part.pitch) < 45:
-        return False
-    leaps, waits = abs(np.diff(part.pitch)), np.diff(part.start)
-    even = np.mean(abs(waits / max(median(waits), 0.1) - 1) < 0.4)
-    rises = np.diff(part.pitch) > 0
-    figured = max(
-        np.mean(rises[period:] == rises[:-period]) for period in (3, 4, 6, 8, 12, 16) if period < len(part) - 3
-    )
-    return bool(even > 0.9 and figured > 0.8 and np.mean(leaps <= 2) < 0.2 and np.mean(leaps == 12) < 0.5)
+def _stacked(part: Notes) -> Array:
+    """The intervals between neighbouring notes that are struck together."""
+    return np.asarray(abs(part.pitch[1:] - part.pitch[:-1])[part.start[1:] - part.start[:-1] <= TOGETHER])
 
 
-def _is_doubled_line(part: Notes) -> bool:
+def _is_power_chords(part: Notes) -> bool:
+    stacked = _stacked(part)
+    fifths, fourths = np.count_nonzero(stacked == 7), np.count_nonzero(stacked == 5)
+    return bool(fifths + fourths >= 0.85 * len(stacked) and len(stacked) >= 0.4 * len(part))
+
+
+def _is_doubled_line(part: Notes, lean: float) -> bool:
     """A tune in thirds, sixths or octaves. Power chords are fifths, and a bass in octaves is low."""
-    strikes, top = part.strikes(), part.top_line()
-    below = part.pitch[top][strikes[~top]] - part.pitch[~top]
-    if not len(below) or np.bincount(strikes).max() > 2 or median(part.pitch[top]) < 60:
+    strikes = part.strikes()
+    if np.bincount(strikes).max() != 2:
         return False
-    moves = np.mean(np.diff(part.pitch[top], append=0) != 0) > 0.4
-    return bool(moves and part[top].is_line() and np.mean(np.isin(below, (3, 4, 8, 9, 12))) > 0.7)
+    on_top = part.top_line()
+    top = part[on_top]
+    consonant = np.mean(np.isin(top.pitch[strikes[~on_top]] - part.pitch[~on_top], (3, 4, 8, 9, 12))) > 0.7
+    moves = np.mean(np.diff(top.pitch, append=0) != 0) > 0.4
+    return bool(consonant and moves and median(top.pitch) >= MIDDLE_C and top.is_line() and _is_tune(top, lean))
 
 
 def _is_one_hand(part: Notes) -> bool:
@@ -114,27 +127,31 @@ def _is_one_hand(part: Notes) -> bool:
     return bool(median(np.maximum.reduceat(part.pitch, firsts) - np.minimum.reduceat(part.pitch, firsts)) <= ONE_HAND)
 
 
-def _is_running(part: Notes) -> bool:
-    """Whether a thin texture's top line moves by step more often than chords could change."""
+def _is_running(part: Notes, lean: float) -> bool:
+    """Whether a thin texture's top line is a tune that moves by step more often than chords could change."""
+    sizes = np.bincount(part.strikes())
+    if 2 * np.count_nonzero(sizes >= 3) >= len(sizes):
+        return False
     top = part[_skyline(part)]
     leaps = abs(np.diff(top.pitch))
-    steps = np.sum((leaps > 0) & (leaps <= 2))
-    thin = np.mean(np.bincount(part.strikes()) >= 3) < 0.5
-    return bool(thin and steps >= max(1.5 * _bars_played(part), 0.25 * len(top), 8) and not is_bass(top))
+    steps = np.count_nonzero((leaps > 0) & (leaps <= 2))
+    return steps >= max(1.5 * _bars_played(part), 0.25 * len(top), 8) and _is_tune(top, lean)
 
 
 def _bars_played(part: Notes) -> int:
     """Roughly, as the meter is not known yet."""
-    return len(distinct(part.start // (4 * QUARTER)))
+    bars = part.start // (4 * QUARTER)
+    return int(np.count_nonzero(bars[1:] != bars[:-1])) + bool(len(bars))
 
 
 def _skyline(part: Notes) -> Array:
     """The top line, less what is played under a higher note that is still held."""
-    found = np.zeros(len(part), bool)
+    found, places = np.zeros(len(part), bool), np.flatnonzero(part.top_line())
     held_pitch, held_until = 0, -np.inf
-    for index in np.flatnonzero(part.top_line()):
-        if part.pitch[index] >= held_pitch or held_until < (part.start[index] + part.end[index]) / 2 + TOGETHER:
-            found[index], held_pitch, held_until = True, part.pitch[index], part.end[index]
+    columns = places, part.start[places], part.end[places], part.pitch[places]
+    for place, start, end, pitch in zip(*(column.tolist() for column in columns), strict=True):
+        if pitch >= held_pitch or held_until < (start + end) / 2 + TOGETHER:
+            found[place], held_pitch, held_until = True, pitch, end
     return found
 
 
@@ -145,39 +162,43 @@ def _melody_notes(part: Notes) -> Array:
     return np.asarray(found & (sung >= 0.3 * played and found.sum() >= max(1.25 * sung, 3)))
 
 
-def track_features(parts: list[Notes]) -> Array:
+def track_features(parts: list[Notes]) -> Features:
     """How each part moves, by itself and beside the others."""
-    rows, tops = [], [part[part.top_line()] for part in parts]
-    for part, top, shadowed in zip(parts, tops, _shadowed(tops), strict=True):
-        leaps, waits = abs(np.diff(top.pitch, append=top.pitch[-1])), np.diff(top.start, append=top.end[-1])
-        rows.append(
-            [
-                np.log(len(top)),
-                np.log(_bars_played(top)),
-                np.mean(part.velocity) / 20,
-                median(top.pitch) / 12,
-                max(58 - median(top.pitch), 0) / 6,
-                max(median(top.pitch) - 78, 0) / 6,
-                np.std(part.pitch) / 6,
-                min(len(distinct(top.pitch)), 6) / 3,
-                2 * part.overlapping(),
-                2 * np.mean(leaps == 0),
-                2 * np.mean((leaps > 0) & (leaps <= 2)),
-                2 * np.mean(leaps > 7),
-                np.log1p(median(waits)) - 2,
-                2 * np.mean(abs(np.diff(np.log1p(abs(waits)), append=0)) > 0.3),
-                3 * np.mean(shadowed),
-            ]
-        )
-    features = np.array(rows)
-    features[:, :4] -= features[:, :4].max(axis=0)
-    return features
+    tops = [part[part.top_line()] for part in parts]
+    rows = list(map(_movement, parts, tops, _shadowed(tops)))
+    features = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    return features | {
+        name: features[name] - features[name].max() for name in ("notes", "bars", "loudness", "register")
+    }
+
+
+def _movement(part: Notes, top: Notes, shadowed: Array) -> dict[str, float]:
+    count, centre = len(top), median(top.pitch)
+    leaps, waits = abs(top.pitch[1:] - top.pitch[:-1]), np.append(top.start[1:], top.end[-1]) - top.start
+    values = np.log1p(abs(waits))
+    return {
+        "notes": np.log(count),
+        "bars": np.log(_bars_played(top)),
+        "loudness": part.velocity.mean(),
+        "register": centre,
+        "below the voice": max(58 - centre, 0),
+        "above the voice": max(centre - 78, 0),
+        "spread": part.pitch.std(),
+        "pitches": min(len(distinct(top.pitch)), 6),
+        "overlap": part.overlapping(),
+        "repeats": np.count_nonzero(leaps == 0) / count,
+        "steps": np.count_nonzero((leaps > 0) & (leaps <= 2)) / count,
+        "wide leaps": np.count_nonzero(leaps > 7) / count,
+        "usual wait": np.log1p(median(waits)),
+        "changes of value": np.count_nonzero(abs(values[1:] - values[:-1]) > 0.3) / count,
+        "shadowed": np.count_nonzero(shadowed) / count,
+    }
 
 
 def _shadowed(lines: list[Notes]) -> list[Array]:
     """Whether another line has a higher note in the same rhythm, as a soprano has over the alto. Not in octaves."""
     steps = [np.round(line.start / SIXTEENTH) for line in lines]
-    rhythms = np.concatenate([16 * step + np.minimum(np.diff(step, append=np.inf), 15) for step in steps])
+    rhythms = np.concatenate([16 * step + np.minimum(np.append(step[1:], np.inf) - step, 15) for step in steps])
     rhythm, pitch = np.unique(rhythms, return_inverse=True)[1], np.concatenate([line.pitch for line in lines])
     highest = np.zeros(len(pitch), int)
     np.maximum.at(highest, rhythm, pitch)

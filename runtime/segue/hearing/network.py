@@ -1,7 +1,12 @@
-"""The small networks that hearing rests on. `tools/fit_hearing` fits their weights."""
+"""The small networks that hearing rests on. `tools/fit_hearing` fits their weights.
 
+A weights file names its inputs and its outputs, so neither depends on the order of anything in the code.
+"""
+
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,34 +14,63 @@ from segue.arrays import Array
 from segue.errors import SegueError
 
 WEIGHTS = Path(__file__).parent / "data"
-VERSION = 1
+VERSION = 2
+
+Features = dict[str, Array]  # named blocks, each with a number for every row, or several on a last axis
+
+
+class Network(NamedTuple):
+    inputs: list[str]
+    labels: list[str]  # what each score stands for
+    reaches: list[int]
+    layers: dict[str, Array]  # the last row of each is its bias
+
+    def scores(self, features: Features) -> Array:
+        """One for each label, on the last axis.
+
+        After the first layer, each row also sees the rows a fixed reach before and after it, along the first axis.
+        """
+        hidden = np.maximum(_layer(table(features, self.inputs), self.layers["first"]), 0)
+        for index, reach in enumerate(self.reaches):
+            before, after = np.zeros((2, *hidden.shape), np.float32)
+            before[reach:], after[:-reach] = hidden[:-reach], hidden[reach:]
+            context = np.concatenate([before, hidden, after], axis=-1)
+            hidden += np.maximum(_layer(context, self.layers[f"context{index}"]), 0)
+        return _layer(hidden, self.layers["last"])
+
+    def score(self, features: Features) -> Array:
+        """Of a network that has one label."""
+        return self.scores(features)[..., 0]
 
 
 @cache
-def _weights(name: str) -> dict[str, Array]:
-    """One record with a field for each array. An .npz would cost the import of zipfile."""
+def network(name: str) -> Network:
+    """Its file is one record with a field for each array. An .npz would cost the import of zipfile."""
     record = np.load(WEIGHTS / f"{name}.npy")
     if record["version"] != VERSION:
         raise SegueError(f"{name}.npy belongs to another version of Segue. Install Segue again.")
-    return {field: record[field].astype(np.float32) for field in record.dtype.names}
+    reaches = record["reaches"].tolist()
+    layers = "first", "last", *(f"context{index}" for index in range(len(reaches)))
+    inputs, labels = (record[field].astype(str).tolist() for field in ("inputs", "labels"))
+    return Network(inputs, labels, reaches, {layer: record[layer].astype(np.float32) for layer in layers})
 
 
-def run_network(name: str, features: Array) -> Array:
-    """Scores for each row of features, which lie on the last axis.
+def table(features: Features, names: Iterable[str]) -> Array:
+    """The blocks side by side."""
+    blocks = (features[name] for name in names)
+    return np.concatenate([block[:, None] if block.ndim == 1 else block for block in blocks], -1, dtype=np.float32)
 
-    After the first layer, each one also sees the rows a fixed reach before and after, along the first axis.
-    """
-    weights = _weights(name)
-    hidden = np.maximum(_layer(features.astype(np.float32), weights["first"]), 0)
-    for index, reach in enumerate(weights["reaches"].astype(int)):
-        before, after = np.zeros_like(hidden), np.zeros_like(hidden)
-        before[reach:], after[:-reach] = hidden[:-reach], hidden[reach:]
-        hidden += np.maximum(_layer(np.concatenate([before, hidden, after], axis=-1), weights[f"context{index}"]), 0)
-    return _layer(hidden, weights["last"])
+
+def one_row(facts: dict[str, object]) -> Features:
+    return {name: np.asarray(fact)[None] for name, fact in facts.items()}
+
+
+def log_chances(scores: Array) -> Array:
+    """Scores as logarithms of chances that add up to one along the last axis."""
+    return np.asarray(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))
 
 
 def _layer(rows: Array, weights: Array) -> Array:
-    """The last row of the weights is the bias."""
     flat: Array = rows.reshape(-1, rows.shape[-1]) @ weights[:-1] + weights[-1]
     return flat.reshape(*rows.shape[:-1], weights.shape[1])
 

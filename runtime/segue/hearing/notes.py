@@ -121,7 +121,3 @@ def chroma(start: Array, end: Array, pitch: Array, edges: Array, weight: Array |
         changes += np.bincount(cell, signed * (1 - part), len(changes))
         changes += np.bincount(cell + 12, signed * part, len(changes))
     return np.asarray(np.maximum(changes.reshape(-1, 12).cumsum(axis=0)[:-2], 0))
-
-
-def find_drums(clip: Clip) -> frozenset[tuple[int, int]]:
-    return frozenset((index, 9) for index in range(len(clip.tracks)))

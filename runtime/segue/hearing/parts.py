@@ -21,13 +21,15 @@ from segue.music.song import Song
 
 SEGUE_PREFIX = "Segue "
 WRITTEN_ROLES: dict[str, Role] = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
-PITCHED: tuple[Role, ...] = ("melody", "chords", "bass", "other")
+BACKING: tuple[Role, ...] = ("chords", "bass", "other")
+PITCHED: tuple[Role, ...] = ("melody", *BACKING)
 BASS_REGISTER = 5  # semitones: a low line that lies further than this above another is a riff
 
 
 def find_parts(clip: Clip, hints: Hints = Hints()) -> tuple[Clip, tuple[Part, ...]]:
     """The clip with an id and a part for each note, and those parts. Any clip will do, even drums alone."""
-    ensemble = Ensemble.guessed(clip, hints)
+    ensemble = Ensemble.of_instruments(clip)
+    ensemble.guess_roles(hints)
     return ensemble.labelled_clip(), tuple(ensemble.parts)
 
 
@@ -42,29 +44,32 @@ class Ensemble:
     last_id: int = 0
 
     @classmethod
-    def guessed(cls, clip: Clip, hints: Hints) -> "Ensemble":
+    def of_instruments(cls, clip: Clip) -> "Ensemble":
+        """Drums and what is not heard are known. All else is chords, until `guess_roles`."""
         clip, notes, instruments = find_instruments(clip)
         ensemble = cls(clip, notes, [], [])
         on_track = Counter(instrument.track for instrument in instruments)
         for instrument in instruments:
             ensemble._add(instrument, shares_track=on_track[instrument.track] > 1)
-        if hints.melody_track is None and hints.contents is None:
-            ensemble._choose_melody(ensemble._users(*PITCHED), insist=False)
-        ensemble._follow_melody_hints(hints)
-        ensemble._cast_backing([index for index in ensemble.playing("chords") if not ensemble._is_written(index)])
-        ensemble._put_in_order()
-        ensemble._follow_role_hints(hints)
         return ensemble
 
     @classmethod
-    def corrected(cls, song: Song, hints: Hints) -> "Ensemble":
-        """The song's own parts and roles, but for what the hints say."""
+    def of_song(cls, song: Song) -> "Ensemble":
         setups = read_setups(song.clip)
         programs = [setups.of(part.track, part.channel).program for part in song.parts]
-        ensemble = cls(song.clip, clip_notes(song.clip), list(song.parts), programs, song.last_id)
-        ensemble._follow_melody_hints(hints)
-        ensemble._follow_role_hints(hints)
-        return ensemble
+        return cls(song.clip, clip_notes(song.clip), list(song.parts), programs, song.last_id)
+
+    def guess_roles(self, hints: Hints) -> None:
+        if hints.melody_track is None and hints.contents is None:
+            self._choose_melody(self._users(*PITCHED), insist=False)
+        self._follow_melody_hints(hints)
+        self._cast_backing([index for index in self.playing("chords") if not self._is_written(index)])
+        self._put_in_order()
+        self._follow_role_hints(hints)
+
+    def correct_roles(self, hints: Hints) -> None:
+        self._follow_melody_hints(hints)
+        self._follow_role_hints(hints)
 
     def playing(self, *roles: Role) -> list[int]:
         return [index for index, part in enumerate(self.parts) if part.role in roles]
@@ -99,7 +104,6 @@ class Ensemble:
         self.parts[index] = replace(self.parts[index], role=role)
 
     def _add(self, instrument: Instrument, shares_track: bool) -> None:
-        """As chords, until the melody and the bass are known."""
         track, index, notes = self.clip.tracks[instrument.track], len(self.parts), self.notes[instrument.places]
         role = WRITTEN_ROLES.get(track.name) or ("drums" if is_kit(instrument, track.name, notes) else "chords")
         name = _name(instrument, track.name, role, shares_track)
@@ -176,7 +180,7 @@ class Ensemble:
 
     def _follow_role_hints(self, hints: Hints) -> None:
         """A part that is named the melody takes over from the one that was guessed."""
-        backing = self._users("chords", "bass", "other")
+        backing = self._users(*BACKING)
         if hints.contents in ("chords", "bass") and len(backing) == 1:
             self._set_role(backing[0], "bass" if hints.contents == "bass" else "chords")
         roles = {self._index(which): role for which, role in hints.roles.items()}

@@ -9,13 +9,14 @@ from segue.arrays import Array
 from segue.hearing.blocks import block_chords, snap_chord_times
 from segue.hearing.chords import implied_chords, joined
 from segue.hearing.markers import ChordMark
-from segue.hearing.notes import CHANNELS, Notes, chroma
+from segue.hearing.notes import CHANNELS, TOGETHER, Notes, chroma
 from segue.hearing.quantize import SIXTEENTH, Feel, beat_edges
 from segue.music.clip import CHORDS_TRACK
 from segue.music.sheet import Bar, ChordSpan, between
 from segue.music.song import Song
 from segue.music.theory import Chord
 
+PARTS_TRIED = 2
 # As shares of all that sounds under a marker:
 FOREIGN = 0.35  # with less than this in its chord, the notes have been edited
 CLEARER = 0.25  # and so they have if the chord that is heard explains this much more, and nearly everything
@@ -25,7 +26,7 @@ def find_chords(
     song: Song, notes: Notes, bars: Sequence[Bar], marks: Sequence[ChordMark], users: bool = True
 ) -> tuple[ChordSpan, ...]:
     """`notes` are those with a pitch. Segue's chords are newer than the user's, and a marker outranks the ear."""
-    feel, tracks = Feel(song.swing, song.swung_pulses), song.clip.tracks
+    tracks = song.clip.tracks
     own = [index for index in song.playing("chords") if tracks[song.parts[index].track].name == CHORDS_TRACK]
     own_tracks = {song.parts[index].track for index in own}
     tune, written = notes.among(song.playing("melody")), notes.among(own)
@@ -34,26 +35,58 @@ def find_chords(
     heard = heard & ~added if own else heard
     backing = notes[heard & ~tune]
 
-    chords = _played(notes[heard], backing, bars, feel)
+    chords = _played(notes[heard], backing, song, bars)
     band_marks = [mark for mark in marks if mark.track not in own_tracks]
     if band_marks and (users or len(backing)):
-        chords = overlaid(chords, _still_true(_marked(band_marks, bars, feel), chords, backing, bars))
+        chords = overlaid(chords, _still_true(_marked(band_marks, song, bars), chords, backing, bars))
     for track in sorted(own_tracks):
         on_track = notes[written & (notes.source // CHANNELS == track)]
-        chords = overlaid(chords, _written(on_track, [mark for mark in marks if mark.track == track], bars, feel))
+        chords = overlaid(chords, _written(on_track, [mark for mark in marks if mark.track == track], song, bars))
     return between(chords, bars[0].start_pulse, song.sheet.end_pulse)
 
 
-def _played(notes: Notes, backing: Notes, bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
+def _played(notes: Notes, backing: Notes, song: Song, bars: Sequence[Bar]) -> list[ChordSpan]:
+    """Named exactly where all the backing, or one part that the others agree with, plays block chords."""
     if not len(backing):
         return []
-    return block_chords(backing, bars, feel) or implied_chords(notes, backing, bars)
+    feel, is_bass = Feel(song.swing, song.swung_pulses), backing.among(song.playing("bass"))
+    bass, parts = backing[is_bass], backing[backing.among(song.playing("chords"))].by_part()
+    for part in sorted(parts, key=lambda part: -float(np.sum(part.end - part.start)))[:PARTS_TRIED]:
+        chords = block_chords(part, bass, bars, feel)
+        if chords and _account_for(chords, backing[~is_bass], bass) and not _lack_thirds(chords, notes):
+            return chords
+    several = len(parts) != 1 or len(parts[0]) < len(backing)  # as the voices of a choir are
+    chords = block_chords(backing, backing[:0], bars, feel) if several else None
+    return chords if chords and not _lack_thirds(chords, notes) else implied_chords(notes, backing, bars)
 
 
-def _marked(marks: Sequence[ChordMark], bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
+def _account_for(chords: list[ChordSpan], upper: Notes, bass: Notes) -> bool:
+    """Whether the chords last while the backing plays, and hold most of its notes. A bass may pass through any."""
+    edges = np.array([span[:2] for span in chords]).ravel()
+    tones = np.array([0, *(bits for span in chords for bits in (sum(1 << tone for tone in _tones(span.chord)), 0))])
+    under, over_bass = (tones[np.searchsorted(edges, notes.start + TOGETHER, side="right")] for notes in (upper, bass))
+    lengths = upper.end - upper.start + 1
+    in_chord = lengths @ (under >> upper.pitch % 12 & 1) >= 0.85 * lengths.sum()
+    return bool(in_chord and np.count_nonzero(over_bass) >= 0.9 * len(bass))
+
+
+def _lack_thirds(chords: list[ChordSpan], notes: Notes) -> bool:
+    """Whether they are bare fifths, most of which other notes make major or minor."""
+    fifths = [span for span in chords if span.chord.quality == "5"]
+    if 2 * len(fifths) <= len(chords):
+        return False
+    above = [((notes.pitch[_under(span, notes)] - span.chord.root) % 12).tolist() for span in fifths]
+    return sum(3 in tones or 4 in tones for tones in above) > 0.6 * len(fifths)
+
+
+def _tones(chord: Chord) -> set[int]:
+    return {*chord.pitch_classes, chord.bass_class}
+
+
+def _marked(marks: Sequence[ChordMark], song: Song, bars: Sequence[Bar]) -> list[ChordSpan]:
     """Each until the next marker."""
     edges = beat_edges(bars)
-    pulses = feel.straightened(np.array([mark.pulse for mark in marks]), edges)
+    pulses = Feel(song.swing, song.swung_pulses).straightened(np.array([mark.pulse for mark in marks]), edges)
     starts = np.clip(snap_chord_times(pulses), edges[0], edges[-1]).tolist()
     spans = zip(starts, [*starts[1:], int(edges[-1])], marks, strict=True)
     return [ChordSpan(start, end, mark.chord) for start, end, mark in spans if mark.chord and end > start]
@@ -80,17 +113,17 @@ def _still_true(
 
 
 def _share(chord: Chord, sound: Array) -> float:
-    return float(sound[list({*chord.pitch_classes, chord.bass_class})].sum() / sound.sum())
+    return float(sound[list(_tones(chord))].sum() / sound.sum())
 
 
-def _written(notes: Notes, marks: Sequence[ChordMark], bars: Sequence[Bar], feel: Feel) -> list[ChordSpan]:
+def _written(notes: Notes, marks: Sequence[ChordMark], song: Song, bars: Sequence[Bar]) -> list[ChordSpan]:
     """The chords on Segue's own track: its markers, except where the notes have since been edited."""
-    marked = list(_as_voiced(_marked(marks, bars, feel), notes, beat_edges(bars))) if marks else []
+    marked = list(_as_voiced(_marked(marks, song, bars), notes, beat_edges(bars))) if marks else []
     explained = np.zeros(len(notes), bool)
     for span in marked:
         explained[_under(span, notes)] = True
     edited = notes[~explained]
-    return overlaid(_played(edited, edited, bars, feel), marked)
+    return overlaid(_played(edited, edited, song, bars), marked)
 
 
 def _as_voiced(marked: list[ChordSpan], notes: Notes, edges: Array) -> Iterator[ChordSpan]:
@@ -98,7 +131,7 @@ def _as_voiced(marked: list[ChordSpan], notes: Notes, edges: Array) -> Iterator[
     for span in marked:
         under = _under(span, notes)
         sounded = set((notes.pitch[under] % 12).tolist())
-        if sounded and sounded <= {*span.chord.pitch_classes, span.chord.bass}:
+        if sounded and sounded <= _tones(span.chord):
             released = edges[min(np.searchsorted(edges, notes.end[under].max() - 1), len(edges) - 1)]
             yield span._replace(end_pulse=max(min(int(released), span.end_pulse), span.start_pulse + SIXTEENTH))
 

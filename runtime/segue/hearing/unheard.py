@@ -58,4 +58,4 @@ def find_ghosts(part: Notes) -> Array:
     in_tune = part.pitch[true] + np.array(OVERTONES)[:, None] == part.pitch[faint]
     inside = (part.start[true] <= part.start[faint] + TOGETHER) & (part.end[true] >= part.end[faint] - TOGETHER)
     ghosts[faint] = (in_tune & inside & (part.velocity[faint] <= FAINT * part.velocity[true])).any(axis=0)
-    return ghosts & (ghosts.sum() >= max(0.7 * len(faint), 2))
+    return ghosts if ghosts.sum() >= max(0.7 * len(faint), 2) else np.zeros_like(ghosts)

@@ -8,17 +8,18 @@ elsewhere in the song. That tells a verse from an introduction or a fill.
 import numpy as np
 
 from segue.arrays import Array, median
-from segue.hearing.network import run_network
+from segue.hearing.likeness import elsewhere, find_twins, nearby
+from segue.hearing.network import Features, network
 from segue.hearing.notes import TOGETHER, Notes
-from segue.hearing.quantize import QUARTER, SIXTEENTH, off_grid
+from segue.hearing.quantize import QUARTER, SIXTEENTH
 
-NEIGHBOURS = np.r_[-12:0, 1:13]
+NEIGHBOURS = np.r_[-12:0, 1:13]  # places in reading order
 NOTES_AT_ONCE = 4096  # more than most songs have; bounds memory
-REPEATS_TRIED, REPEATS_KEPT = 10, 3
-PASSAGE = 24  # notes
-LATER_LISTENS = 3
+LATER_LISTENS = 2
 POSSIBLE = 0.03  # the chance from which a note gets them
-LIKELY = 0.35  # the chance from which a note counts as melody
+LIKELY = 0.4  # the chance from which a note counts as melody
+FAR = 24  # semitones: a neighbour further off counts as none
+FINE = 40  # steps to a pulse, in which two lengths or timings are the very same
 
 
 def melody_chances(part: Notes) -> Array:
@@ -39,186 +40,199 @@ def reading_order(part: Notes) -> Array:
     return np.lexsort((part.velocity, part.end, part.pitch, part.strikes()))
 
 
-def chances_from(network: str, features: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(run_network(network, features)[:, 0] / 2, dtype=float))
+def chances_from(name: str, features: Features) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(network(name).score(features) / 2, dtype=float))
+
+
+class Neighbours:
+    """A row for each note of a part, and a column for each of its NEIGHBOURS."""
+
+    def __init__(self, part: Notes) -> None:
+        self.rows, self.length = np.arange(len(part)), part.end - part.start
+        wanted = self.rows[:, None] + NEIGHBOURS
+        self.places = np.clip(wanted, 0, len(part) - 1)
+        self.real = wanted == self.places
+
+        self.higher, self.later = self._beyond(part.pitch), self._beyond(part.start)
+        self.louder, self.ends_later = self._beyond(part.velocity), self._beyond(part.end)
+        self.together = self.real & (abs(self.later) <= TOGETHER)
+        self.before = self.real & (self.later < -TOGETHER)
+        self.after = self.real & (self.later > TOGETHER)
+        self.held_over = self.before & (self.ends_later + self.length[:, None] > TOGETHER)
+        self.during = self.after & (self.later < self.length[:, None] - TOGETHER)
+
+    def _beyond(self, trait: Array) -> Array:
+        return np.asarray(trait[self.places] - trait[:, None], np.float32)
+
+    def around(self, group: Array) -> Array:
+        """How many of a group lie above each note and how far the nearest is, then the same below."""
+        columns = []
+        for distance in (self.higher, -self.higher):
+            there = group & (distance > 0)
+            columns += [np.sqrt(there.sum(axis=1)), np.where(there, distance, FAR).min(axis=1).clip(max=FAR)]
+        return np.transpose(columns)
+
+    def joins(self, name: str, fitness: Array) -> Features:
+        """How each note follows the fittest neighbour before it, and leads to the fittest after."""
+        blocks = {}
+        for side, group in (("previous", self.before), ("next", self.after)):
+            at = self.rows, np.where(group, fitness, -np.inf).argmax(axis=1)
+            leap, wait, louder = self.higher[at], self.later[at], self.louder[at]
+            gap = wait - self.length if side == "next" else -self.ends_later[at] - self.length
+            in_pitch = leap.clip(-FAR, FAR), abs(leap) <= 2, leap == 0
+            in_time = _felt(abs(wait)), _felt(gap)
+            in_touch = louder, np.sqrt(abs(louder))
+            blocks[f"{side} {name}"] = (np.array([group[at], *in_pitch, *in_time, *in_touch]) * group[at]).T
+        return blocks
 
 
 class Voices:
     """How each note of a part, which is in reading order, stands among the others."""
 
     def __init__(self, part: Notes) -> None:
-        self.part, self.rows, self.length = part, np.arange(len(part)), part.end - part.start
-        near = self.rows[:, None] + NEIGHBOURS
-        self.near = np.clip(near, 0, len(part) - 1)
-        self.real = near == self.near
-        self.above, self.later, self.louder, self.outlasts = (
-            (column[self.near] - column[:, None]).astype(np.float32)
-            for column in (part.pitch, part.start, part.velocity / 20, part.end)
-        )
-        self.together = self.real & (abs(self.later) <= TOGETHER)
-        self.before, self.after = self.real & (self.later < -TOGETHER), self.real & (self.later > TOGETHER)
-        self.held_over = self.before & (self.outlasts + self.length[:, None] > TOGETHER)
-        self.during = self.after & (self.later < self.length[:, None] - TOGETHER)
+        self.part, self.length, self.near = part, part.end - part.start, Neighbours(part)
         self.steps = np.round((part.start - median(part.start % SIXTEENTH)) / SIXTEENTH).astype(int)
         self.kinds = self._kinds()
-        self.features = np.array(self._by_itself() + self._among_neighbours() + self._in_the_song(), np.float32).T
+        self.features = self._by_itself() | self._among_neighbours() | self._in_the_song()
 
-    def _kinds(self) -> list[Array]:
-        """Ways to sort the notes so that those of one voice tend to fall together."""
+    def _kinds(self) -> dict[str, Array]:
+        """Ways to sort the notes so that those of one voice tend to fall together. Each numbers its kinds from 0."""
         pitch, velocity = self.part.pitch, self.part.velocity
-        length, lateness = np.round(self.length * 40), np.round(self.part.start * 40) % (40 * SIXTEENTH)
-        about_as_loud, about_as_long = velocity // 8, np.round(3 * np.log1p(self.length))
-        keys = (
-            *(velocity, length, lateness, pitch, velocity // 5, self.steps % 4),
-            *(length * 128 + pitch, (length * 128 + pitch) * 128 + velocity, self.steps % 16 * 128 + pitch),
-            *(about_as_loud * 128 + pitch // 4, about_as_loud * 128 + about_as_long),
-        )
-        return [np.unique(key, return_inverse=True)[1] for key in keys]
+        length, rough_length = np.round(self.length * FINE), np.round(3 * np.log1p(self.length))
+        keys = {
+            "velocity": velocity,
+            "length": length,
+            "timing": np.round(self.part.start * FINE) % (FINE * SIXTEENTH),
+            "pitch": pitch,
+            "pitch and length": _both(length, pitch),
+            "pitch, length and velocity": _both(_both(length, pitch), velocity),
+            "pitch and place in the bar": _both(self.steps % 16, pitch),
+            "register and loudness": _both(velocity // 8, pitch // 4),
+            "loudness and rough length": _both(velocity // 8, rough_length),
+        }
+        return {name: np.unique(key, return_inverse=True)[1] for name, key in keys.items()}
 
-    def _by_itself(self) -> list[Array]:
+    def _by_itself(self) -> Features:
         pitch, velocity = self.part.pitch, self.part.velocity
-        return [
-            (pitch - 66) / 12,
-            (pitch - median(pitch)) / 12,
-            _span(self.length),
-            (velocity - median(velocity)) / 20,
-            (velocity - median(velocity)) / (np.std(velocity) + 2),
-            np.full(len(pitch), velocity.min() < velocity.max()),
-        ]
+        louder = velocity - median(velocity)
+        return {
+            "pitch": pitch,
+            "height in the part": pitch - median(pitch),
+            "length": _felt(self.length),
+            "loudness in the part": louder,
+            "loudness in its spread": louder / (np.std(velocity) + 2),
+            "the part has dynamics": np.full(len(pitch), louder.any()),
+        }
 
-    def _among_neighbours(self) -> list[Array]:
-        above, louder, together = self.above, self.louder, self.together
-        columns = [
-            (above * self.real).mean(axis=1) / 12,
-            *(louder.mean(axis=1), louder.max(axis=1)),
-            *((together & (above == interval)).any(axis=1) for interval in (-12, 0, 12)),
-            *((louder * together).min(axis=1), (louder * together).max(axis=1)),
-            _span(np.where(together, abs(self.later), 9).min(axis=1) * 10),
-        ]
-        for group in (together | self.held_over, together, together & (abs(self.outlasts) <= TOGETHER), self.during):
-            for side in (above, -above):
-                there = group & (side > 0)
-                columns += [np.sqrt(there.sum(axis=1)), np.where(there, np.minimum(side, 24), 24).min(axis=1) / 12]
-        # The notes that would come before and after this one in its own voice, and simply next in time.
-        for leap_cost in (2.0, 0.01):
-            columns += self._previous_and_next(-abs(self.later) - leap_cost * abs(above))
-        return columns
+    def _among_neighbours(self) -> Features:
+        near = self.near
+        released_together = near.together & (abs(near.ends_later) <= TOGETHER)
+        louder_together = near.louder * near.together
+        doublings = [(near.together & (near.higher == interval)).any(axis=1) for interval in (-12, 0, 12)]
+        blocks = {
+            "neighbours' height": (near.higher * near.real).mean(axis=1),
+            "neighbours' loudness": near.louder.mean(axis=1),
+            "loudest neighbour": near.louder.max(axis=1),
+            "doubled at the octave or unison": np.transpose(doublings),
+            "softest of its strike": louder_together.min(axis=1),
+            "loudest of its strike": louder_together.max(axis=1),
+            "tightness of its strike": np.log1p(FINE * np.where(near.together, abs(near.later), QUARTER).min(axis=1)),
+            "notes sounding with it": near.around(near.together | near.held_over),
+            "notes struck with it": near.around(near.together),
+            "notes struck and released with it": near.around(released_together),
+            "notes struck while it sounds": near.around(near.during),
+        }
+        wait, leap = abs(near.later), abs(near.higher)
+        return blocks | near.joins("in its voice", -wait - 2 * leap) | near.joins("in time", -wait - leap / 100)
 
-    def _previous_and_next(self, fitness: Array) -> list[Array]:
-        """How this note follows the fittest neighbour before it, and leads to the fittest after."""
-        columns = []
-        for side in (self.before, self.after):
-            at = self.rows, np.where(side, fitness, -np.inf).argmax(axis=1)
-            leap, wait, louder = self.above[at], self.later[at], self.louder[at]
-            gap = wait - self.length if side is self.after else -self.outlasts[at] - self.length
-            facts = np.clip(leap, -18, 18) / 6, abs(leap) <= 2, leap == 0, _span(abs(wait)), _span(gap), louder
-            columns += [side[at], *(side[at] * fact for fact in (*facts, np.sqrt(abs(louder))))]
-        return columns
-
-    def _in_the_song(self) -> list[Array]:
+    def _in_the_song(self) -> Features:
         part = self.part
-        twins, alike = self._repeats(np.ones(len(part)))
+        twins, likeness = find_twins(self.steps, part.pitch, np.ones(len(part)))
         twin, repeated = twins[0], twins[0] >= 0
-        return [
-            *(np.log(np.bincount(kind)[kind]) / 3 for kind in self.kinds),
-            *(*(twins >= 0), *alike),
-            repeated * _span(10 * abs(self.length - self.length[twin])),
-            repeated * _span(abs(part.velocity - part.velocity[twin])),
-            np.full(len(part), np.log(len(part)) / 4),
-            *(_span((part.start - part.start[0]) / 8), _span((part.start[-1] - part.start) / 8)),
-        ]
+        return {f"notes of its {name}": np.log(np.bincount(kind)[kind]) for name, kind in self.kinds.items()} | {
+            "has twins": (twins >= 0).T,
+            "likeness of their passages": likeness.T,
+            "twin's length differs": repeated * np.log1p(FINE * abs(self.length - self.length[twin])),
+            "twin's velocity differs": repeated * np.log1p(abs(part.velocity - part.velocity[twin])),
+            "notes in the part": np.full(len(part), np.log(len(part))),
+            "time since the start": _felt((part.start - part.start[0]) / 8),
+            "time until the end": _felt((part.start[-1] - part.start) / 8),
+        }
 
-    def _repeats(self, weights: Array) -> tuple[Array, Array]:
-        """Each note's twin (or -1) in the passages most like its own, and how alike those passages are."""
-        steps, pitch = self.steps, self.part.pitch
-        order = np.lexsort((steps, steps % 8, pitch))
-        one, other = order[:, None], order[np.minimum(self.rows[:, None] + np.arange(1, 25), len(order) - 1)]
-        lags = steps[other] - steps[one]
-        matched = (pitch[one] == pitch[other]) & (lags % 8 == 0) & (lags >= 32)
-        votes = np.bincount(lags[matched] // 8, (weights[one] * weights[other])[matched], REPEATS_TRIED)
-        best = np.argsort(-votes, kind="stable")[:REPEATS_TRIED]
-        places = steps * 128 + pitch
-        by_place = np.argsort(places, kind="stable")
-        wanted = places + np.r_[best, -best][:, None] * 8 * 128
-        found = by_place[np.minimum(np.searchsorted(places[by_place], wanted), len(places) - 1)]
-        twins = np.where((places[found] == wanted) & np.tile(votes[best] > 0, 2)[:, None], found, -1)
-        alike = _nearby((twins >= 0) * weights, 24) / (_nearby(weights, 24) + 1e-3)
-        kept = np.argsort(-alike, axis=0, kind="stable")[:REPEATS_KEPT]
-        return np.take_along_axis(twins, kept, 0), np.take_along_axis(alike, kept, 0)
-
-    def features_given(self, chances: Array, possible: Array) -> Array:
+    def features_given(self, chances: Array, possible: Array) -> Features:
         """The `possible` notes' features again, with what the other notes' chances of being melody say of each."""
-        part, sure, near = self.part, chances**2 + 1e-6, chances[self.near]
-        columns = [chances, *(_nearby(chances, reach) / reach for reach in (4, 12, 40, 100))]
-        for kind in self.kinds:
-            share = (np.bincount(kind, chances)[kind] - chances + chances.mean()) / np.bincount(kind)[kind]
-            columns += [2 * np.sqrt(abs(share))]
-        twins, alike = self._repeats(chances)
-        elsewhere = (twins >= 0) * chances[twins]
-        columns += [*elsewhere, *alike, (elsewhere * alike**3).sum(axis=0) / ((alike**3).sum(axis=0) + 0.01)]
-        for trait, unit in ((part.pitch, 4), (part.velocity, 6), (np.log1p(self.length), 0.5)):
-            apart = trait - np.average(trait, weights=sure)
-            spread = np.sqrt(np.average(apart**2, weights=sure)) + unit / 5
-            columns += [np.arcsinh(apart / spread), np.log1p(abs(apart) / spread)]
-            for reach in (8, 32):
-                local = (_nearby(apart * sure, reach) - apart * sure) / (_nearby(sure, reach) - sure + 0.05)
-                columns += [np.arcsinh((apart - local) / unit), np.log1p(abs(apart - local) / spread)]
-        columns += [(near * rivals).max(axis=1) for rivals in (self.together, self.held_over, self.during)]
-        fitness = near * np.exp(-abs(self.later) / (2 * QUARTER))
-        for side in (self.before, self.after):
-            columns += [(fitness * side).max(axis=1), (fitness * (side & (abs(self.above) <= 2))).max(axis=1)]
-        columns += self._previous_and_next(fitness)
-        line = self._in_the_line(chances[possible], possible)
-        return np.hstack(
-            [self.features[possible], np.transpose(columns)[possible], np.transpose(line)], dtype=np.float32
-        )
+        blocks = self.features | self._like_the_melody(chances) | self._beside_the_melody(chances)
+        places = np.flatnonzero(possible)
+        return {name: block[places] for name, block in blocks.items()} | self._in_the_line(chances[places], places)
 
-    def _in_the_line(self, chances: Array, possible: Array) -> list[Array]:
+    def _like_the_melody(self, chances: Array) -> Features:
+        part, sure = self.part, chances**2 + 1e-6
+        blocks = {"chance": chances}
+        for name, kind in self.kinds.items():
+            others = np.bincount(kind, chances)[kind] - chances + chances.mean()
+            blocks[f"chance of its {name}"] = np.sqrt(abs(others) / np.bincount(kind)[kind])
+        twins, likeness = find_twins(self.steps, part.pitch, chances)
+        blocks["twins' chances"] = ((twins >= 0) * chances[twins]).T
+        blocks["likeness of their melodies"] = likeness.T
+
+        # Each trait in units of about the least difference that tells two voices apart.
+        traits = np.array([part.pitch / 4, part.velocity / 6, 2 * np.log1p(self.length)])
+        apart = traits - (traits @ sure / sure.sum())[:, None]
+        spread = np.sqrt(apart**2 @ sure / sure.sum())[:, None] + 0.2
+        blocks["traits beside the melody's"] = np.arcsinh(apart / spread).T
+        blocks["distance from the melody's traits"] = np.log1p(abs(apart) / spread).T
+        for reach in (8, 32):
+            local = (nearby(apart * sure, reach) - apart * sure) / (nearby(sure, reach) - sure + 0.05)
+            blocks[f"traits beside the melody's within {reach}"] = np.arcsinh(apart - local).T
+            blocks[f"distance from its traits within {reach}"] = np.log1p(abs(apart - local) / spread).T
+        return blocks
+
+    def _beside_the_melody(self, chances: Array) -> Features:
+        near, theirs = self.near, chances[self.near.places].astype(np.float32)
+        fitness = theirs * np.exp(-abs(near.later) / (2 * QUARTER))
+        by_step = fitness * (abs(near.higher) <= 2)
+        blocks = {f"melody within {reach}": nearby(chances, reach) for reach in (4, 12, 40, 100)} | {
+            "rival struck with it": (theirs * near.together).max(axis=1),
+            "rival held over it": (theirs * near.held_over).max(axis=1),
+            "rival struck while it sounds": (theirs * near.during).max(axis=1),
+            "melody just before": (fitness * near.before).max(axis=1),
+            "melody just after": (fitness * near.after).max(axis=1),
+            "reached by step": (by_step * near.before).max(axis=1),
+            "left by step": (by_step * near.after).max(axis=1),
+        }
+        return blocks | near.joins("in the melody", fitness)
+
+    def _in_the_line(self, chances: Array, places: Array) -> Features:
         """How each possible note joins the likely ones, and how notes that do the same fare in other passages."""
-        part, length = self.part[possible], self.length[possible]
+        part, length = self.part[places], self.length[places]
         line = part[chances >= min(LIKELY, chances.max())]
         previous = line[np.maximum(np.searchsorted(line.start, part.start - TOGETHER) - 1, 0)]
         following = line[np.minimum(np.searchsorted(line.start, part.start + TOGETHER), len(line) - 1)]
         wait, louder = np.clip(following.start - part.start, 0, 4 * QUARTER), part.velocity - previous.velocity
         gap, value = wait - length, np.round(wait / SIXTEENTH)
-        kinds = (
-            *(kind[possible] for kind in self.kinds),
-            *(
-                value * 256 + np.round(2 * length).clip(0, 200),
-                value * 16 + np.round(6 * length / (wait + 0.1)).clip(0, 9),
-            ),
-            *(
-                np.round(np.log2(1 + abs(louder))),
-                np.round(4 * gap).clip(-8, 8),
-                self.steps[possible] % 16 * 32 + value,
-            ),
-            *(part.pitch * 128 + previous.pitch, (part.pitch * 128 + following.pitch) * 32 + value),
-        )
-        columns = [gap.clip(-6, 6) / 3, abs(gap) < 0.1, abs(off_grid(length, SIXTEENTH)) < 0.1, louder == 0]
-        for kind in kinds:
-            sung, played = _elsewhere(kind, chances)
-            columns += [np.log1p(sung) / 2, (2 * sung - played) / (played + 1)]
-        return columns
+        kinds = {name: kind[places] for name, kind in self.kinds.items()} | {
+            "value and length": _both(value, np.round(2 * length).clip(max=127)),
+            "value and articulation": _both(value, np.round(6 * length / (wait + 0.1)).clip(max=9)),
+            "change of velocity": np.round(np.log2(1 + abs(louder))),
+            "gap": np.round(4 * gap).clip(-8, 8),
+            "value and place in the bar": _both(value, self.steps[places] % 16),
+            "pitch and the last": _both(part.pitch, previous.pitch),
+            "pitch, value and the next": _both(_both(value, part.pitch), following.pitch),
+        }
+        sung, played = elsewhere(np.array(list(kinds.values()), int), chances)
+        tallies = np.stack([np.log1p(sung), (2 * sung - played) / (played + 1)], axis=-1)
+        return {f"its {name} elsewhere": tally for name, tally in zip(kinds, tallies, strict=True)} | {
+            "gap before the next": gap.clip(-QUARTER / 2, QUARTER / 2),
+            "joins the next exactly": abs(gap) < 0.1,
+            "as loud as the last": louder == 0,
+        }
 
 
-def _elsewhere(kind: Array, chances: Array) -> Array:
-    """For each note, the summed chances and the count of its kind, outside its passage and the two beside that."""
-    passage = np.arange(len(kind)) // PASSAGE + 1
-    places = kind.astype(int) * (passage[-1] + 2) + passage
-    order = np.argsort(places)
-    running = np.cumsum(np.pad([chances[order], np.ones(len(kind))], ((0, 0), (1, 0))), axis=1)
-    cuts = np.searchsorted(
-        places[order], [places - passage, places - 1, places + 2, places - passage + passage[-1] + 2]
-    )
-    first, near, far, last = running[:, cuts].swapaxes(0, 1)
-    return np.asarray(near - first + last - far)
+def _both(first: Array, second: Array) -> Array:
+    """One number for a pair of them, of which the second is below 128."""
+    return first * 128 + second
 
 
-def _span(pulses: Array) -> Array:
-    return np.asarray(np.sign(pulses) * np.log1p(np.minimum(abs(pulses), 8 * QUARTER) / 2) / 2)
-
-
-def _nearby(amounts: Array, reach: int) -> Array:
-    """Sums over `reach` notes on either side, along the last axis."""
-    running, rows = np.cumsum(np.insert(amounts, 0, 0, axis=-1), axis=-1), np.arange(amounts.shape[-1])
-    return np.asarray(running[..., np.minimum(rows + reach + 1, len(rows))] - running[..., np.maximum(rows - reach, 0)])
+def _felt(pulses: Array) -> Array:
+    """A time on a scale that tells short ones apart finely, and none beyond two bars."""
+    return np.asarray(np.sign(pulses) * np.log1p(np.minimum(abs(pulses), 8 * QUARTER) / 2))

@@ -1,0 +1,110 @@
+"""The tempo, meter and beats of a take whose file does not know them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.arrays import Array, median
+from segue.hearing.accents import Strikes
+from segue.hearing.downbeat import folded_accents, meter_kind
+from segue.hearing.network import Features, network
+from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
+from segue.hearing.tracking import Reading, beat_times, follow
+from segue.music.theory import Meter
+
+TEMPOS_BPM = 44, 210
+NEAR = 1.15  # how far, as a factor, a take may lie from a tempo that is given for it
+WANDERING = 1.3  # and from its own opening
+OPENING_STRIKES = 200  # enough to choose the tempo, however long the take
+READINGS = 6
+UNEVEN = 0.012  # seconds: a take that a curve fits this much better than one tempo does is not steady
+
+
+class Beats(NamedTuple):
+    seconds: Array  # of each quarter note, from one on or before the first strike until past the last
+    meter: Meter
+    downbeat_pulse: int  # from the first of them
+    steady: bool
+    clarity: float  # see `_clarity`
+
+
+def find_beats(strikes: Strikes, meters: Sequence[Meter], near_bpm: float | None = None) -> Beats:
+    slowest, fastest = (near_bpm / NEAR, near_bpm * NEAR) if near_bpm else TEMPOS_BPM
+    opening = strikes.opening(OPENING_STRIKES)
+    reading, meter, downbeat = _likeliest(opening, follow(opening, slowest, fastest, READINGS), meters)
+    if len(opening.seconds) < len(strikes.seconds):
+        bpm = tempo_bpm(reading, opening)
+        reading, meter, downbeat = _likeliest(strikes, follow(strikes, bpm / WANDERING, bpm * WANDERING, 1), meters)
+
+    shift = -downbeat % QUARTER  # so that the downbeat is on a beat
+    pulses = reading.pulses + shift
+    if pulses[-1] - pulses[0] < QUARTER:
+        return Beats(strikes.seconds, meter, 0, False, -np.inf)
+    curve = beat_times(pulses, strikes.seconds, reach=1)
+    sure = (pulses % SIXTEENTH == 0) | (pulses % TRIPLET == 0)
+    line = np.polyval(np.polyfit(pulses / QUARTER, strikes.seconds, 1, w=sure + 0.1), np.arange(len(curve)))
+    smooth = beat_times(pulses, strikes.seconds, reach=3)
+    steady = bool(np.sqrt(np.mean((smooth - line) ** 2)) < UNEVEN and abs(smooth - line).max() < 4 * UNEVEN)
+    return Beats(line if steady else curve, meter, downbeat + shift, steady, _clarity(strikes.seconds, smooth, curve))
+
+
+def tempo_bpm(reading: Reading, strikes: Strikes) -> float:
+    return float(60 * max(np.ptp(reading.pulses), 1) / QUARTER / np.ptp(strikes.seconds))
+
+
+def _clarity(seconds: Array, *curves: Array) -> float:
+    """How well the strikes keep to a grid along the best of the curves: 1 if exactly, and about 0.4 by chance."""
+    places = np.array([np.interp(seconds, curve, np.arange(len(curve))) for curve in curves])
+    return float(np.cos(2 * np.pi * np.array([2, 3, 4])[:, None, None] * places).mean(axis=2).max())
+
+
+def _likeliest(strikes: Strikes, readings: list[Reading], meters: Sequence[Meter]) -> tuple[Reading, Meter, int]:
+    choices = [(r, m, pulse) for r in readings for m in meters for pulse in range(0, m.bar_pulses, SIXTEENTH)]
+    return choices[network("beats").score(reading_features(strikes, readings, meters)).argmax()]
+
+
+def reading_features(strikes: Strikes, readings: list[Reading], meters: Sequence[Meter]) -> Features:
+    """A row for each reading, in each meter, with the downbeat on each sixteenth."""
+    best, blocks = max(reading.odds for reading in readings), []
+    for reading in readings:
+        whole = _as_a_whole(reading, strikes) | {"odds beside the best": np.arcsinh(3 * (reading.odds - best))}
+        for meter in meters:
+            rows = meter.bar_pulses // SIXTEENTH
+            same = {name: np.broadcast_to(fact, (rows, np.size(fact))) for name, fact in whole.items()}
+            blocks.append(same | _in_bars(reading, strikes, meter))
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _as_a_whole(reading: Reading, strikes: Strikes) -> dict[str, Array | float]:
+    pulses, bpm = reading.pulses, tempo_bpm(reading, strikes)
+    advances, waits = np.diff(pulses), np.diff(strikes.seconds)
+    strayed = abs(waits - advances / QUARTER * 60 / bpm)
+    quarters = max(np.ptp(pulses), 1) / QUARTER
+    return {
+        "odds": reading.odds,
+        "tempo": np.log(bpm),
+        "nearness to some tempos": np.exp(-((np.log(bpm / np.array([55, 70, 88, 110, 138, 172])) / 0.2) ** 2)),
+        "straying": np.log(np.array([median(strayed), strayed.mean()]) + 0.01),
+        "strikes on each grid": np.array([np.mean(advances % unit == 0) for unit in (EIGHTH, SIXTEENTH, TRIPLET)]),
+        "accents a quarter note": np.log(np.exp(strikes.accents).sum(axis=0) / quarters + 0.02),
+    }
+
+
+def _in_bars(reading: Reading, strikes: Strikes, meter: Meter) -> Features:
+    length, pulses = meter.bar_pulses, reading.pulses
+    downbeats, steps = np.arange(0, length, SIXTEENTH), np.round(pulses / SIXTEENTH).astype(int)
+    chances = np.exp(strikes.accents).T
+    ring = (strikes.end_seconds - strikes.seconds[-1]) * tempo_bpm(reading, strikes) / 60 * QUARTER
+    start = off_grid(pulses[0] - downbeats, length)
+    bars = (pulses[-1] - pulses[0] + start) // length + 1
+    return {
+        "accents by place": folded_accents([(steps, weight) for weight in (np.ones(len(steps)), *chances)], meter),
+        "meter": np.tile(meter_kind(meter), (len(downbeats), 1)),
+        "starts on the downbeat": start == 0,
+        "starts on a beat": start % meter.beat_pulses == 0,
+        "start in its bar": start / length,
+        "end in its bar": np.cos(2 * np.pi * (pulses[-1] + ring - downbeats) / length),
+        "last strike on the downbeat": (pulses[-1] - downbeats) % length == 0,
+        "whole phrases": np.transpose([bars % 2 == 0, bars % 4 == 0]),
+    }

@@ -1,0 +1,124 @@
+"""A clip whose ticks and tempos are made the music's, while every note keeps its time in seconds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from segue.arrays import Array
+from segue.hearing.accents import hear_strikes
+from segue.hearing.bars import BarLines, stated_meters
+from segue.hearing.beats import Beats, find_beats
+from segue.hearing.downbeat import COMMON_METERS
+from segue.hearing.hints import Hints
+from segue.hearing.names import tempo_in_name
+from segue.hearing.notes import Notes
+from segue.hearing.parts import PITCHED, Ensemble
+from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, off_grid
+from segue.music.clip import DEFAULT_BPM, Clip, Event, Tempo
+from segue.music.theory import Meter
+from segue.music.timing import TempoMap
+
+TICKS_PER_QUARTER = 960
+FEWEST_STRIKES = 10  # with fewer, some tempo fits anything
+NO_BEAT = "Segue found no steady beat in {name}, so its bars follow the file's tempo. Type a tempo to guide the search."
+# As `_grid_fit` and `Beats.clarity` measure them:
+ON_GRID = 0.6
+CLEAR = 0.6
+CLEARER = 0.2  # than the file's own grid
+
+
+class NoBeatError(Exception):
+    """The notes follow neither the file's grid nor any other."""
+
+
+def in_time(ensemble: Ensemble, hints: Hints, insist: bool = False) -> Clip | None:
+    """The clip on the music's own grid, or None if it is there already. `insist` searches even so."""
+    clip, notes = ensemble.clip, ensemble.notes
+    notes = notes[notes.among(ensemble.playing(*PITCHED, "drums"))]
+    if hints.on_grid or not len(notes) or notes.strikes()[-1] + 1 < FEWEST_STRIKES:
+        return None
+    fit = 0.0 if insist else _grid_fit(notes, clip)
+    if fit >= ON_GRID:
+        return None
+
+    timed = in_seconds(notes, clip)
+    strikes = hear_strikes(timed, notes.among(ensemble.playing("drums")))
+    if len(strikes.seconds) < FEWEST_STRIKES:
+        return None
+    stated = clip.meters[0].meter if len(clip.meters) == 1 else Meter()
+    meters = [hints.meter] if hints.meter else COMMON_METERS if stated == Meter() or stated[0] == 1 else [stated]
+    beats = find_beats(strikes, meters, hints.tempo_bpm or tempo_in_name(clip.name))
+    if beats.clarity < CLEAR and not hints.tempo_bpm and tempo_in_name(clip.name):
+        beats = find_beats(strikes, meters)
+    needed = CLEAR - 0.2 * bool(hints.tempo_bpm)
+    if beats.clarity >= max(needed, fit + CLEARER) and (insist or not _follows_the_file(beats, clip)):
+        return _retimed(clip, beats)
+    if beats.clarity < needed and fit < 0.3:
+        raise NoBeatError(NO_BEAT.format(name=clip.name))
+    return None
+
+
+def in_seconds(notes: Notes, clip: Clip) -> Notes:
+    ticks = np.array([notes.start, notes.end, notes.ring]) * clip.ticks_per_quarter / QUARTER
+    start, end, ring = TempoMap(clip).ticks_to_seconds(ticks)
+    return replace(notes, start=start, end=end, ring=ring)
+
+
+def _grid_fit(notes: Notes, clip: Clip) -> float:
+    """How well the notes keep to the file's beat or to some part of it, at any lag: 1 if exactly, 0 if not at all."""
+    turns = np.exp(2j * np.pi * notes.start / QUARTER)
+    weights = np.sqrt(np.clip(notes.ring - notes.start, 1, 2 * QUARTER))
+    fits = abs(turns ** np.array([1, 2, 4, 3, 6, 8, 12, 24])[:, None] @ weights) / weights.sum()
+    # At a program's default tempo, sixteenths at 90 or 80 bpm fall on the grid by chance, but mark none of its beats.
+    default = all(abs(bpm - DEFAULT_BPM) < 0.01 for _, bpm in clip.tempos)
+    loop = abs(off_grid(np.array(clip.end_tick / clip.ticks_per_quarter), 8)) < 0.5
+    by_chance = default and not loop and fits[:2].max() < 0.15 and weights.std() > 0.15 * weights.mean()
+    return float(fits[:2].max() if by_chance else fits.max())
+
+
+def _follows_the_file(beats: Beats, clip: Clip) -> bool:
+    """Whether the beats that were found keep step with the file's for the most part, as a loose player's do."""
+    pulses = TempoMap(clip).seconds_to_ticks(beats.seconds) / clip.ticks_per_quarter * QUARTER
+    ratio = np.ptp(pulses) / (len(pulses) - 1) / QUARTER
+    in_step = abs(np.exp(2j * np.pi * pulses / EIGHTH).mean())
+    return bool(abs(off_grid(np.log2(ratio), 1)) < 0.03 and in_step > 0.7)
+
+
+def _retimed(clip: Clip, beats: Beats) -> Clip:
+    tempos, first_pulse = _tempos(beats)
+    grid = BarLines(((0, beats.meter),), (beats.downbeat_pulse - first_pulse) % beats.meter.bar_pulses, stated=False)
+    timed = replace(clip, ticks_per_quarter=TICKS_PER_QUARTER, tempos=tempos)
+    old, new = TempoMap(clip), TempoMap(timed)
+
+    def moved(ticks: list[int]) -> list[int]:
+        return list(map(round, new.seconds_to_ticks(old.ticks_to_seconds(np.array(ticks))).tolist()))
+
+    tracks = []
+    for track in clip.tracks:
+        starts, ends = moved([note.start_tick for note in track.notes]), moved([note.end_tick for note in track.notes])
+        notes = (n._replace(start_tick=a, end_tick=b) for n, a, b in zip(track.notes, starts, ends, strict=True))
+        events = map(Event, moved([event.tick for event in track.events]), (event.data for event in track.events))
+        tracks.append(replace(track, notes=tuple(sorted(notes)), events=tuple(events)))
+    # Where a recording was stopped says nothing of where its music ends.
+    end_tick = max(note.end_tick for track in tracks for note in track.notes)
+    end_tick = max([end_tick, *(track.events[-1].tick for track in tracks if track.events)])
+    return replace(timed, tracks=tuple(tracks), meters=stated_meters(timed, grid), end_tick=end_tick)
+
+
+def _tempos(beats: Beats) -> tuple[tuple[Tempo, ...], int]:
+    """Tempos that put the beats on the grid, and which of the beats' pulses is then the file's first.
+
+    Whatever lies before the first beat is stretched to a whole number of sixteenths.
+    """
+    seconds: Array = beats.seconds
+    pulses, lengths = np.arange(len(seconds)) * QUARTER, np.diff(seconds)
+    start = -seconds[0] / lengths[0] * QUARTER if seconds[0] > 0 else np.interp(0, seconds, pulses)
+    first_pulse = round(start / SIXTEENTH) * SIXTEENTH
+    later = np.flatnonzero((pulses > first_pulse) & (seconds > 0))
+    if beats.steady:
+        later = later[-1:] if abs(start - first_pulse) < 0.4 else later[[0, -1]][: len(later)]
+    ticks = np.append(0, (pulses[later] - first_pulse) * TICKS_PER_QUARTER // QUARTER)
+    bpm = 60 * np.diff(ticks) / TICKS_PER_QUARTER / np.diff(seconds[later], prepend=0)
+    if beats.steady and abs(bpm[-1] / round(bpm[-1]) - 1) * seconds[-1] < 0.015:
+        bpm[-1] = round(bpm[-1])
+    return tuple(map(Tempo, ticks[:-1].tolist(), bpm.round(3).tolist())), first_pulse

@@ -1,0 +1,100 @@
+"""Following a pulse through strikes whose tempo is unknown, and may drift.
+
+A hidden Markov model steps from strike to strike. Its state is the tempo, and the strike's pulse within its beat.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.arrays import Array
+from segue.hearing.accents import Strikes
+from segue.hearing.likeness import nearby
+from segue.hearing.quantize import QUARTER
+
+TEMPO_STEP = 0.02  # as a logarithm
+TEMPO_MOVES = np.arange(-2, 3)  # steps from one strike to the next
+DRIFT = 0.02  # how far the logarithm of the tempo wanders in a second
+TIMING_SECONDS, TIMING_SHARE = 0.022, 0.025  # how far a wait strays, in any case and in proportion to itself
+# In log-odds:
+STRIKE_ODDS = np.array([1.4, -5, -4, -1, -2.6, -5, 0.3, -4, -2.2, -1, -4, -5])  # of a strike on each pulse of a beat
+BEAT_ODDS = -2.5  # for each beat that passes, so that a faster tempo gains nothing by its finer grid
+SAME_PULSE_ODDS = -4.0  # of two strikes being one, as in a rolled chord
+ACCENT_WEIGHT = 0.7
+USUAL_ACCENTS = np.log([0.42, 0.33, 0.25])  # the shares of strikes on a beat, on an eighth and between
+_KIND_OF_PULSE = np.array([0, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2])  # an index into those
+_ADVANCE = (np.arange(QUARTER)[:, None] - np.arange(QUARTER)) % QUARTER  # to each pulse of a beat, from each
+
+
+class Reading(NamedTuple):
+    pulses: Array  # of each strike, counted from the beat on or before the first
+    odds: float  # the logarithm of how well they fit, for each strike
+
+
+def follow(strikes: Strikes, slowest_bpm: float, fastest_bpm: float, most: int) -> list[Reading]:
+    """The best readings, each at a tempo of its own."""
+    beat_seconds = 60 / np.exp(np.arange(np.log(slowest_bpm), np.log(fastest_bpm), TEMPO_STEP))
+    tempos, waits = np.arange(len(beat_seconds)), np.diff(strikes.seconds)
+    moved = np.clip(tempos + TEMPO_MOVES[:, None], 0, tempos[-1])
+    move_costs = (TEMPO_MOVES[:, None, None] * TEMPO_STEP / DRIFT) ** 2 / 2
+    on_pulses = _odds_of_pulses(strikes)
+
+    totals = np.tile(on_pulses[0], (len(tempos), 1))
+    came_from = np.zeros((len(waits), 2, *totals.shape), np.int8)  # the move of tempo, and the last pulse
+    for index, wait in enumerate(waits.tolist()):
+        ways = totals[moved] - move_costs / wait
+        came_from[index, 0] = ways.argmax(axis=0)
+        ways = ways.max(axis=0)[:, None, :] + _odds_of_advances(wait, beat_seconds)[:, _ADVANCE]
+        came_from[index, 1] = ways.argmax(axis=2)
+        totals = ways.max(axis=2) + on_pulses[index + 1]
+
+    best = totals.max(axis=1)
+    peaks = tempos[best >= best[np.clip(tempos + np.arange(-4, 5)[:, None], 0, tempos[-1])].max(axis=0)]
+    readings = []
+    for tempo in peaks[np.argsort(-best[peaks])][:most].tolist():
+        odds, pulse, path = best[tempo] / len(on_pulses), totals[tempo].argmax(), []
+        for moves, lasts in came_from[::-1]:
+            last = lasts[tempo, pulse]
+            path.append((_ADVANCE[pulse, last], tempo))
+            tempo, pulse = moved[moves[tempo, last], tempo], last
+        advances, at = np.array(path[::-1]).T
+        pulses = _nearest(waits / beat_seconds[at] * QUARTER, advances)
+        readings.append(Reading(np.cumsum([pulse, *pulses]), float(odds)))
+    return readings
+
+
+def _odds_of_pulses(strikes: Strikes) -> Array:
+    on_a_beat = np.logaddexp.reduce(strikes.accents[:, :3], axis=1)
+    accents = np.column_stack([on_a_beat, strikes.accents[:, 3:]]) - USUAL_ACCENTS
+    return np.asarray(STRIKE_ODDS + ACCENT_WEIGHT * accents.clip(min=-3)[:, _KIND_OF_PULSE])
+
+
+def _nearest(pulses: Array, advances: Array) -> Array:
+    """Each advance within a beat, plus as many whole beats as bring it nearest to `pulses`."""
+    return np.asarray(advances + QUARTER * np.maximum(np.round((pulses - advances) / QUARTER), 0))
+
+
+def _odds_of_advances(wait: float, beat_seconds: Array) -> Array:
+    """A row for each tempo, and a column for each advance within a beat."""
+    pulse_seconds = beat_seconds[:, None] / QUARTER
+    pulses = _nearest(wait / pulse_seconds, np.arange(QUARTER))
+    strayed = (pulses * pulse_seconds - wait) / np.hypot(TIMING_SECONDS, TIMING_SHARE * wait)
+    timing = -4 * np.log1p(strayed**2 / 7)  # Student's t, which forgives a stumble
+    beats = np.minimum(wait / beat_seconds, 1.5)[:, None]  # a long rest says nothing of the tempo
+    return np.asarray(timing + BEAT_ODDS * beats + SAME_PULSE_ODDS * (pulses == 0))
+
+
+def beat_times(pulses: Array, seconds: Array, reach: int) -> Array:
+    """When each beat falls, from pulse 0 until past the last strike: a line through the strikes within `reach` beats."""
+    beats = pulses / QUARTER
+    grid = np.arange(int(beats[-1]) + 2)
+    pace = (seconds[-1] - seconds[0]) / (beats[-1] - beats[0])
+    late = seconds - pace * beats
+    # Faint points on every beat carry the line across rests.
+    at, weight = np.append(beats, grid), np.append(np.ones(len(beats)), np.full(len(grid), 0.02))
+    late, cell = np.append(late, np.interp(grid, beats, late)), np.round(at).astype(int)
+    moments = np.array([np.bincount(cell, weight * x, len(grid)) for x in (1, at, at**2, late, at * late)])
+    count, x, xx, y, xy = nearby(nearby(moments, reach), reach)
+    slope = (count * xy - x * y) / (count * xx - x**2)
+    times = (y - slope * x) / count + (slope + pace) * grid
+    return np.asarray(times[0] + np.append(0, np.cumsum(np.maximum(np.diff(times), pace / 3))))
