@@ -197,4 +197,4 @@ def _exchanged(work: Work, old: Sequence[Note], new: Sequence[Note], picked: int
         tracks[index] = replace(tracks[index], notes=tuple(notes))
     last_id = max([song.last_id, *(note.id for note in new)])
     song = replace(song, clip=replace(song.clip, tracks=tuple(tracks), end_tick=end_tick), last_id=last_id)
-    return replace(work.with_song(hear_edit(work.song, song) if heard else song), picked=tuple(new[:picked]))
+    return replace(work.with_song(hear_edit(song, [*old, *new]) if heard else song), picked=tuple(new[:picked]))
