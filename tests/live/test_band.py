@@ -17,6 +17,7 @@ from segue.live.lineup import BASS, CHORDS, DRUMS, MELODY, PLAYER, PLAYER_TRACK
 from segue.live.settings import MODES
 from segue.midi import midi_bytes, parse_midi
 from segue.midi.messages import channel_of, is_strike, note
+from segue.music.sheet import between
 from segue.music.symbols import parse_chord, parse_key
 from segue.music.theory import Meter
 from tests.support.jamming import BAR, BEAT, held_chords, left_down, new_engine, part, play, tune, users_song, with_band
@@ -167,8 +168,9 @@ def test_the_jam_is_a_song_whose_band_can_play_on():
     assert len({n.id for n in notes} - {0}) == len(notes)
     assert list(song.sheet.melody) == tune(8)
     played = [(pulse - 3 * BAR, chord) for pulse, chord, _ in engine.capture.chords]
-    for heard in song, hear(parse_midi(midi_bytes(song.clip), "jam.mid")):
-        assert [(span.start_pulse, span.chord) for span in heard.sheet.chords if span.end_pulse > 2 * BAR] == played
+    assert [(span.start_pulse, span.chord) for span in song.sheet.chords] == played
+    for heard in song, hear(parse_midi(midi_bytes(song.clip), "jam.mid")):  # which hears the band's own tensions too
+        assert all(between(heard.sheet.chords, at, at + 1)[0].chord.root == chord.root for at, chord in played)
         [take] = continue_song(heard, 2, controls=Controls(candidates=1))
         assert take.song.notes(*take.song.playing("drums"))[-1].start_tick > heard.clip.end_tick
 

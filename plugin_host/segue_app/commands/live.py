@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--click", action=switch, help="on with Segue's own clock, unless the band has drums")
     hints.add_setting(group)
-    group.add_argument("--swing", type=hints._swing, metavar="N", help="50 is straight, 67 a shuffle (the band's)")
+    group.add_argument("--swing", type=hints.parse_swing, metavar="N", help="50 is straight, 67 a shuffle (the band's)")
     group = parser.add_argument_group("ports", "Virtual ports named Segue are always open, except on Windows.")
     group.add_argument("--list", action="store_true", help="list the MIDI ports and audio devices")
     group.add_argument(
