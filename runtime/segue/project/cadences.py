@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote, between
+from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote, Span, between
 from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
 
 EIGHTH = PULSES_PER_QUARTER // 2
@@ -25,7 +25,19 @@ def leading_chord(sheet: LeadSheet, key: Key) -> Chord:
 def _as_played(sheet: LeadSheet, root: int, *, minor: bool) -> Chord | None:
     """The song's own colour of that chord."""
     played = (chord for _, _, chord in sheet.chords if chord.root == root and chord.bass is None)
-    return next((chord for chord in played if (3 in chord.intervals) == minor), None)
+    return next((chord for chord in played if (4 if minor else 3) not in chord.intervals), None)
+
+
+def with_blue_thirds(sheet: LeadSheet, span: Span) -> LeadSheet:
+    """A blues sings its line again over the fourth, and flattens the third to suit."""
+    tonic = sheet.key_at(span.start_pulse).tonic
+
+    def suited(note: MelodyNote) -> MelodyNote:
+        fourth = any(chord.root == (tonic + 5) % 12 for *_, chord in between(sheet.chords, *note[:2]))
+        return note._replace(pitch=note.pitch - (fourth and (note.pitch - tonic) % 12 == 4))
+
+    notes = list(map(suited, between(sheet.melody, *span)))
+    return with_notes(sheet, notes, span.end_pulse) if notes else sheet
 
 
 def with_chord(sheet: LeadSheet, bar: Bar, chord: Chord) -> LeadSheet:

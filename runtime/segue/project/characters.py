@@ -11,7 +11,7 @@ from segue.music.sheet import LeadSheet, MelodyNote, Span, between
 from segue.music.theory import PULSES_PER_QUARTER
 from segue.project.links import section_bars
 
-USUAL_BARS = 8
+USUAL_BARS, BLUES_BARS = 8, 12
 WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
 REACH = 7  # of a section's, to either side of its centre
 NARROWEST = 7

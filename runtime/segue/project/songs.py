@@ -13,14 +13,13 @@ from segue.jobs import Options, Take
 from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Span, kind_of_section
 from segue.music.song import Song
 from segue.project.bands import silenced, with_a_band, with_the_bar_before
-from segue.project.characters import CHARACTERS
+from segue.project.characters import BLUES_BARS, CHARACTERS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.songwriter import Songwriter
 from segue.project.timeline import Empty
 from segue.project.work import Bars
 
-BLUES_BARS = 12
 MOST_TAKES = 100
 
 

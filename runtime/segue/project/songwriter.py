@@ -9,7 +9,7 @@ from segue.controls import Controls, Layer
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.project import cadences
-from segue.project.characters import centre, character, flatness, misfit, primed, register, section_span
+from segue.project.characters import BLUES_BARS, centre, character, flatness, misfit, primed, register, section_span
 from segue.project.links import copied, section_bars
 from segue.project.work import Bars
 
@@ -67,7 +67,11 @@ class Songwriter:
         if section.kind == "intro" and between(sheet.chords, span.end_pulse, sheet.end_pulse):
             following = section_span(sheet, index).end_pulse
             return self._sung(_round(sheet, Span(following, sheet.end_pulse), span, "chords"), index, "melody")
-        if index and sheet.key.mode == "blues" and section.stop_bar - section.first_bar == len(range(*first)) == 12:
+        if (
+            index
+            and sheet.key.mode == "blues"
+            and section.stop_bar - section.first_bar == len(range(*first)) == BLUES_BARS
+        ):
             return self._sung(_round(sheet, first.span(sheet), span, "chords"), index, "melody")
         return self._sung(sheet, index, "both")
 
@@ -80,8 +84,7 @@ class Songwriter:
         """The section's melody, or its chords too. It ends on a long note."""
         kind, span = sheet.sections[index].kind, self._room(sheet, index)
         first, last = sheet.bar_at(span.start_pulse), sheet.bar_at(span.end_pulse - 1)
-        half, wanted = (last + 1 - first) // 2, centre(sheet, kind)
-        pitches = register(sheet, kind, self.controls)
+        wanted, pitches = centre(sheet, kind), register(sheet, kind, self.controls)
 
         def best(sheet: LeadSheet, bars: Bars) -> LeadSheet:
             opening = bars.span(sheet)
@@ -102,13 +105,15 @@ class Songwriter:
 
         if first == last:
             return best(sheet, Bars(first, last + 1))
-        restates = character(kind).restates and half >= 4
-        if not (restates and (layer == "both" or _same_chords(sheet, first, first + half))):
+        blues = layer == "melody" and sheet.key.mode == "blues" and last + 1 - first == BLUES_BARS
+        phrase = BLUES_BARS // 3 if blues else (last + 1 - first) // 2
+        fits = blues or layer == "both" or _same_chords(sheet, first, first + phrase)
+        if not (character(kind).restates and phrase >= 4 and fits):
             return landed(best(closed(sheet, wanted), Bars(first, last)))
-        sheet = best(sheet, Bars(first, first + half))
-        again = Bars(first + half, last - 1).span(sheet)
-        sheet = _round(sheet, Bars(first, first + half).span(sheet), again, layer)
-        turn = Bars(last - 1, last).span(sheet)
+        opening, again = Bars(first, first + phrase), Bars(first + phrase, min(first + 2 * phrase, last - 1))
+        sheet = _round(best(sheet, opening), opening.span(sheet), again.span(sheet), layer)
+        sheet = cadences.with_blue_thirds(sheet, again.span(sheet)) if blues else sheet
+        turn = Bars(again.stop, last).span(sheet)
         turns = map(landed, self._drawn(closed(sheet, wanted), index, turn, layer, choices=CHOICES))
         return min(turns, key=lambda choice: flatness(choice, turn))
 

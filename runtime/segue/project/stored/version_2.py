@@ -89,6 +89,7 @@ class Hints(Struct):
     swing: float | None
     roles: dict[int | str, str] = {}
     on_grid: bool = False
+    swung_pulses: Literal[3, 6] | None = None
 
 
 class Task(Struct):
