@@ -1,5 +1,6 @@
 """A groove played a bar at a time over any chords, live or in a song."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import lcm
 from typing import NamedTuple
@@ -9,17 +10,15 @@ from segue.arranging.cues import Cue
 from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
 from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, Hit, Move, Purpose
-from segue.arranging.moves import PEDAL_DOWN, lane_of
+from segue.arranging.moves import repedalled
 from segue.arranging.rebarring import in_meter, swung
-from segue.midi.messages import PEDAL, is_control
-from segue.music.sheet import Bar, ChordSpan
+from segue.music.sheet import Bar
 from segue.music.theory import Meter
 
 __all__ = ["BUILDING", "FULL", "QUIET", "SPARSE", "Band", "Cue", "Playing"]
 
 ENERGY_GAIN = 0.07  # of the velocity, for each step of energy that the groove has no variation for
 RISE = 0.025  # of the velocity, in each bar that builds
-PEDAL_CHANGE = 1.5  # pulses for which the pedal is up at a new chord
 MOST_REMEMBERED = 2048  # bars
 
 
@@ -35,32 +34,59 @@ class Band:
         self._kit = Kit(groove, groove.swing, groove.swung_pulses)
         self._comper = comper_of(groove)
         self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
-        self._cycle_bars = lcm(24, len(groove.bars)) if len(self._energies) == 1 else 24  # until everything comes round
+        lengths = Counter(bar.energy for bar in groove.bars if bar.purpose == "time").values()
+        self._loop_bars = lcm(4, *lengths)  # until its figures come round
+        self._cycle_bars = lcm(48, self._loop_bars)  # and its fills
+        figures = [figure for bar in groove.bars for figure in bar.figures]
+        notes = ((note, bar.meter.bar_pulses) for bar in groove.bars for own in bar.figures for note in own.notes)
+        self._looks_ahead = not groove.scored or any(note.aim is not None or note.anchor >= end for note, end in notes)
+        self._looks_back = not groove.scored or any(figure.moves for figure in figures)
         self._choosers: dict[tuple[Meter, Purpose, int], Chooser | None] = {}
         self._played: dict[Cue, tuple[list[Source | None], Playing]] = {}
         self._in_hand: tuple[Bar, int, list[Source | None]] | None = None
 
     def play(self, cue: Cue) -> Playing:
         """Asked again for the bar that it played last, it keeps to the same figures and changes only their chords."""
-        line, length = cue.bar.start_pulse, cue.bar.end_pulse - cue.bar.start_pulse
-        chords = tuple(ChordSpan(start - line, end - line, chord) for start, end, chord in cue.chords)
-        place = cue.place % self._cycle_bars
-        timeless = cue._replace(bar=Bar(0, length, cue.bar.meter), chords=chords, place=place, level=None)
-        timeless = timeless._replace(around=()) if self.groove.scored else timeless
-        if self._in_hand and self._in_hand[:2] == (cue.bar, cue.place):
-            playing = self._bar(timeless, self._in_hand[2])
-        else:
-            if timeless not in self._played:
-                if len(self._played) > MOST_REMEMBERED:
-                    self._played.clear()
-                sources = self._sources(timeless)
-                self._played[timeless] = sources, self._bar(timeless, sources)
-            sources, playing = self._played[timeless]
-            self._in_hand = cue.bar, cue.place, sources
-        hits = playing.hits if cue.level is None else _louder(playing.hits, cue.level / self.groove.velocity)
+        line, (hits, moves) = cue.bar.start_pulse, self.timeless(cue)
         return Playing(
             [Hit(hit[0] + line, hit[1] + line, *hit[2:]) for hit in hits],
-            [Move(pulse + line, player, data) for pulse, player, data in playing.moves],
+            [Move(pulse + line, player, data) for pulse, player, data in moves],
+        )
+
+    def timeless(self, cue: Cue) -> Playing:
+        """The same, timed from the bar line. A bar that comes round again is the very same object."""
+        plain = self._essence(cue)
+        if self._in_hand and self._in_hand[:2] == (cue.bar, cue.place):
+            return self._bar(plain, self._in_hand[2])
+        if not (played := self._played.get(plain)):
+            if len(self._played) > MOST_REMEMBERED:
+                self._played.clear()
+            sources = self._sources(plain)
+            played = self._played[plain] = sources, self._bar(plain, sources)
+        self._in_hand = cue.bar, cue.place, played[0]
+        return played[1]
+
+    def _essence(self, cue: Cue) -> Cue:
+        """Less all that makes no difference to this band."""
+        bar, chords, key, place, next_chord, energy, fill, crash, last, level, last_chord, phrase, contrast = (
+            cue.timeless()
+        )
+        if self.groove.scored:
+            phrase, place = (), place if fill or energy == BUILDING else place % self._loop_bars
+        return Cue(
+            bar,
+            chords,
+            key,
+            place % self._cycle_bars,
+            next_chord if self._looks_ahead else None,
+            energy,
+            fill,
+            crash,
+            last,
+            level and 2 * round(level / 2),
+            last_chord if self._looks_back else None,
+            phrase,
+            contrast,
         )
 
     def _variation(self, cue: Cue) -> int:
@@ -103,18 +129,20 @@ class Band:
         for index, (player, source) in enumerate(zip(self.groove.players, sources, strict=True)):
             if source:
                 hits += follow(source.bar, index, player.habit, cue, source.as_played)
-                moves += _repedalled(source.bar.figures[index].moves, cue)
+                moves += repedalled(
+                    [m for m in source.bar.figures[index].moves if m.pulse < cue.bar.end_pulse], cue.changes
+                )
         hits = self._shaped(hits, cue)
         if self._comper:
             for span in cue.chords:
-                hits = spelled_out(hits, span, self._comper.player, self._comper)
+                hits = spelled_out(hits, span, self._comper)
         if cue.fill and any(sources[player] for player in self._kit.players) and not self._has_fill(sources):
             hits = self._kit.filled(hits, cue)
         if cue.crash:
             hits = self._kit.crashed(hits, 0)
         if cue.last and not any(source and source.bar.purpose == "ending" for source in sources):
             hits, moves = self._ended(hits, moves, cue)
-        return Playing(joined(hits), moves)
+        return Playing(joined(_louder(hits, cue.level / self.groove.velocity) if cue.level else hits), moves)
 
     def _shaped(self, hits: list[Hit], cue: Cue) -> list[Hit]:
         """Thinned out or filled out, by as much as the groove's own variations fall short."""
@@ -153,7 +181,7 @@ class Band:
                     spelt = list(dict.fromkeys(hit.pitch for hit in tones))[: 4 if player.role == "chords" else 1]
                     keys = {hit.pitch for hit in first} if len(first) > 2 else set(spelt)
                 ended += (own[0]._replace(start_pulse=start, end_pulse=end, pitch=key, tied=False) for key in keys)
-        return ended + self._kit.last_stroke(start), [move for move in moves if move.pulse < start + PEDAL_CHANGE * 3]
+        return ended + self._kit.last_stroke(start), [move for move in moves if move.pulse < start + 4]
 
 
 def comper_of(groove: Groove) -> Hit | None:
@@ -181,16 +209,3 @@ def _octaves_above(hits: Sequence[Hit], player: int | None) -> list[Hit]:
     """The top note of each of that player's strikes, doubled."""
     tops = {round(hit.start_pulse / 3): hit for hit in sorted(hits, key=lambda hit: hit.pitch) if hit.player == player}
     return _louder([hit._replace(pitch=hit.pitch + 12) for hit in tops.values() if hit.pitch < 84], 0.8)
-
-
-def _repedalled(moves: Sequence[Move], cue: Cue) -> list[Move]:
-    """A pedal that would blur a new chord into the old one is changed there."""
-    played = [move for move in moves if move.pulse < cue.bar.end_pulse]
-    pedals = [move for move in played if is_control(move.data, PEDAL)]
-    for start, _, chord in cue.chords if pedals else ():
-        before = [move for move in pedals if move.pulse <= start][-1:]
-        lifted = any(abs(move.pulse - start) < 4 and move.data[2] < PEDAL_DOWN for move in pedals)
-        if before and before[0].data[2] >= PEDAL_DOWN and not lifted and (start or chord != cue.last_chord):
-            _, player, down = before[0]
-            played += [Move(start, player, lane_of(down) + bytes(1)), Move(start + PEDAL_CHANGE, player, down)]
-    return sorted(played, key=lambda move: move.pulse)

@@ -1,12 +1,14 @@
 """Which of a groove's bars each player plays from."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from segue.arranging.cues import Cue
+from segue.arranging.cues import Chords, Cue
 from segue.arranging.groove import Groove, GrooveBar
 from segue.arrays import Array
 from segue.music.sheet import ChordSpan
@@ -79,68 +81,75 @@ RIFF_WEIGHTS = (1.0, 1.7, 0, 0, -1.7, -1.8, 0, -1.1, 1.1, 1.2, 0.4, 0, 0, 0, -3.
 WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
 BASS_WEIGHT = 0.3  # of the bass note in naming a chord, against all the notes
-PLAIN_CHORDS = [Chord(root, quality) for root in range(12) for quality in ("", "m")]
+AROUND_BARS = 3  # on each side, whose chords help to choose a bar
 SHORTEST_ENTRY = 3  # bars: a player who has joined and stayed this long has come in for good
 
 
-@lru_cache(maxsize=1024)
-def _template(chord: Chord) -> Array:
-    template = np.zeros(24)
-    template[list(chord.pitch_classes)] = len(chord.pitch_classes) ** -0.5
-    template[12 + chord.bass_class] = BASS_WEIGHT
-    return template
-
-
 @lru_cache(maxsize=256)
-def _sound(bar: GrooveBar) -> Array:
-    """[pulses, 24]: how many notes of each pitch class sound, and then which is the lowest."""
-    roll = np.zeros((bar.meter.bar_pulses, 132))
+def _sound(bar: GrooveBar) -> list[tuple[int, int, int]]:
+    """For each pitch, its class, the pulses on which it sounds and those on which it is lowest. Pulses are bits."""
+    pulses: dict[int, int] = defaultdict(int)
     for notes, _ in bar.figures:
-        for hit, _, grip, _, _ in notes:
-            if grip:
-                first = max(round(hit.start_pulse), 0)
-                roll[first : max(round(hit.end_pulse), first + 3), hit.pitch] = 1
-    lowest = np.eye(12)[roll.argmax(axis=1) % 12] * roll.max(axis=1, keepdims=True)
-    return np.hstack([roll.reshape(-1, 11, 12).sum(axis=1), lowest])
+        for (start, end, _, pitch, _, _, _, _, _), _, _, _, _ in notes if notes and notes[0].grip else ():
+            first = round(start) if start > 0 else 0
+            pulses[pitch] |= (1 << max(round(end), first + 3)) - (1 << first)
+    sound, below = [], 0
+    for pitch, own in sorted(pulses.items()):
+        sound.append((pitch % 12, own, own & ~below))
+        below |= own
+    return sound
+
+
+class _Profile(NamedTuple):
+    """What sounds in a stretch, by pitch class."""
+
+    tones: list[float]  # a unit vector
+    basses: list[float]  # shares of the time
+    clarity: float  # how well the best triad fits
+
+    def fit(self, chord: Chord) -> float:
+        classes = chord.pitch_classes
+        return (
+            sum([self.tones[tone] for tone in classes]) / sqrt(len(classes))
+            + BASS_WEIGHT * self.basses[chord.bass_class]
+        )
 
 
 @lru_cache(maxsize=1024)
-def _profile(bar: GrooveBar, start_pulse: int, end_pulse: int) -> tuple[Array, float]:
-    """What sounds in that stretch, and how well the best triad fits it."""
-    profile = _sound(bar)[start_pulse:end_pulse].sum(axis=0)
-    profile[:12] /= max(np.hypot.reduce(profile[:12]), 1)
-    profile[12:] /= max(profile[12:].sum(), 1)
-    return profile, float((_plain_templates() @ profile).max())
-
-
-@lru_cache(maxsize=1)
-def _plain_templates() -> Array:
-    return np.array([_template(chord) for chord in PLAIN_CHORDS])
+def _profile(bar: GrooveBar, start_pulse: int, end_pulse: int) -> _Profile:
+    tones, basses, stretch = [0.0] * 12, [0.0] * 12, (1 << end_pulse) - (1 << start_pulse)
+    for tone, sounding, lowest in _sound(bar):
+        tones[tone] += (sounding & stretch).bit_count()
+        basses[tone] += (lowest & stretch).bit_count()
+    length, time = max(hypot(*tones), 1), max(sum(basses), 1)
+    tones, basses = [amount / length for amount in tones], [amount / time for amount in basses]
+    triads = (
+        (tones[root] + max(tones[root - 9], tones[root - 8]) + tones[root - 5], basses[root]) for root in range(12)
+    )
+    return _Profile(tones, basses, max(triad / sqrt(3) + BASS_WEIGHT * bass for triad, bass in triads))
 
 
 @lru_cache(maxsize=8192)
 def misfit(bar: GrooveBar, span: ChordSpan) -> float:
     """How much worse the chord names the notes that the bar has in that stretch than the best triad does."""
-    profile, best = _profile(bar, span.start_pulse, span.end_pulse)
-    return max(best - float(profile @ _template(span.chord)), 0) if best else 1.0
+    profile = _profile(bar, span.start_pulse, span.end_pulse)
+    return max(profile.clarity - profile.fit(span.chord), 0) if profile.clarity else 1.0
 
 
 def _step(chord: Chord | None, following: Chord | None) -> int | None:
     return (following.root - chord.root) % 12 if chord and following else None
 
 
-@lru_cache(maxsize=8192)
 def _harmony(bar: GrooveBar, chords: tuple[ChordSpan, ...]) -> tuple[float, ...]:
     """The part of Likeness from `misfit` to `same_steps`."""
     misfits = worst = fits = clarity = tones = bass = roots = thirds = 0.0
     for span in chords:
         (start, end, chord), wrong = span, misfit(bar, span)
-        share, (profile, best) = (end - start) / bar.meter.bar_pulses, _profile(bar, start, end)
-        sounds = profile.tolist()
+        share, (sounds, basses, best) = (end - start) / bar.meter.bar_pulses, _profile(bar, start, end)
         misfits, worst, fits = misfits + share * wrong, max(worst, wrong), fits + share * (wrong <= FITS)
         clarity += share * best
         tones += share * sum(sounds[tone] ** 2 for tone in chord.pitch_classes)
-        bass += share * sounds[12 + chord.bass_class]
+        bass += share * basses[chord.bass_class]
         for old_start, old_end, old in bar.chords:
             shared = max(min(end, old_end) - max(start, old_start), 0) / bar.meter.bar_pulses
             roots += shared * (old.root == chord.root)
@@ -150,8 +159,10 @@ def _harmony(bar: GrooveBar, chords: tuple[ChordSpan, ...]) -> tuple[float, ...]
     return misfits, worst, fits, clarity, tones, bass, roots, thirds, same_changes, old_steps == steps
 
 
-def _overlap(one: frozenset[tuple[int, int]], other: frozenset[tuple[int, int]]) -> float:
-    return 2 * len(one & other) / max(len(one) + len(other), 1)
+def _overlaps(bars: Sequence[frozenset[tuple[int, int]]]) -> list[list[float]]:
+    """The share of their notes that each two have in common."""
+    rows = {one: [2 * len(one & other) / (len(one) + len(other) or 1) for other in bars] for one in set(bars)}
+    return [rows[one] for one in bars]
 
 
 class Chooser:
@@ -166,6 +177,15 @@ class Chooser:
         self.standings = np.array([self._standings(player) for player in range(len(groove.players))])
         plays = np.array([[bool(figure.notes) for figure in bar.figures] for bar in bars]).T
         self._bias = np.einsum("pbf,pf->pb", self.standings, own_weights) - 1000 * ~plays
+        self._steps = [
+            (_step(bar.chords[-1].chord, bar.after), _step(bar.before, bar.chords[0].chord))
+            if bar.chords
+            else (None, None)
+            for bar in bars
+        ]
+        self._phrase_bars = groove.phrase_bars
+        self._harmonies: dict[Chords, Array] = {}
+        self._arounds: dict[tuple[Chords, ...], Array] = {}
         self._rests = [self._resting(row) for row in plays.tolist()]
 
     def _standings(self, player: int) -> list[Standing]:
@@ -174,12 +194,11 @@ class Chooser:
             frozenset((round(n.hit.start_pulse), n.hit.pitch) for n in bar.figures[player].notes) for bar in self.bars
         ]
 
-        def typical(own: frozenset[tuple[int, int]], among: list[frozenset[tuple[int, int]]]) -> float:
-            return sum(_overlap(own, other) for other in among) / max(sum(map(bool, among)), 1)
-
+        alike, playing = _overlaps(rhythms), max(sum(map(bool, rhythms)), 1)
+        lately = max(sum(map(bool, rhythms[-4:])), 1)
         return [
-            Standing(typical(rhythm, rhythms), typical(rhythm, rhythms[-4:]), typical(own, notes))
-            for rhythm, own in zip(rhythms, notes, strict=True)
+            Standing(sum(rhythm) / playing, sum(rhythm[-4:]) / lately, sum(own) / playing)
+            for rhythm, own in zip(alike, _overlaps(notes), strict=True)
         ]
 
     @staticmethod
@@ -190,43 +209,53 @@ class Chooser:
         entered = 4 * sum(stayed) >= 3 * len(stayed) and len(stayed) >= min(SHORTEST_ENTRY, len(plays) / 2)
         return [not playing and not (entered and index < entry) for index, playing in enumerate(plays)]
 
-    def likenesses(self, cue: Cue) -> list[Likeness]:
-        """The cue is timed from its bar line."""
+    def _harmony(self, chords: Chords) -> Array:
+        """[bars, the part of Likeness from `misfit` to `same_steps`]"""
+        if chords not in self._harmonies:
+            self._harmonies[chords] = np.array([_harmony(bar, chords) for bar in self.bars], float)
+        return self._harmonies[chords]
+
+    def _around(self, phrase: tuple[Chords, ...]) -> Array:
+        """[bars of the phrase, bars, 2]: `misfit_around` and `fits_around`."""
+        if phrase not in self._arounds:
+            own = np.array([self._harmony(chords)[:, [0, 2]] for chords in phrase]).clip(0, [0.5, 1])
+            steps, bars = np.arange(len(phrase))[:, None], np.arange(len(self.bars))
+            aligned = own[steps, (bars + steps) % len(bars)]  # by how far the groove's bar lies ahead of the phrase's
+            apart = abs(steps - steps.T)
+            near = (apart > 0) & (apart <= AROUND_BARS)
+            means = np.tensordot(near / near.sum(axis=1, keepdims=True), aligned, 1)
+            self._arounds[phrase] = means[steps, (bars - steps) % len(bars)]
+        return self._arounds[phrase]
+
+    def likenesses(self, cue: Cue) -> Array:
+        """[bars, Likeness]. The cue is timed from its bar line."""
         first, last = (cue.chords[0].chord, cue.chords[-1].chord) if cue.chords else (None, None)
-        count, rows = len(self.bars), []
-        near = [(away, [_harmony(bar, chords) for bar in self.bars]) for away, chords in cue.around]
-        for index, bar in enumerate(self.bars):
-            apart, around = cue.place - bar.place, [own[(index + away) % count] for away, own in near]
-            old_first, old_last = (bar.chords[0].chord, bar.chords[-1].chord) if bar.chords else (None, None)
-            likeness = (
-                apart % self._loop_bars == 0,
-                apart % 4 == 0,
-                apart % 2 == 0,
-                (index + 1) / count,
-                *_harmony(bar, cue.chords),
-                sum(min(own[0], 0.5) for own in around) / len(around) if around else 0.5,
-                sum(own[2] for own in around) / max(len(around), 1),
-                _step(old_last, bar.after) == _step(last, cue.next_chord),
-                _step(bar.before, old_first) == _step(cue.last_chord, first),
-            )
-            rows.append(Likeness._make(likeness))
-        return rows
+        steps, count = (_step(last, cue.next_chord), _step(cue.last_chord, first)), len(self.bars)
+        places = [(*self._in_step(cue.place - bar.place), (at + 1) / count) for at, bar in enumerate(self.bars)]
+        index = cue.place % self._phrase_bars
+        around = self._around(cue.phrase)[index] if 1 < len(cue.phrase) > index else [(0.5, 0)] * count
+        same_steps = [(after == steps[0], before == steps[1]) for after, before in self._steps]
+        return np.concatenate([places, self._harmony(cue.chords), around, same_steps], axis=1)
+
+    def _in_step(self, apart: int) -> tuple[bool, bool, bool]:
+        return apart % self._loop_bars == 0, apart % 4 == 0, apart % 2 == 0
 
     def choose(self, cue: Cue) -> list[Source | None]:
         """For each player, or None where they rest."""
+        turn = max(range(len(self.bars)), key=lambda at: (self._in_step(cue.place - self.bars[at].place), at))
+        if self._in_turn:
+            return [Source(self.bars[turn])] * len(self._players)
         likenesses = self.likenesses(cue)
-        turn = max(range(len(self.bars)), key=lambda index: likenesses[index][:4])
-        features = np.array(likenesses, float)
-        as_riff = features @ RIFF_WEIGHTS[:-1] + RIFF_WEIGHTS[-1]
-        as_riff *= [row.worst_misfit <= WORST_RIFF_MISFIT and not self._in_turn for row in likenesses]
-        scores = self._weights @ features.T + self._bias + self._pitched * np.maximum(as_riff, 0)
-        if self._in_turn or (self.bars[turn].chords == cue.chords and likenesses[turn].same_place):
+        as_riff = likenesses @ RIFF_WEIGHTS[:-1] + RIFF_WEIGHTS[-1]
+        as_riff *= likenesses[:, Likeness._fields.index("worst_misfit")] <= WORST_RIFF_MISFIT
+        scores = self._weights @ likenesses.T + self._bias + self._pitched * np.maximum(as_riff, 0)
+        if self.bars[turn].chords == cue.chords and likenesses[turn, 0]:  # the loop has come round
             scores[:, turn] += 100
 
         def source(index: int) -> Source:
             bar = self.bars[index]
             spelt = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
-            return Source(bar, () if self._in_turn or bar.key != cue.key else tuple(spelt))
+            return Source(bar, tuple(spelt) if bar.key == cue.key else ())
 
         best = scores.argmax(axis=1).tolist()
         sources = {index: source(index) for index in set(best)}

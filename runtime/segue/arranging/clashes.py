@@ -1,42 +1,47 @@
 """Long semitones and minor ninths between the melody and what is really played under it."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
+from segue.arranging.band import Playing
+from segue.arranging.cues import Cue
 from segue.arranging.feel import SIXTEENTH
-from segue.arranging.groove import Hit
-from segue.arranging.lifting import PITCHED
+from segue.arranging.following import joined
+from segue.arranging.groove import Groove, Hit
+from segue.arranging.lifting import PITCHED, doublings
 from segue.controls import Controls
 from segue.music.sheet import Draft, LeadSheet, MelodyNote, between
 from segue.music.song import Song
 
 GRATING = (1, -1, 13, -13)  # semitones
 LONG = 7  # pulses: more than an eighth
-LONG_STEPS = 3  # the same, in sixteenths
+LASTING = b"\1" * 3  # the same, as sixteenths that sound
 
 
-def giving_way(hits: Iterable[Hit], sheet: LeadSheet, players: Sequence[int]) -> Iterator[Hit]:
-    """A note of those players that would grate against the melody moves to another of the chord, or is left out."""
-    melody = [note for note in sheet.melody if note.end_pulse - note.start_pulse > LONG]
-    starts, ends = [note.start_pulse for note in melody], [note.end_pulse for note in melody]
-    for hit in hits:
-        start, end, player, pitch = hit[:4]
-        if end - start <= LONG or player not in players:
-            yield hit
-            continue
-        above = [note.pitch for note in melody[bisect_right(ends, start + LONG) : bisect_left(starts, end - LONG)]]
-        if not any(sung - pitch in GRATING for sung in above):
-            yield hit
-            continue
-        chords = between(sheet.chords, int(start + 2), int(end - 2))
-        for other in (pitch + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5)):
-            suits = all(other % 12 in span.chord.pitch_classes for span in chords)
-            if suits and 0 <= other < 128 and not any(sung - other in GRATING for sung in above):
-                yield hit._replace(pitch=other)
-                break
+def giving_way(playing: Playing, cue: Cue, melody: Sequence[MelodyNote], groove: Groove) -> Playing:
+    """A note that would grate against the melody moves to another of the chord, or is left out. The bass stays."""
+    line, next_line, _ = cue.bar
+    sung = [note for note in between(melody, line, next_line, move=-line) if note.end_pulse - note.start_pulse > LONG]
+    near = {note.pitch - step for note in sung for step in GRATING}
+    changed: dict[Hit, list[Hit]] = {}
+    for hit in (
+        hit for hit in playing.hits if hit.pitch in near and groove.players[hit.player].role in ("chords", "other")
+    ):
+        start, end, _, pitch = hit[:4]
+        avoid = {
+            note.pitch - step for note in sung if min(end, note[1]) - max(start, note[0]) > LONG for step in GRATING
+        }
+        if pitch in avoid:
+            chords = [span.chord for span in between(cue.chords, int(line + start + 2), int(line + end - 2))]
+            others = (pitch + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5) if 0 <= pitch + step < 128)
+            fit = [
+                other for other in others if other not in avoid and all(other % 12 in c.pitch_classes for c in chords)
+            ]
+            changed[hit] = [hit._replace(pitch=other) for other in fit[:1]]
+    if not changed:
+        return playing
+    return Playing(joined(new for hit in playing.hits for new in changed.get(hit, [hit])), playing.moves)
 
 
 def clear_of(song: Song, draft: Draft, controls: Controls) -> LeadSheet:
@@ -44,16 +49,20 @@ def clear_of(song: Song, draft: Draft, controls: Controls) -> LeadSheet:
     sheet, span = draft.sheet, draft.new_melody
     if not span:
         return sheet
-    first = span.start_pulse // SIXTEENTH
-    roll = np.zeros((span.end_pulse // SIXTEENTH - first + 1, 128 + 2 * 16), bool)  # 16 keys to spare at each end
-    for note in song.notes(*song.playing(*PITCHED)):
-        start, end = (round(song.tick_to_pulse(tick) / SIXTEENTH) - first for tick in note[:2])
-        roll[max(start, 0) : max(end, start + 1, 0), note.pitch + 16] = True
-    lasting = roll[:-2] & roll[1:-1] & roll[2:]
+    first, steps = span.start_pulse // SIXTEENTH, (span.end_pulse - span.start_pulse) // SIXTEENTH + 2
+    step_ticks, first_tick = song.clip.ticks_per_quarter / 4, song.pulse_to_tick(first * SIXTEENTH)
+    sounding: dict[int, bytearray] = defaultdict(lambda: bytearray(steps))  # for each pitch, on each sixteenth
+    parts = {*song.playing(*PITCHED)} - {*doublings(song)}
+    for track in {song.parts[part].track for part in parts}:
+        for start_tick, end_tick, pitch, _, _, _, _, part, _, _ in song.clip.tracks[track].notes:
+            if end_tick > first_tick and part in parts:
+                a = max(round((start_tick - first_tick) / step_ticks), 0)
+                b = min(max(round((end_tick - first_tick) / step_ticks), a + 1), steps)
+                sounding[pitch][a:b] = b"\1" * (b - a)
 
     def grates(start: int, end: int, pitch: int) -> bool:
-        steps = slice(start // SIXTEENTH - first, max(-(-end // SIXTEENTH) - first - LONG_STEPS + 1, 0))
-        return bool(lasting[steps, [pitch + 16 + step for step in GRATING]].any())
+        a, b = start // SIXTEENTH - first, -(-end // SIXTEENTH) - first
+        return any(pitch + step in sounding and sounding[pitch + step].find(LASTING, a, b) >= 0 for step in GRATING)
 
     def cleared(run: list[MelodyNote]) -> list[MelodyNote]:
         start, end, pitch = run[0].start_pulse, run[-1].end_pulse, run[0].pitch

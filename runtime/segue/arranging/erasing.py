@@ -62,14 +62,13 @@ def without_silent_parts(song: Song) -> Song:
 
 def changed_parts(before: Song, after: Song) -> tuple[str, ...]:
     """The names of the parts in which notes of the user's were removed, cut short or refitted."""
+    users = [note for track in before.clip.tracks for note in track.notes if not note.by_segue]
     finer = after.clip.ticks_per_quarter // before.clip.ticks_per_quarter
-    kept = {
-        (note.id, note.pitch, note.end_tick - note.start_tick) for track in after.clip.tracks for note in track.notes
-    }
-    parts = {
-        note.part
-        for track in before.clip.tracks
-        for note in track.notes
-        if not note.by_segue and (note.id, note.pitch, finer * (note.end_tick - note.start_tick)) not in kept
-    }
+    kept = {note.id: note for track in after.clip.tracks for note in track.notes if not note.by_segue} if users else {}
+
+    def is_changed(old: Note) -> bool:
+        new = kept.get(old.id)
+        return not new or new.pitch != old.pitch or new[1] - new[0] != finer * (old[1] - old[0])
+
+    parts = {note.part for note in users if is_changed(note)}
     return tuple(dict.fromkeys(before.parts[part].name for part in sorted(parts)))

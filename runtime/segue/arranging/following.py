@@ -1,10 +1,10 @@
 """One player's bar, played over other chords."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from segue.arranging.cues import Cue
+from segue.arranging.grips import Habit, in_register, nearest, refit
 from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit
-from segue.arranging.refitting import Grip, Habit, in_register, nearest, refit
 from segue.music.sheet import ChordSpan
 from segue.music.theory import Chord
 
@@ -17,22 +17,29 @@ def follow(
     """The cue is timed from its bar line. Notes under the chords `as_played` stay as they are."""
     length = cue.bar.end_pulse
     edges = sorted({pulse for span in cue.chords for pulse in span[:2] if 0 < pulse < length})
+    only = cue.chords[0] if cue.chords and not edges else None
+    unchanged = only in as_played
     unrooted = {span.start_pulse for span in cue.chords} - {span.start_pulse for span in source.chords}
+    tables: dict[tuple[int, Chord], Mapping[int, int]] = {}  # by the identity of the grip, which is slow to hash
     for note in source.figures[player].notes:
-        hit, anchor, grip, _, aim = note
+        hit, anchor, grip, above, aim = note
         start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
         if start + EARLY >= length:
             continue
-        if not grip:
+        if not grip or (unchanged and anchor < length and aim is None):
             yield hit
             continue
-        cuts = [edge for edge in edges if anchor < edge < end - SHORTEST_RESTRIKE]
+        cuts = [edge for edge in edges if anchor < edge < end - SHORTEST_RESTRIKE] if edges else []
         if cuts and not tied and cuts[0] - start <= min(PUSH, end - cuts[0] + EARLY) and anchor - start < 2 * EARLY:
             anchor = cuts.pop(0)  # it now pushes the new chord
         for stop in (*cuts, end):
-            span = next((span for span in cue.chords if span.start_pulse <= anchor < span.end_pulse), None)
+            span = only if only and anchor < length else _span_at(cue.chords, anchor)
             if chord := span.chord if span else cue.chord_at(anchor):
-                pitch = hit.pitch if span in as_played else _refitted(note, grip, chord, cue, habit)
+                pitch = hit.pitch
+                if span not in as_played:
+                    if not (table := tables.get((id(grip), chord))):
+                        table = tables[id(grip), chord] = refit(grip, chord, cue.key, habit)
+                    pitch = _in_shape(table, pitch, above, chord) if above else table[pitch]
                 if habit.bass and span and span.start_pulse in unrooted and span not in as_played:
                     unrooted.remove(span.start_pulse)  # the figure did not expect this chord, so it starts on its bass
                     pitch = in_register(chord.bass_class, grip.pitches[0], habit)
@@ -42,13 +49,16 @@ def follow(
             start, anchor, tied = stop, stop, True
 
 
-def _refitted(note: GrooveNote, grip: Grip, chord: Chord, cue: Cue, habit: Habit) -> int:
+def _span_at(chords: Sequence[ChordSpan], pulse: float) -> ChordSpan | None:
+    return next((span for span in chords if span.start_pulse <= pulse < span.end_pulse), None)
+
+
+def _in_shape(table: Mapping[int, int], pitch: int, above: int, chord: Chord) -> int:
     """A power chord keeps its shape, unless the chord has another fifth."""
-    moved = refit(grip, chord, cue.key, habit)
-    bottom = moved.get(note.hit.pitch - note.above)
-    if note.above and bottom is not None and (7 in chord.intervals or bottom % 12 != chord.root):
-        return min(bottom + note.above, 127)
-    return moved[note.hit.pitch]
+    bottom = table.get(pitch - above)
+    if bottom is not None and (7 in chord.intervals or bottom % 12 != chord.root):
+        return min(bottom + above, 127)
+    return table[pitch]
 
 
 def _aimed(pitch: int, note: GrooveNote, aim: int, source: GrooveBar, cue: Cue, habit: Habit) -> int:
@@ -86,12 +96,12 @@ def joined(hits: Iterable[Hit]) -> list[Hit]:
     return whole
 
 
-def spelled_out(hits: list[Hit], span: ChordSpan, comper: int, like: Hit) -> list[Hit]:
-    """With the chord's tensions sounded by the `comper` if no one else has them, and its colour if they play chords.
+def spelled_out(hits: list[Hit], span: ChordSpan, like: Hit) -> list[Hit]:
+    """With the chord's tensions sounded if no one has them, and its colour too if the comper plays whole chords.
 
-    A finger leaves a doubled note, the root or the fifth for it. `like` has the touch for a note that must be added.
+    A finger leaves a doubled note, the root or the fifth for it. `like` is a typical note of the comper's.
     """
-    start, end, chord = span
+    (start, end, chord), comper = span, like.player
     under = [hit for hit in hits if start <= hit.start_pulse + EARLY < end]
     own = [hit for hit in under if hit.player == comper]
     sounded, hand = {hit.pitch % 12 for hit in under}, sorted({hit.pitch for hit in own})

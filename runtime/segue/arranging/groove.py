@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from segue.arranging.refitting import Grip, Habit
+from segue.arranging.grips import Grip, Habit
 from segue.music.clip import DEFAULT_BPM
 from segue.music.part import Role
 from segue.music.sheet import ChordSpan

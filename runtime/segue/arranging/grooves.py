@@ -5,8 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import median
 
+from segue.arranging.cues import section_at
 from segue.arranging.groove import Groove
-from segue.arranging.lifting import PITCHED, Recording, section_at
+from segue.arranging.lifting import PITCHED, Recording
 from segue.controls import BandFile
 from segue.errors import SegueError
 from segue.hearing import Hints, find_parts, hear

@@ -1,23 +1,34 @@
 """How each player follows the chords, learnt from how they followed their own."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from statistics import median_low
 
-from segue.arranging.refitting import Grip, Habit, Rule, refit
+from segue.arranging.grips import Grip, Habit, Rule, refit
+from segue.arranging.groove import GrooveNote
 from segue.music.part import Role
+from segue.music.theory import PULSES_PER_QUARTER
 
 # What a rule is worth before any evidence, in chord changes foretold. Chosen on the training songs.
 LINE_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -2.0}  # bass lines and power chords
 RIFF_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": 0.0, "near": -0.5}
 CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "exact": 0.1, "still": -0.6}
 CHORDAL = 0.85  # of a player's notes are held or in the chord, unless they play a riff
-MOST_CHANGES = 8  # that are tried
+MOST_CHANGES = 5  # that are tried
 
 
-def habit_of(role: Role, grips: Sequence[tuple[int, Grip]], *, power_chords: bool) -> Habit:
-    """`grips` are in order, each with the pulse of its bar on which its chord starts."""
+def habit_of(role: Role, bars: Sequence[Sequence[GrooveNote]]) -> Habit:
+    """From the player's notes in each bar."""
+    grips = [  # each with the beat on which it is first played
+        (int(next(notes).anchor // PULSES_PER_QUARTER), grip)
+        for bar in bars
+        for grip, notes in groupby(bar, attrgetter("grip"))
+        if grip
+    ]
     if not grips:
         return Habit("still", 0, 0)
+    power_chords = 3 * sum(note.above > 0 for bar in bars for note in bar) > sum(map(len, bars))
     lows = [grip.pitches[0] for _, grip in grips]
     colourful = 3 * sum(_has_colour(grip) for _, grip in grips) >= 2 * len(grips)
     habit = Habit("degree", median_low(lows), min(lows), role == "bass", power_chords, colourful)
@@ -27,7 +38,8 @@ def habit_of(role: Role, grips: Sequence[tuple[int, Grip]], *, power_chords: boo
     changes = _changes(grips)
 
     def worth(rule: Rule) -> float:
-        return leanings[rule] + sum(_foretold(old, new, habit._replace(rule=rule)) for old, new in changes)
+        tried = habit._replace(rule=rule)
+        return leanings[rule] + sum(_foretold(old, new, tried) for old, new in changes)
 
     return habit._replace(rule=max(leanings, key=worth))
 

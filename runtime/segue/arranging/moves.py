@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from segue.arranging.groove import Move
 from segue.midi.messages import (
     BANK,
     BANK_FINE,
@@ -33,6 +35,7 @@ MIX = (VOLUME, PAN, REVERB, CHORUS)
 SETTINGS = {BANK, BANK_FINE, *BEND_RANGE, *NRPN, *MIX, *range(SOUND_OFF, 128)}  # which are no part of the playing
 SWITCHES = (MODULATION, *range(PEDAL, PEDAL + 6))  # which rest at 0
 PEDAL_DOWN = 64
+PEDAL_CHANGE = 1.5  # pulses for which the pedal is up at a new chord
 
 
 def lane_of(data: bytes) -> bytes:
@@ -45,6 +48,18 @@ def at_rest(data: bytes) -> bytes | None:
     if kind_of(data) == BEND:
         return data[:1] + bytes((0, 64))
     return lane_of(data) + bytes(1) if kind_of(data) == PRESSURE or is_control(data, *SWITCHES) else None
+
+
+def repedalled(moves: Sequence[Move], changes: Iterable[int]) -> list[Move]:
+    """A pedal that would blur a new chord into the old one is changed there."""
+    pedals, added = [move for move in moves if is_control(move.data, PEDAL)], []
+    for change in changes if pedals else ():
+        before = [move for move in pedals if move.pulse <= change][-1:]
+        lifted = any(abs(move.pulse - change) < 3 * PEDAL_CHANGE and move.data[2] < PEDAL_DOWN for move in pedals)
+        if before and before[0].data[2] >= PEDAL_DOWN and not lifted:
+            _, player, down = before[0]
+            added += [Move(change, player, lane_of(down) + bytes(1)), Move(change + PEDAL_CHANGE, player, down)]
+    return sorted([*moves, *added], key=lambda move: move.pulse)
 
 
 class Lane(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import cycle, pairwise, zip_longest
 from typing import NamedTuple
 
 from segue.arranging.feel import EIGHTH, SIXTEENTH, Stroke, bar_index, middle_pulse
-from segue.arranging.refitting import LOWEST_BASS
+from segue.arranging.grips import LOWEST_BASS
 from segue.arranging.voicings import HIGH_MELODY, at_or_above, nearest_inversion, root_position
 from segue.controls import Controls, Voicing
 from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote

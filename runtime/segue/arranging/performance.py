@@ -2,8 +2,9 @@
 
 import dataclasses
 from math import lcm
+from operator import itemgetter
 
-from segue.arranging.accompanying import played_by, played_on, refitted
+from segue.arranging.accompanying import played_by, played_on
 from segue.arranging.channels import segue_part, with_events
 from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.grooves import has_band, load_groove
@@ -12,6 +13,7 @@ from segue.arranging.labels import labelled, with_form, with_symbols
 from segue.arranging.lifting import PITCHED, band_parts
 from segue.arranging.moves import Channels, at_rest
 from segue.arranging.plain import with_bass_line, with_melody, with_voicing
+from segue.arranging.refitting import refitted
 from segue.controls import BandFile, Controls
 from segue.music.clip import BASS_TRACK, DEFAULT_BPM, Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.sheet import Draft, LeadSheet, Span
@@ -141,7 +143,8 @@ def _end_tick(song: Song) -> int:
     """The end of the sheet or, if something of the user's lies beyond it, the bar line after that."""
     sheet, tracks = song.sheet, song.clip.tracks
     end = song.pulse_to_tick(sheet.end_pulse)
-    last = max([0, *(n.end_tick for t in tracks for n in t.notes), *(e.tick for t in tracks for e in t.events[-1:])])
+    releases = (max(map(itemgetter(1), track.notes), default=0) for track in tracks)
+    last = max([0, *releases, *(event.tick for track in tracks for event in track.events[-1:])])
     if last <= end or not sheet.bars:
         return max(end, last)
     bar_pulses = sheet.bars[-1].meter.bar_pulses

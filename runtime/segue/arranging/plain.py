@@ -7,8 +7,9 @@ from statistics import median
 from segue.arranging.channels import FINGERED_BASS, Sound, segue_part, sound_like, with_segue_part
 from segue.arranging.erasing import erase
 from segue.arranging.feel import GAINS, Level, Stroke, play, swung_tick
-from segue.arranging.lifting import PITCHED
+from segue.arranging.lifting import PITCHED, doublings
 from segue.arranging.patterns import bass_strokes, chord_strokes, melody_strokes
+from segue.arranging.transcribing import with_more_notes
 from segue.controls import Controls
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Note
 from segue.music.part import Role
@@ -31,7 +32,8 @@ def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, rep
     tune, backing = users_notes(song, "melody"), users_notes(song, *PITCHED)
     held_until = next((note.end_pulse for note in sheet.melody if note.start_pulse < start < note.end_pulse), start)
     part = _singer(song, swung_tick(song, end)) if own_part else None
-    song = erase(song, Span(min(held_until, end), end), song.playing("melody"), users_too=replace)
+    doubled = {part: interval for part, interval in doublings(song).items() if not song.parts[part].locked}
+    song = erase(song, Span(min(held_until, end), end), [*song.playing("melody"), *doubled], users_too=replace)
 
     locked = set(draft.locked)
     melody = [note for note in sheet.melody if start <= note.start_pulse < end and note not in locked]
@@ -48,6 +50,20 @@ def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, rep
     notes = [note for note in notes if (round(song.tick_to_pulse(note.start_tick) / 3), note.pitch) not in pinned]
     if not song.parts[part].by_segue:
         notes = _in_their_manner(song, old, notes, [note for note in tune if note.part == part][-RECENT_NOTES:])
+        for other, interval in doubled.items():
+            louder = Level(song.notes(other)).at(first) / level.at(first)
+            copies = (
+                Note(
+                    *note[:2],
+                    note.pitch + interval,
+                    min(round(note.velocity * louder) or 1, 127),
+                    song.parts[other].channel,
+                    by_segue=True,
+                )
+                for note in notes
+                if 0 <= note.pitch + interval < 128
+            )
+            song = with_more_notes(song, other, list(copies))
     return song.with_notes(part, [*song.notes(part), *notes])
 
 
@@ -121,29 +137,3 @@ def _added(song: Song, role: Role, strokes: Sequence[Stroke], level: Level, soun
         return song
     song, part = _segue_part(song, role, strokes, sound)
     return with_more_notes(song, part, play(song, strokes, level, role, song.parts[part].channel))
-
-
-def with_more_notes(song: Song, part: int, notes: Sequence[Note]) -> Song:
-    """Less any that would strike a key which the part is holding, as a locked note may."""
-    old = song.notes(part)
-    if old and notes:
-        first, last = min(notes).start_tick, max(note.end_tick for note in notes)
-        slack = song.clip.ticks_per_quarter // 8
-        held: dict[int, list[int]] = {}
-        for index, note in enumerate(old):
-            if note.end_tick > first and note.start_tick < last:
-                held.setdefault(note.pitch, []).append(index)
-        kept = []
-        for note in notes:
-            for index in held.get(note.pitch, ()):
-                start, end = old[index][:2]
-                if start - slack <= note.start_tick < end - 3 * slack or abs(note.start_tick - start) <= slack:
-                    break
-                if note.start_tick < start < note.end_tick:
-                    note = note._replace(end_tick=start)
-                elif start < note.start_tick < end:
-                    note = note._replace(start_tick=end, end_tick=max(note.end_tick, end + 1))
-            else:
-                kept.append(note)
-        notes = kept
-    return song.with_notes(part, [*old, *notes])

@@ -1,0 +1,129 @@
+"""What each of a player's notes means: the chord that it belongs to, the shape that it is in, and where it leads."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from segue.arranging.grips import Grip
+from segue.arranging.groove import EARLY, PUSH, GrooveNote, Hit
+from segue.music.clip import Note
+from segue.music.song import Song
+from segue.music.theory import PULSES_PER_QUARTER, Chord
+
+OVERHANG = 4  # pulses that a note may ring into the next chord as mere legato
+HELD = 8  # pulses: no longer a passing note
+TOGETHER = 1.0  # pulses between the notes of one strum
+
+
+class Harmony:
+    """A song's time, cut into stretches at its bar lines and chord changes."""
+
+    def __init__(self, song: Song) -> None:
+        sheet, self.song = song.sheet, song
+        self._changes = [span.start_pulse for span in sheet.chords]
+        self.cuts = sorted({*(bar.start_pulse for bar in sheet.bars), *self._changes})
+
+    def chord(self, pulse: float) -> Chord | None:
+        """The one there or, in a gap, the one before."""
+        chords = self.song.sheet.chords
+        return chords[max(bisect_right(self._changes, pulse) - 1, 0)].chord if chords else None
+
+
+def drum_notes(song: Song, player: int, bar: int, notes: Sequence[Note]) -> list[GrooveNote]:
+    line, pulses = (
+        song.pulse_to_tick(song.sheet.bars[bar].start_pulse),
+        PULSES_PER_QUARTER / song.clip.ticks_per_quarter,
+    )
+    return [
+        GrooveNote(
+            Hit((start - line) * pulses, (end - line) * pulses, player, pitch, force, channel, off, False, id_), 0
+        )
+        for start, end, pitch, force, channel, off, id_, _, _, _ in notes
+    ]
+
+
+def pitched_notes(
+    harmony: Harmony, player: int, bars: Mapping[int, Sequence[Note]], *, bass: bool, loops: bool
+) -> list[list[GrooveNote]]:
+    """For each bar, from the notes that sound in it."""
+    sheet, cuts = harmony.song.sheet, harmony.cuts
+    shaped: list[
+        list[tuple[Hit, float, int, int]]
+    ] = []  # each piece with its anchor, stretch and place in a power chord
+    hands: dict[int, list[tuple[Hit, bool]]] = defaultdict(list)  # by stretch, and whether each is part of a chord
+    for bar, notes in bars.items():
+        line = sheet.bars[bar].start_pulse
+        shaped.append([])
+        for strike in _strikes(sorted(_pieces(harmony, player, bar, notes))):
+            bottom = min(hit.pitch for hit, _ in strike) if len(strike) > 1 else strike[0][0].pitch
+            intervals = {(hit.pitch - bottom) % 12 for hit, _ in strike}
+            power = intervals == {0, 7}
+            for hit, anchor in strike:
+                stretch = max(bisect_right(cuts, line + anchor) - 1, 0)
+                hands[stretch].append((hit, len(intervals) > 1 and not power))
+                shaped[-1].append((hit, anchor, stretch, (hit.pitch - bottom) * power))
+    grips = {stretch: _grip(harmony, cuts[stretch], hand) for stretch, hand in hands.items()}
+    figures = [
+        [GrooveNote(hit, anchor, grips[stretch], above) for hit, anchor, stretch, above in bar] for bar in shaped
+    ]
+    if bass:
+        _find_aims(figures, [sheet.bars[bar].end_pulse - sheet.bars[bar].start_pulse for bar in bars], loops)
+    return figures
+
+
+def _pieces(harmony: Harmony, player: int, bar: int, notes: Sequence[Note]) -> Iterator[tuple[Hit, float]]:
+    """What lies in the bar of each note, cut at chord changes, each piece with its anchor."""
+    song, (line, next_line, _) = harmony.song, harmony.song.sheet.bars[bar]
+    pulses, length = PULSES_PER_QUARTER / song.clip.ticks_per_quarter, next_line - line
+    inside = harmony.cuts[bisect_left(harmony.cuts, line) : bisect_right(harmony.cuts, next_line)]
+    edges, first = [cut - line for cut in inside], song.origin_tick * pulses + line
+    for start_tick, end_tick, pitch, velocity, channel, release, id_, _, _, _ in notes:
+        start, end = start_tick * pulses - first, end_tick * pulses - first
+        cuts = [edge for edge in edges if start + EARLY < edge < end - OVERHANG] if end - start > OVERHANG else None
+        if not cuts:
+            yield Hit(start, end, player, pitch, velocity, channel, release, False, id_), start + EARLY
+            continue
+        for index, (a, b) in enumerate(pairwise([start, *cuts, end])):
+            if 0 <= a + EARLY < length:
+                pushed = not index and b - a <= min(PUSH, end - b + EARLY)
+                yield Hit(a, b, player, pitch, velocity, channel, release, index > 0, id_), b if pushed else a + EARLY
+
+
+def _strikes(pieces: Sequence[tuple[Hit, float]]) -> list[list[tuple[Hit, float]]]:
+    """Grouped where they are struck together."""
+    strikes: list[list[tuple[Hit, float]]] = []
+    latest = -float("inf")
+    for piece in pieces:
+        if piece[0].start_pulse - latest > TOGETHER:
+            strikes.append([])
+        strikes[-1].append(piece)
+        latest = piece[0].start_pulse
+    return strikes
+
+
+def _grip(harmony: Harmony, pulse: int, hand: Sequence[tuple[Hit, bool]]) -> Grip:
+    key, lengths, held = harmony.song.sheet.key_at(pulse), [0.0] * 12, set()
+    lengths[hand[0][0].pitch % 12] = 3  # the first note counts for more
+    for (start, end, _, pitch, _, _, _, tied, _), in_chord in hand:
+        lengths[pitch % 12] += end - start + 2
+        if in_chord or tied or end - start > HELD:
+            held.add(pitch)
+    chord = harmony.chord(pulse) or Chord(key.tonic, "m" * key.minor)
+    return Grip(chord, key, tuple(sorted({hit.pitch for hit, _ in hand})), frozenset(held), lengths.index(max(lengths)))
+
+
+def _find_aims(figures: list[list[GrooveNote]], lengths: Sequence[int], loops: bool) -> None:
+    """Mark the last note of a chord or a bar, where it steps onto the next bass note or sounds it early."""
+    for at, (notes, length) in enumerate(zip(figures, lengths, strict=True)):
+        next_bar = figures[(at + 1) % len(figures)][:1] if loops or at + 1 < len(figures) else []
+        for index, (note, goal) in enumerate(pairwise([*notes, *next_bar])):
+            over_the_line = index == len(notes) - 1
+            if not (note.grip and goal.grip and (over_the_line or goal.grip is not note.grip)):
+                continue
+            (start, _, _, pitch, *_), chord = note.hit, note.grip.chord
+            step, gap = (pitch - goal.hit.pitch + 6) % 12 - 6, goal.hit.start_pulse + length * over_the_line - start
+            last_beat = gap < PULSES_PER_QUARTER + EARLY and index > 0 and notes[index - 1].grip is note.grip
+            strays = pitch % 12 != chord.bass_class and (abs(step) == 1 or pitch % 12 not in chord.pitch_classes)
+            if last_beat and strays and abs(step) <= 2 and goal.hit.pitch % 12 == goal.grip.chord.bass_class:
+                notes[index] = note._replace(aim=step)

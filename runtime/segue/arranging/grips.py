@@ -1,0 +1,184 @@
+"""Where the keys that a player presses under one chord go under another."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from segue.music.theory import QUALITIES, Chord, Key
+
+# "degree" moves with the root and stays in the key, as most bass lines do. "exact" moves with the root and changes
+# only what the chord demands, as a boogie does. "near" takes the nearest inversion. "still" is a pedal or a riff.
+Rule = Literal["degree", "exact", "near", "still"]
+
+# What each of a scale's seven degrees may be, in semitones above the root, the likeliest first.
+DEGREES = ((0,), (2, 1), (4, 3), (5, 6), (7, 6, 8), (9, 8), (10, 11))
+SECOND, THIRD, FOURTH, FIFTH, SIXTH, SEVENTH = range(1, 7)
+TENSION_DEGREES = {6: FIFTH, 8: FIFTH, 13: SECOND, 14: SECOND, 15: SECOND, 17: FOURTH, 18: FOURTH, 20: SIXTH, 21: SIXTH}
+LOWEST_BASS = 28  # a bass guitar's open E
+LEFT_HAND_BELOW = 50  # down here, a chord's bottom notes are its bass and cannot be inverted
+
+
+class Grip(NamedTuple):
+    """The keys that one player presses while one chord lasts."""
+
+    chord: Chord
+    key: Key
+    pitches: tuple[int, ...]  # in order
+    held: frozenset[int]  # those that are long or struck together, and so have to suit the chord. The rest pass
+    main: int  # the pitch class that sounds longest
+
+
+class Habit(NamedTuple):
+    """How a player follows the chords."""
+
+    rule: Rule
+    usual_low: int  # the bottom of a typical grip
+    lowest: int  # that they have played
+    bass: bool = False
+    power_chords: bool = False
+    colourful: bool = False  # plays sevenths or ninths on most chords, whether or not they are named
+
+
+@lru_cache(maxsize=1024)
+def _named_degrees(chord: Chord) -> dict[int, int]:
+    """The semitones of each degree that the symbol settles. A suspension stands in for the third."""
+    tones = QUALITIES[chord.quality]
+    named = dict(zip((0, FIFTH) if len(tones) == 2 else (0, THIRD, FIFTH, SEVENTH), tones, strict=False))
+    if chord.quality in ("6", "m6"):
+        named[SIXTH] = named.pop(SEVENTH)
+    return named | {TENSION_DEGREES[tone]: tone % 12 for tone in chord.intervals if tone not in tones}
+
+
+@lru_cache(maxsize=4096)
+def chord_scale(chord: Chord, key: Key) -> tuple[int, ...]:
+    """Seven degrees in semitones above the root: the chord's own, and the key's between them."""
+    named, scale = _named_degrees(chord), key.scale[:7]
+    return tuple(
+        named.get(degree, next((tone for tone in tones if (chord.root + tone) % 12 in scale), tones[0]))
+        for degree, tones in enumerate(DEGREES)
+    )
+
+
+def nearest(pitch: int, pitch_classes: Collection[int], taken: Collection[int] = ()) -> int:
+    """The closest pitch of those classes that is not taken, downwards in a tie."""
+    steps = (step for distance in range(25) for step in (-distance, distance))
+    return next((pitch + s for s in steps if (pitch + s) % 12 in pitch_classes and pitch + s not in taken), pitch)
+
+
+def rubs(pitch: int, chord: Chord) -> bool:
+    """Whether it is foreign to the chord, and a semitone above one of its notes or under its third or fifth."""
+    tones = chord.pitch_classes
+    return pitch % 12 not in tones and ((pitch - 1) % 12 in tones or (pitch + 1) % 12 in tones[1:])
+
+
+def in_register(pitch_class: int, low: int, habit: Habit) -> int:
+    """The octave for the bottom of a grip that lay at `low`."""
+
+    def cost(pitch: int) -> float:
+        too_low = 2 * max(habit.lowest - 4 - pitch, 0) + 24 * (pitch < min(habit.lowest, LOWEST_BASS))
+        return abs(pitch - habit.usual_low) + 0.6 * abs(pitch - low) + too_low
+
+    above = low + (pitch_class - low) % 12
+    return min(above - 12, above, key=cost)
+
+
+@lru_cache(maxsize=8192)
+def refit(grip: Grip, chord: Chord, key: Key, habit: Habit) -> Mapping[int, int]:
+    """The new pitch for each of the grip's."""
+    if chord == grip.chord and key == grip.key:
+        return {pitch: pitch for pitch in grip.pitches}
+    if habit.rule == "still" and _can_stay(grip, chord, key):
+        moved = _still(grip, chord, key)
+    else:
+        moved = _parallel(grip, chord, key, habit)
+        if habit.rule == "near" and chord.root != grip.chord.root:
+            moved = _inverted(grip, moved, chord, key)
+    return {old: new + 12 * ((new < 0) - (new > 127)) for old, new in moved.items()}
+
+
+def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int]:
+    old, low = grip.chord, grip.pitches[0]
+    if habit.bass and all(pitch % 12 != old.bass_class for pitch in grip.pitches):
+        old = old._replace(bass=grip.main)  # an inversion that the symbol does not show
+    old_scale, scale, named = chord_scale(old, grip.key), chord_scale(chord, key), _named_degrees(chord)
+    has_bass = habit.bass or (low < LEFT_HAND_BELOW and low % 12 == old.bass_class and not habit.power_chords)
+    interval = chord.bass_class - old.bass_class if has_bass else chord.root - old.root
+    low_shift = in_register((low + interval) % 12, low, habit) - low if interval % 12 else 0
+    shift = low_shift + (chord.root - old.root - low_shift + 6) % 12 - 6
+
+    degrees = {tone: degree for degree, tone in enumerate(old_scale)}
+    degrees |= {tone: degree for degree, tone in _named_degrees(old).items()}
+    moved, unfit = {}, []
+    for pitch in grip.pitches:
+        tone = (pitch - old.root) % 12
+        degree = degrees.get(tone)
+        if pitch % 12 == old.bass_class and (habit.bass or (has_bass and pitch == low)):
+            moved[pitch] = pitch + low_shift
+            continue
+        follows = degree is not None and (degree in named or (habit.rule != "exact" and grip.key.mode != "blues"))
+        moved[pitch] = new = pitch + shift + (scale[degree or 0] - tone if follows else 0)
+        lost_its_name = pitch % 12 in old.pitch_classes and new % 12 not in chord.pitch_classes
+        plain = lost_its_name and not habit.colourful and degree != THIRD
+        if pitch in grip.held and (plain or (rubs(new, chord) and not rubs(pitch, old))):
+            unfit.append(pitch)
+    return _settled(moved, unfit, chord, grip.held)
+
+
+def _settled(moved: dict[int, int], unfit: Iterable[int], chord: Chord, held: frozenset[int]) -> dict[int, int]:
+    """With the unfit notes on the nearest of the chord's that no other finger holds."""
+    for pitch in unfit:
+        taken = [moved[other] for other in held if other != pitch]
+        free = nearest(moved[pitch], chord.pitch_classes, taken)
+        moved[pitch] = free if abs(free - moved[pitch]) <= 5 else nearest(moved[pitch], chord.pitch_classes)
+    return moved
+
+
+def _inverted(grip: Grip, parallel: dict[int, int], chord: Chord, key: Key) -> dict[int, int]:
+    """The same tones as `parallel` has, in the inversion that lies closest to the old one."""
+    old = grip.chord
+    rooted = grip.pitches[0] % 12 == old.bass_class
+    hand = [pitch for pitch in grip.pitches if not (rooted and pitch < LEFT_HAND_BELOW)]
+    firm = [pitch for pitch in hand if pitch in grip.held or pitch % 12 in old.pitch_classes]
+    old_tones, tones = {pitch % 12 for pitch in firm}, {parallel[pitch] % 12 for pitch in firm}
+    if not firm:
+        return parallel
+    if len(old_tones) < 3:
+        old_tones, tones = old_tones.union(old.pitch_classes[:3]), tones.union(chord.pitch_classes[:3])
+    old_ladder, ladder = ([p for p in range(firm[0] - 24, firm[-1] + 36) if p % 12 in t] for t in (old_tones, tones))
+    rungs = [old_ladder.index(pitch) - old_ladder.index(firm[0]) for pitch in firm]
+    level = bisect_left(ladder, firm[0])
+    hands = (ladder[first:] for first in (level, level - 1, level - 2, level + 1) if first + rungs[-1] < len(ladder))
+    inversions = ([hand[rung] for rung in rungs] for hand in hands)
+    best = min(inversions, key=lambda new: _awkwardness(firm, new), default=[parallel[pitch] for pitch in firm])
+
+    moved = parallel | dict(zip(firm, best, strict=True))
+    scale = [(chord.root + tone) % 12 for tone in chord_scale(chord, key)]
+    for pitch in set(hand).difference(firm):  # a passing note stays beside its neighbour
+        neighbour = min(firm, key=lambda other: abs(other - pitch))
+        moved[pitch] = nearest(moved[neighbour] + pitch - neighbour, scale, [moved[neighbour]])
+    return moved
+
+
+def _awkwardness(old: list[int], new: list[int]) -> float:
+    """How far the fingers move, and whether they end up a semitone or a minor ninth apart."""
+    grinding = sum(pitch + 1 in new or pitch + 13 in new for pitch in new)
+    return sum(abs(a - b) for a, b in zip(old, new, strict=True)) + 1.5 * len(new) * grinding
+
+
+def _can_stay(grip: Grip, chord: Chord, key: Key) -> bool:
+    """A pedal or a riff stays put while the note that it turns on suits the chord, in the key that it was played in."""
+    return key.major_tonic == grip.key.major_tonic and grip.main in key.scale and not rubs(grip.main, chord)
+
+
+def _still(grip: Grip, chord: Chord, key: Key) -> dict[int, int]:
+    old_scale = [(grip.chord.root + tone) % 12 for tone in chord_scale(grip.chord, grip.key)]
+    scale = [(chord.root + tone) % 12 for tone in chord_scale(chord, key)]
+    fresh = [tone for tone in scale if tone not in old_scale] or scale
+    moved = {}
+    for pitch in grip.pitches:
+        altered = pitch % 12 in old_scale and pitch % 12 not in scale
+        neighbour = nearest(pitch, fresh)
+        moved[pitch] = neighbour if altered and abs(neighbour - pitch) == 1 else pitch
+    unfit = [pitch for pitch in sorted(grip.held) if rubs(moved[pitch], chord) and not rubs(pitch, grip.chord)]
+    return _settled(moved, unfit, chord, grip.held)
