@@ -8,7 +8,6 @@ from segue.arranging.accompanying import played_by, played_on
 from segue.arranging.channels import segue_part, with_events
 from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.grooves import has_band, load_groove
-from segue.arranging.labels import chord_marker as chord_marker
 from segue.arranging.labels import labelled, with_form, with_symbols
 from segue.arranging.lifting import PITCHED, band_parts
 from segue.arranging.moves import Channels, at_rest
