@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from PIL import ImageGrab
 
 from segue.midi import read_midi
@@ -14,6 +15,7 @@ from tests.support.null_sink import null_sink
 from tests.support.outside import SECOND_TAKE, autosaved, other_app, point, press, segue
 from tests.support.screen import drag, find_window, screen, wait_for  # noqa: F401
 
+pytestmark = pytest.mark.linux
 RESTORE = (788, 568)  # on the start page: a button that is lit for work that was cut off
 
 
