@@ -141,7 +141,11 @@ def in_dialog(act, kind=QDialog):
 
     def look():
         if type(dialog := QApplication.activeModalWidget()) is kind:
-            act(dialog)
+            try:
+                act(dialog)
+            except Exception:
+                dialog.reject()  # or the test would wait for ever
+                raise
         else:
             QTimer.singleShot(10, look)
 

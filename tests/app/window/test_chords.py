@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from segue.music.sheet import between
 from segue.music.symbols import parse_chord
@@ -71,7 +71,7 @@ def test_suggestions_are_heard_at_once_and_taken_with_a_click(working, speakers)
 
 def test_a_pasted_chart_starts_a_song(window):
     QApplication.clipboard().setText("[Verse]\nAm      F\nSome words to sing\n| C | G |\n\n[Chorus]\n|: F | G :|")
-    in_dialog(lambda dialog: QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return))
+    in_dialog(lambda dialog: QTest.keyClick(dialog.findChild(QPlainTextEdit), Qt.Key.Key_Return))
     window.commands.actions["paste"].trigger()
     settle(window)
     sheet = window.document.work.song.sheet

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from segue.hearing import hear
 from segue.midi import read_midi
@@ -31,6 +32,7 @@ def test_a_hum_becomes_a_song_in_twelve_actions(window, reference_midi, tmp_path
         action(*arguments)
         settle(window)
         actions.append(name)
+        QApplication.processEvents()
         assert window.shell.grab().save(str(tmp_path / f"{len(actions):02} {name}.png"))
         assert not errors(window)
 

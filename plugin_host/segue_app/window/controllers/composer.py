@@ -131,19 +131,20 @@ class Composer(QObject):
     def correct(self, **corrections: Any) -> None:
         self.hear_again("Correct what was heard", lambda work: writing.corrected(work, **corrections))
 
-    def hear_again(self, name: str, change: Change) -> None:
+    def hear_again(self, name: str, change: Change, gesture: object = None) -> None:
         """Takes that were on show, and that no longer fit what is heard, are written again."""
-        wanted = self.document.work.takes or self.worker.doing == WRITING
+        interrupted = self.worker.doing == WRITING
+        wanted = self.document.work.takes or interrupted
 
         def write_again() -> None:
-            if wanted and not self.document.work.takes:
+            if interrupted or (wanted and not self.document.work.takes):
                 self._queue(self._takes(None))
 
         self._drop_takes_in_progress()
-        self._queue(Step(name, change, "Listening", write_again))
+        self._queue(Step(name, change, "Listening", write_again, gesture))
 
     def set_tempo(self, bpm: float) -> None:
-        self._queue(Step("Set the tempo", lambda work: writing.at_tempo(work, bpm), gesture="tempo"))
+        self.hear_again("Set the tempo", lambda work: writing.at_tempo(work, bpm), "tempo")
 
     def set_task(self, **changes: Any) -> None:
         self.document.edit("Change the task", tuple(changes), task=replace(self.document.work.task, **changes))

@@ -13,7 +13,7 @@ from segue_app.window.roll.layout import Layout
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.lettering import LEFT, engraved
 
-OUT_OF_FOCUS = 0.2
+OUT_OF_FOCUS = 0.3
 NAMED_ROW, NAMED_WIDTH = 12, 30  # a note this large has room for its name
 
 
@@ -22,10 +22,14 @@ class Look(NamedTuple):
 
     in_focus: bool
     picked: bool
-    melody: bool
+    leading: bool  # the melody, or the part in focus
     part: int
     solid: bool
     loudness: int  # 0 to 3
+
+    @property
+    def brightness(self) -> float:
+        return (0.76 if self.leading else 0.46 if self.solid else 0.6) + 0.08 * self.loudness
 
 
 def draw_notes(
@@ -36,8 +40,9 @@ def draw_notes(
     layers: dict[Look, list[tuple[QRectF, Note]]] = defaultdict(list)
     for note in notes:
         if box := layout.box(note):
-            part, melody = note.part, song.parts[note.part].role == "melody"
-            look = Look(focus in (None, part), note.id in picked, melody, part, note.by_segue, note.velocity // 32)
+            part = note.part
+            leading = song.parts[part].role == "melody" if focus is None else part == focus
+            look = Look(focus in (None, part), note.id in picked, leading, part, note.by_segue, note.velocity // 32)
             layers[look].append((box, note))
 
     colours = theme.part_colours(song.parts)
@@ -57,11 +62,10 @@ def _draw_layer(
     drums, row = layout.song.parts[look.part].role == "drums", shapes[0][0].height()
     roomy = row >= 4 and layout.pulse_width >= (2 if drums else 0.7)
     outlined = roomy and not (look.solid or look.picked)
-    strength = 0.62 + 0.38 * look.loudness / 3
-    opacity = 1 if look.picked else strength * (1 if look.solid else 0.24 if outlined else 0.55)
-    painter.setBrush(theme.faded(colour.lighter(140) if look.picked else colour, opacity))
+    ink = colour.lighter(140) if look.picked else theme.dimmed(colour, look.brightness)
+    painter.setBrush(theme.dimmed(ink, 0.3 if outlined else 1 if look.solid or look.picked else 0.7))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)
-    edge = QPen(theme.TEXT, 1.5) if look.picked else QPen(theme.faded(colour, 0.85), 1)
+    edge = QPen(theme.TEXT, 1.5) if look.picked else QPen(ink, 1)
     painter.setPen(edge if outlined or look.picked else QPen(Qt.PenStyle.NoPen))
     if not roomy:
         painter.drawRects([box.adjusted(0, 0, -0.4, max(2 - row, -0.5)) for box, _ in shapes])

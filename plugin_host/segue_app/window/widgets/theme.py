@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from segue.music.part import Part
 
 STYLE = ["-style", "fusion"]  # for Qt's arguments: setting the style afterwards would slow the start by a tenth
-ARGUMENTS = ["Segue", *STYLE]  # for a window that is not the whole process
 DATA = Path(__file__).parents[2] / "data"
 
 BACKGROUND = QColor("#0f1115")
@@ -89,6 +88,12 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 
 def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def dimmed(colour: QColor, brightness: float) -> QColor:
+    """As `faded` would look on the background, but hiding what lies under it."""
+    pairs = zip(colour.getRgb()[:3], BACKGROUND.getRgb()[:3], strict=True)  # type: ignore[index]
+    return QColor(*(round(back + (front - back) * brightness) for front, back in pairs))
 
 
 def part_colours(parts: Sequence["Part"]) -> list[QColor]:

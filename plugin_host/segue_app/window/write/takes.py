@@ -157,7 +157,7 @@ class Takes(QFrame):
         self._strip.setVisible(bool(count))
         self._compare.setVisible(bool(work.takes))
         replaced = report(work.shown) if work.takes else ""
-        idle = "Kept. Generate writes what comes next." if work.shown.new_bars else "Generate writes some."
+        idle = "Kept. Edit it, drag it out, or generate more." if work.shown.new_bars else "Generate writes some."
         self.advice.setText(replaced if count else idle)
         self.advice.setToolTip(as_tip(replaced))
         set_role(self.advice, "doubt" if replaced else "muted")
