@@ -203,7 +203,7 @@ def test_a_file_is_harmonized_without_its_future(cut):
     other = song_of([*heard, (last[0], 7 * BAR, last[2]), *tune(12, first_bar=7, shift=-11)], 19)
     short = song_of([*heard, (last[0], cut + 2, last[2])], cut // BAR + 1)
     whole = song_of(tune(8), 8)
-    assert other.sheet.key != whole.sheet.key
+    assert other.sheet.key_at(18 * BAR) != whole.sheet.key
     options = {"controls": Controls(bass=True, in_key=True, voicing="arpeggio"), "takes": 2, "seed": 5}
     results = [[strikes(take, cut) for take in harmonize_live(song, **options)] for song in (whole, other, short)]
     assert results[0][0]
