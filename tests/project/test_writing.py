@@ -36,6 +36,16 @@ def test_other_takes_start_from_what_is_kept_unless_the_take_was_edited():
     assert set(edited.picked) < set(generated(edited).song.notes(0))
 
 
+def test_a_section_is_built_on_unless_another_take_of_it_is_asked_for():
+    intro = generated(work_of(band_clip()), job="section", section="intro")
+    for task, kinds in [
+        ({}, ["intro", "verse"]),
+        ({"section": "verse"}, ["intro", "verse", "verse"]),
+        ({"job": "melody"}, ["intro", "verse"]),
+    ]:
+        assert [section.kind for section in generated(intro, **task).song.sheet.sections] == kinds
+
+
 def test_ending_and_echo_do_not_carry_over_to_the_next_file():
     work = replace(work_of(demo_clip()), controls=Controls(ending="final", echo=1, density=0.5))
     assert writing.from_demo(work).controls == Controls(density=0.5)
@@ -58,15 +68,15 @@ def test_a_locked_part_is_never_touched():
     assert generated(work).song.notes(2) == work.song.notes(2)
 
 
-def test_a_rewrite_goes_round_locked_notes():
-    work = work_of(band_clip(), job="redo", locked="chords")
-    work = notes.lock_notes(replace(work, picked=tuple(work.song.notes(0)[3:9:2]), selection=Bars(0, 4)), True)
-    song = generated(work).song
-    assert notes_in(song, 0, 4, "melody") != notes_in(work.song, 0, 4, "melody")
-    for locked in work.picked_notes:
-        sounding = [
-            note for note in song.notes(0) if note.start_tick < locked.end_tick - 30 > 0 < note[1] - locked[0] - 30
-        ]
+def test_a_rewrite_goes_round_locked_notes_in_each_linked_section():
+    work = in_sections()
+    work = notes.lock_notes(replace(work, picked=tuple(work.song.notes(0)[-8:-2:2]), selection=Bars(8, 12)), True)
+    song = generated(work, job="redo", locked="chords").song
+    assert notes_in(song, 4, 8, "melody") != notes_in(work.song, 4, 8, "melody")
+    all_locked = [note for note in work.song.notes(0) if note.locked]
+    assert len(all_locked) == 6
+    for locked in all_locked:
+        sounding = [note for note in song.notes(0) if min(note[1], locked[1]) - max(note[0], locked[0]) > 30]
         assert sounding == [locked]
         assert (round(song.tick_to_pulse(locked.start_tick)), locked.pitch) in [note[::2] for note in song.sheet.melody]
 

@@ -9,7 +9,7 @@ from segue.music.part import Role
 from segue.music.sheet import Span
 from segue.music.song import Song
 from segue.project.form import parse_form
-from segue.project.links import mirrors, section_at
+from segue.project.links import mirrors
 from segue.project.work import Bars, Job, Version, Work, bar_number
 
 LAYER_ROLES: dict[Layer, tuple[Role, ...]] = {
@@ -31,41 +31,39 @@ class Plan(NamedTuple):
 def plan(work: Work) -> Plan:
     """Raises SegueError, saying what to do, when the task cannot be done as things stand."""
     task, song = work.task, work.song
-    assert work.kept
-    count = f"{task.bars} bar{'s' * (task.bars > 1)}"
+    assert work.kept and work.shown
     if task.job == "redo":
         return _rewriting(work)
-    if task.job in ("harmonize", "melody") and song.contents != "nothing":
-        return _afresh(work, "chords" if task.job == "harmonize" else "melody")
-    base = _base(work)
-    keeps = "" if base is work.kept or work.chosen is None else f"Keeps take {work.chosen + 1}. "
-    if task.job == "song":
-        return Plan("song", base, f"{keeps}Writes the song: {', '.join(kind for kind, _ in parse_form(task.form))}.")
-    if task.job == "section":
-        return Plan("section", base, f"{keeps}Writes the {task.section}{_where(base.song, task.at_bar)}.")
-    if task.job == "new" or base.song.contents == "nothing":
+    base, count = _base(work), f"{task.bars} bar{'s' * (task.bars > 1)}"
+    if task.job == "new" or (song.contents == "nothing" and task.job not in ("song", "section")):
         return Plan("new", work.kept, f"Starts a new song of {count}, in this key, meter and tempo.")
-    if task.job == "arrange":
-        return Plan("arrange", base, f"{keeps}Gives the whole song a band.")
-    if work.chosen is not None and not keeps:
-        return Plan("continue", base, "Writes other takes. Keep one to go on.")
-    return Plan("continue", base, f"{keeps}Adds {count} of melody and chords.")
+    if task.job in ("harmonize", "melody"):
+        planned = _afresh(work, base, "chords" if task.job == "harmonize" else "melody")
+    elif base is not work.shown and work.shown.job == task.job:
+        planned = Plan(task.job, base, "Writes other takes. Keep one to go on.")
+    elif task.job == "song":
+        planned = Plan("song", base, f"Writes the song: {', '.join(kind for kind, _ in parse_form(task.form))}.")
+    elif task.job == "section":
+        planned = Plan("section", base, f"Writes the {task.section}{_where(base.song, task.at_bar)}.")
+    elif task.job == "arrange":
+        planned = Plan("arrange", base, "Gives the whole song a band.")
+    else:
+        planned = Plan("continue", base, f"Adds {count} of melody and chords.")
+    if base is work.kept or work.chosen is None:
+        return planned
+    return planned._replace(text=f"Keeps take {work.chosen + 1}. {planned.text}")
 
 
 def _base(work: Work) -> Version:
-    """A take is built on, unless the task asks for other takes of the same thing."""
+    """The take on show is built on, unless others like it are asked for, or it is a continuation.
+
+    Those come unasked, with the drop. One whose melody or chords are locked, or that was edited, is wanted.
+    """
     task, shown = work.task, work.shown
     assert shown and work.kept
-    sheet = shown.song.sheet
-    section = section_at(sheet, shown.new_bars.stop - 1) if shown.new_bars else None
-    same = shown.job == task.job and (task.job != "section" or section is None or _is(work, section, task.section))
-    passed_over = shown.job == "continue" and task.job in ("song", "section")  # as it came unasked, with the drop
-    liked = task.locked and task.job == "continue"
-    return work.kept if (same or passed_over) and not liked else shown
-
-
-def _is(work: Work, section: int, kind: str) -> bool:
-    return work.song.sheet.sections[section].kind == kind
+    again = shown.job == task.job and shown.section in (None, task.section)
+    wanted = task.locked and task.job in ("continue", "harmonize", "melody")
+    return work.kept if (again or shown.job == "continue") and not wanted else shown
 
 
 def _where(song: Song, bar: int | None) -> str:
@@ -74,13 +72,11 @@ def _where(song: Song, bar: int | None) -> str:
     return " at the end" if bar >= len(song.sheet.bars) else f" before bar {bar_number(song.sheet, bar)}"
 
 
-def _afresh(work: Work, wanted: Layer) -> Plan:
+def _afresh(work: Work, base: Version, wanted: Layer) -> Plan:
     """Chords for the whole melody, or a melody over all the chords, in place of any that the song has."""
-    assert work.shown and work.kept
     given = "melody" if wanted == "chords" else "chords"
     if work.task.locked == wanted:
         raise SegueError(f"Unlock the {wanted} first, above the piano roll.")
-    base = work.shown if work.task.locked or not work.shown.job or not _has(work.kept.song, given) else work.kept
     if not _has(base.song, given):
         raise SegueError(f"This clip has no {given} to write {'a ' * (wanted == 'melody')}{wanted} for.")
     names = users_parts(base.song, wanted, [Span(0, base.song.sheet.end_pulse)])
@@ -100,9 +96,8 @@ def _rewriting(work: Work) -> Plan:
     sections = list(dict.fromkeys(song.sheet.sections[mirror.section].name for mirror in again))
     names = users_parts(song, part, [span, *(mirror.there for mirror in again)])
     what, also = f"the {part} of " * (part != "both"), f", and the same in {listed(sections)}" * bool(sections)
-    return Plan(
-        "redo", work.shown, f"Rewrites {what}{bars.name(song.sheet)}{also}.{_warning(names)}", bars, part, names
-    )
+    text = f"Rewrites {what}{bars.name(song.sheet)}{also}.{_warning(names)}"
+    return Plan("redo", work.shown, text, bars, part, names)
 
 
 def _has(song: Song, layer: str) -> bool:

@@ -55,7 +55,7 @@ class Songwriter:
             bar = sheet.bars[sheet.bar_at(given.end_pulse - 1)]
             held = (old._replace(end_pulse=bar.end_pulse) if old[1] == given.end_pulse else old for old in sheet.chords)
             sheet = replace(sheet, chords=tuple(held))  # over the room that was left for a pickup
-            sheet = _round(sheet, Span(start, bar.end_pulse), Span(bar.end_pulse, end), "chords")
+            sheet = _going_round(sheet, Span(start, bar.end_pulse), Span(bar.end_pulse, end), "chords")
             if not unsung and bar.end_pulse < end:
                 return self._drawn(sheet, index, Span(given.end_pulse, end), "melody")[0]
         return self._sung(sheet, index, "melody") if unsung else sheet
@@ -66,13 +66,10 @@ class Songwriter:
         first = section_bars(sheet, 0)
         if section.kind == "intro" and between(sheet.chords, span.end_pulse, sheet.end_pulse):
             following = section_span(sheet, index).end_pulse
-            return self._sung(_round(sheet, Span(following, sheet.end_pulse), span, "chords"), index, "melody")
-        if (
-            index
-            and sheet.key.mode == "blues"
-            and section.stop_bar - section.first_bar == len(range(*first)) == BLUES_BARS
-        ):
-            return self._sung(_round(sheet, first.span(sheet), span, "chords"), index, "melody")
+            return self._sung(_going_round(sheet, Span(following, sheet.end_pulse), span, "chords"), index, "melody")
+        twelve_bars = section.stop_bar - section.first_bar == first.stop - first.first == BLUES_BARS
+        if index and twelve_bars and sheet.key.mode == "blues":
+            return self._sung(_going_round(sheet, first.span(sheet), span, "chords"), index, "melody")
         return self._sung(sheet, index, "both")
 
     def _room(self, sheet: LeadSheet, index: int) -> Span:
@@ -111,7 +108,7 @@ class Songwriter:
         if not (character(kind).restates and phrase >= 4 and fits):
             return landed(best(closed(sheet, wanted), Bars(first, last)))
         opening, again = Bars(first, first + phrase), Bars(first + phrase, min(first + 2 * phrase, last - 1))
-        sheet = _round(best(sheet, opening), opening.span(sheet), again.span(sheet), layer)
+        sheet = _going_round(best(sheet, opening), opening.span(sheet), again.span(sheet), layer)
         sheet = cadences.with_blue_thirds(sheet, again.span(sheet)) if blues else sheet
         turn = Bars(again.stop, last).span(sheet)
         turns = map(landed, self._drawn(closed(sheet, wanted), index, turn, layer, choices=CHOICES))
@@ -120,7 +117,7 @@ class Songwriter:
     def _repeated(self, sheet: LeadSheet, index: int, source: int) -> LeadSheet:
         """With its pickup. A verse is varied before its last bar."""
         (_, first_bar, stop_bar, _), span = sheet.sections[index], self._room(sheet, index)
-        sheet = _round(sheet, section_span(sheet, source), span)
+        sheet = _going_round(sheet, section_span(sheet, source), span)
         if sheet.pickup and sheet.sections[source].first_bar == 1 and self._is_empty(sheet, first_bar - 1):
             end = sheet.bars[0].end_pulse
             start = max(end - span.start_pulse + sheet.bars[first_bar - 1].start_pulse, 0)
@@ -186,7 +183,7 @@ def _steered(amount: float) -> float:
     return min(max(amount, -1.0), 1.0)
 
 
-def _round(sheet: LeadSheet, source: Span, span: Span, layer: Layer = "both") -> LeadSheet:
+def _going_round(sheet: LeadSheet, source: Span, span: Span, layer: Layer = "both") -> LeadSheet:
     """`source` again and again until `span` is full."""
     length = source.end_pulse - source.start_pulse
     for start in range(span.start_pulse, span.end_pulse, length or 1):

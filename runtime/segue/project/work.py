@@ -80,6 +80,7 @@ class Version:
     new_bars: Bars | None = None  # where Segue wrote last
     seed: int | None = None
     job: Job | None = None  # that wrote there, unless the song has been edited since
+    section: str | None = None  # the kind, if that job was to write one
     first_new_id: int | None = None  # notes from this id on came with that job, or after it
     replaced: tuple[str, ...] = ()  # the parts in which it removed or refitted notes of the user's
 

@@ -157,9 +157,9 @@ def generated(work: Work, stop: Event) -> Work:
         blank = _blank(work, song.sheet.key, meter(song), tempo_bpm(song))
         work = replace(starting(work, blank), controls=work.controls)
     elif planned.job != "redo" or not base.job:  # rewriting a take only varies it, unless it was edited
-        work = replace(work, kept=base) if planned.job != "new" else work
+        work = replace(work, kept=base)
     varied = base if base is not work.kept and planned.job == "redo" else None
-    return replace(work, takes=tuple(_version(take, planned, varied, work.controls) for take in takes), chosen=0)
+    return replace(work, takes=tuple(_version(take, planned, varied, work) for take in takes), chosen=0)
 
 
 def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
@@ -186,20 +186,20 @@ def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
             return jobs.redo(song, range(*planned.bars), planned.part, **options)
 
 
-def _version(take: jobs.Take, planned: Plan, varied: Version | None, controls: Controls) -> Version:
+def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work) -> Version:
     """A take that varies another has its new bars too, since those are not kept yet either."""
     song, base = take.song, take.base or planned.base.song
     if planned.job in ("redo", "harmonize", "melody"):
         for draft in _in_linked_sections(take.draft):
-            song = perform(song, draft, replace(controls, ending="open"), replace=True)
+            song = perform(song, draft, replace(work.controls, ending="open"), replace=True)
     earlier = varied.new_bars.span(song.sheet) if varied and varied.new_bars else None
     new_bars = Bars.covering(song.sheet, take.draft.new_melody, take.draft.new_chords, earlier)
     replaced = changed_parts(base, song)
     if varied:
-        return replace(
-            varied, song=song, new_bars=new_bars, seed=take.seed, replaced=(*dict.fromkeys(varied.replaced + replaced),)
-        )
-    return Version(song, new_bars, take.seed, planned.job, base.last_id + 1, replaced)
+        replaced = tuple(dict.fromkeys(varied.replaced + replaced))
+        return replace(varied, song=song, new_bars=new_bars, seed=take.seed, replaced=replaced)
+    section = work.task.section if planned.job == "section" else None
+    return Version(song, new_bars, take.seed, planned.job, section, base.last_id + 1, replaced)
 
 
 def _in_linked_sections(draft: Draft) -> Iterator[Draft]:

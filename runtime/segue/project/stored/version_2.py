@@ -75,6 +75,7 @@ class Version(Struct):
     new_bars: Stretch | None
     seed: int | None
     job: str | None = None
+    section: str | None = None
     first_new_id: Count | None = None
     replaced: tuple[str, ...] = ()
 
