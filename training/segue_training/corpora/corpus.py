@@ -1,20 +1,35 @@
 """The pieces that a recipe asks for, and the vocabulary that spells them."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import msgspec
+from tqdm import tqdm
 
 from segue.encoding.vocabulary import Vocabulary
+from segue.files import replacing
 from segue.music.theory import Chord
-from segue_training.corpora import nottingham, openewld, own, pop909, synthetic
-from segue_training.corpora.archives import SOURCES
-from segue_training.corpora.piece import Piece, Split, sung_stretches
+from segue_training.corpora import anthology, bands, improvisor, lieder, nottingham, openewld, pop909, synthetic, wjazzd
+from segue_training.corpora.archives import SOURCES, cache_folder
+from segue_training.corpora.piece import NAMED_QUALITIES, Piece, Split, sung_stretches
 from segue_training.recipe import Data
 
-STUDIO_QUALITIES = ("", "m", "7", "maj7", "m7", "dim", "m7b5", "sus2", "sus4")
+READERS: dict[str, Callable[[], Iterator[Piece]]] = {
+    "nottingham": nottingham.pieces,
+    "pop909": pop909.pieces,
+    "openewld": openewld.pieces,
+    "anthology": anthology.pieces,
+    "bands": bands.pieces,
+    "lieder": lieder.pieces,
+    "improvisor": improvisor.pieces,
+    "wjazzd": wjazzd.pieces,
+}
+CREDITS = {name: source.credit for name, source in SOURCES.items()} | {"bands": bands.CREDIT}
+READING_VERSION = 2  # names the cached sheets, so raise it when a reader changes
+
 STUDIO_VOCABULARY = Vocabulary(
     melody=("rest", "hold", "triplet", *range(45, 90)),
-    harmony=(None, *(Chord(root, quality) for root in range(12) for quality in STUDIO_QUALITIES)),
+    harmony=(None, *(Chord(root, quality) for root in range(12) for quality in NAMED_QUALITIES)),
     home_tonic=0,
     home_pitch=66,
 )
@@ -30,16 +45,21 @@ class Corpus:
         return [piece for piece in self.pieces if piece.split == split]
 
 
-def own_corpus(paths: Iterable[Path], vocabulary: Vocabulary | None, skipped: Callable[[str], None]) -> Corpus:
-    pieces = own.pieces(paths, skipped)
-    return Corpus(pieces, vocabulary or STUDIO_VOCABULARY, ("the user's own MIDI files",))
+def read_pieces(name: str) -> list[Piece]:
+    """Scores are slow to read, so their sheets are kept in the cache."""
+    cache = cache_folder() / f"{name}-sheets-{READING_VERSION}.msgpack"
+    if not cache.exists():
+        pieces = list(tqdm(READERS[name](), f"Reading {name}", leave=False, disable=None))
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cache) as scratch:
+            scratch.write_bytes(msgspec.msgpack.encode(pieces))
+    return [replace(piece, source=name) for piece in msgspec.msgpack.decode(cache.read_bytes(), type=list[Piece])]
 
 
 def public_corpus(data: Data) -> Corpus:
     made_up = list(synthetic.pieces(data.synthetic_tunes))
     if data.encoding == "paper":
         pieces = nottingham.paper_pieces()
-        return Corpus(pieces + made_up, nottingham.paper_vocabulary(pieces), (SOURCES["nottingham"].credit,))
-    readers = {"nottingham": nottingham, "pop909": pop909, "openewld": openewld}
-    pieces = [stretch for name in data.corpora for piece in readers[name].pieces() for stretch in sung_stretches(piece)]
-    return Corpus(pieces + made_up, STUDIO_VOCABULARY, tuple(SOURCES[name].credit for name in data.corpora))
+        return Corpus(pieces + made_up, nottingham.paper_vocabulary(pieces), (CREDITS["nottingham"],))
+    pieces = [stretch for name in data.corpora for piece in read_pieces(name) for stretch in sung_stretches(piece)]
+    return Corpus(pieces + made_up, STUDIO_VOCABULARY, tuple(CREDITS[name] for name in data.corpora))

@@ -13,9 +13,9 @@ from segue.hearing.quantize import quantize_melody
 from segue.midi import parse_midi
 from segue.music.clip import Clip
 from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
-from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
-from segue_training.corpora.archives import members, open_archive
-from segue_training.corpora.piece import Piece, Split, with_key
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Meter
+from segue_training.corpora.archives import corpus_files
+from segue_training.corpora.piece import NAMED_QUALITIES, Piece, Split, with_key
 
 PAPER_QUALITIES = {"maj7": "", "6": "", "m7": "m", "m6": "m", "dim": "m", "dim7": "m"}
 RAREST_CLASS_STEPS = 64
@@ -23,12 +23,10 @@ RAREST_CLASS_STEPS = 64
 
 def clips() -> Iterator[tuple[Split, Clip]]:
     """The files that have a meta, a melody and a chord track."""
-    with open_archive("nottingham") as archive:
-        for path, name in members(archive, "Nottingham/").items():
-            if path.endswith(".mid") and not PurePosixPath(path).name.startswith("."):
-                clip = parse_midi(archive.read(name), PurePosixPath(path).stem)
-                if len(clip.tracks) == 3:
-                    yield cast(Split, PurePosixPath(path).parent.name), clip
+    for path, data in corpus_files("nottingham").items():
+        clip = parse_midi(data, PurePosixPath(path).stem)
+        if len(clip.tracks) == 3:
+            yield cast(Split, PurePosixPath(path).parent.name), clip
 
 
 def pitches_by_step(clip: Clip, track: int) -> dict[int, set[int]]:
@@ -50,7 +48,7 @@ def pitches_by_step(clip: Clip, track: int) -> dict[int, set[int]]:
 def name_chord(pitches: Iterable[int]) -> Chord | None:
     """The chord with exactly these notes, preferring the lowest as its root."""
     classes = [pitch % 12 for pitch in sorted(pitches)]
-    chords = (Chord(root, quality) for root in classes for quality in QUALITIES)
+    chords = (Chord(root, quality) for root in classes for quality in NAMED_QUALITIES)
     return next((chord for chord in chords if set(chord.pitch_classes) == set(classes)), None)
 
 

@@ -1,37 +1,29 @@
 """The public-domain standards of OpenEWLD, from MusicXML."""
 
-import zlib
 from collections.abc import Iterator
-from io import BytesIO
 from itertools import pairwise
-from pathlib import Path, PurePosixPath
-from zipfile import ZipFile
+from pathlib import PurePosixPath
 
-import msgspec
-from tqdm import tqdm
-
-from segue.files import replacing
 from segue.hearing.quantize import quantize_melody
 from segue.music.sheet import Bar, ChordSpan, LeadSheet
-from segue.music.theory import PULSES_PER_QUARTER, QUALITIES, Chord, Meter
-from segue_training.corpora.archives import cache_folder, members, open_archive
-from segue_training.corpora.piece import Piece, Split
-
-PUBLIC_DOMAIN = Path(__file__).parent.parent / "data" / "openewld-public-domain.txt"
-SPLITS: dict[int, Split] = {0: "test", 5: "valid"}  # by the last digit of the title's checksum
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Meter
+from segue_training.corpora.archives import corpus_files
+from segue_training.corpora.lieder import musicxml
+from segue_training.corpora.piece import NAMED_QUALITIES, Piece, split_by_title, with_key
+from segue_training.corpora.titles import PUBLIC_DOMAIN
 
 
 def nearest_chord(root: int, pitch_classes: set[int]) -> Chord:
     """The quality with the most notes in common, less those that it adds."""
-    chords = (Chord(root, quality) for quality in QUALITIES)
+    chords = (Chord(root, quality) for quality in NAMED_QUALITIES)
     return max(chords, key=lambda chord: sum(1 if pc in pitch_classes else -1 for pc in chord.pitch_classes))
 
 
-def lead_sheet(musicxml: bytes) -> LeadSheet:
+def lead_sheet(score: bytes | str, notation: str) -> LeadSheet:
     """As written, without taking repeats. A short first bar is a pickup."""
     from music21 import converter, harmony, stream
 
-    part = converter.parseData(musicxml, format="musicxml").recurse().getElementsByClass(stream.Part)[0]
+    part = converter.parseData(score, format=notation).recurse().getElementsByClass(stream.Part)[0]
     bars: list[Bar] = []
     notes: list[tuple[float, float, int]] = []
     symbols: dict[int, Chord | None] = {}
@@ -63,22 +55,8 @@ def lead_sheet(musicxml: bytes) -> LeadSheet:
     return LeadSheet(tuple(bars), edges[-1], quantize_melody(notes, bars), tuple(chords), pickup=pickup)
 
 
-def read_pieces() -> Iterator[Piece]:
-    with open_archive("openewld") as archive:
-        names = members(archive, "dataset/")
-        for path in tqdm(PUBLIC_DOMAIN.read_text("utf-8").splitlines(), "Reading OpenEWLD", leave=False, disable=None):
-            with ZipFile(BytesIO(archive.read(names[path]))) as score:
-                sheet = lead_sheet(score.read(next(n for n in score.namelist() if n.endswith("xml") and "/" not in n)))
-            title = PurePosixPath(path).stem
-            yield Piece(title, SPLITS.get(zlib.crc32(title.lower().encode()) % 10, "train"), sheet, "standards")
-
-
-def pieces() -> list[Piece]:
-    """MusicXML is slow to read, so the sheets are kept in the cache."""
-    cache = cache_folder() / "openewld-sheets-1.json"
-    if not cache.exists():
-        text = msgspec.json.encode(list(read_pieces()))
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(cache) as scratch:
-            scratch.write_bytes(text)
-    return msgspec.json.decode(cache.read_bytes(), type=list[Piece])
+def pieces() -> Iterator[Piece]:
+    files = corpus_files("openewld")
+    for path in PUBLIC_DOMAIN.read_text("utf-8").splitlines():
+        title, sheet = PurePosixPath(path).stem, lead_sheet(musicxml(files[path]), "musicxml")
+        yield Piece(title, split_by_title(title), with_key(sheet), "standards")

@@ -7,15 +7,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
 from segue.hearing import hear
-from segue.jobs import harmonize
 from segue.midi import read_midi
 from segue.music.clip import CLIP_SUFFIXES
+from segue.music.sheet import LeadSheet
+from segue.music.symbols import chord_name, key_name
+from segue_training.corpora.corpus import STUDIO_VOCABULARY, Corpus
 from segue_training.corpora.piece import SHORTEST_STRETCH_BARS, Piece, Split, sung_stretches
 
 HELD_OUT_SHARE = 0.12  # of the songs choose the best epoch, and as many again are only scored
 FEWEST_SONGS = 2
+CHORDS_SHOWN = 8
 
 
 def midi_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -29,36 +33,48 @@ def midi_files(paths: Iterable[Path]) -> Iterator[Path]:
             raise SegueError(f"There is no file or folder {path}.")
 
 
-def stretches(path: Path) -> list[Piece]:
-    """A melody without chords gets the default model's."""
-    song = hear(read_midi(path))
-    if not song.sheet.melody:
-        raise SegueError(f"{path.name} has no melody.")
-    found = list(sung_stretches(Piece(path.name, "train", song.sheet)))
-    if not found:
-        raise SegueError(f"{path.name} has under {SHORTEST_STRETCH_BARS} bars of melody in a row.")
-    if any(piece.sheet.chords for piece in found):
-        return found
-    return list(sung_stretches(Piece(path.name, "train", harmonize(song, seed=0)[0].draft.sheet)))
+def stretches(name: str, sheet: LeadSheet) -> list[Piece]:
+    """A loop with too little melody gives its chords alone."""
+    if sheet.melody and (sung := list(sung_stretches(Piece(name, "train", sheet)))):
+        return sung
+    if len({span.chord for span in sheet.chords}) < 2:
+        raise SegueError(f"{name} has neither {SHORTEST_STRETCH_BARS} bars of melody in a row nor a change of chord.")
+    return [Piece(name, "train", replace(sheet, melody=()), ends=False)]
 
 
-def pieces(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[Piece]:
-    """Whole songs are held out, and a second copy of a melody is skipped so that it cannot be on both sides."""
+def description(song: list[Piece]) -> str:
+    sheet, bars = song[0].sheet, sum(len(piece.sheet.bars) for piece in song)
+    notes = sum(len(piece.sheet.melody) for piece in song)
+    chords = [chord_name(span.chord, sheet.key) for span in sheet.chords]
+    harmony = " ".join(chords[:CHORDS_SHOWN]) + " ..." * (len(chords) > CHORDS_SHOWN) or "no chords"
+    melody = f"a melody of {notes} notes" if notes else "no melody"
+    return f"{song[0].name}: {bars} bars in {key_name(sheet.key)}, {melody}, {harmony}"
+
+
+def fingerprint(song: list[Piece]) -> int:
+    """The same for a melody, or for chords with no melody, in any key."""
+    melody = [note.pitch for piece in song for note in piece.sheet.melody]
+    chords = song[0].sheet.chords
+    progression = [(*span[:2], (span.chord.root - chords[0].chord.root) % 12, span.chord.intervals) for span in chords]
+    return zlib.crc32(repr([pitch - melody[0] for pitch in melody] or progression).encode())
+
+
+def own_corpus(paths: Iterable[Path], vocabulary: Vocabulary | None, report: Callable[[str], None]) -> Corpus:
+    """Whole songs are held out, and a second copy of one is skipped so that it cannot be on both sides."""
     songs: dict[int, list[Piece]] = {}
     for path in tqdm(dict.fromkeys(midi_files(paths)), "Listening", leave=False, disable=None):
         try:
-            song = stretches(path)
-            melody = [note.pitch for piece in song for note in piece.sheet.melody]
-            first = songs.setdefault(zlib.crc32(bytes((pitch - melody[0]) % 256 for pitch in melody)), song)
-            if first is not song:
-                raise SegueError(f"{path.name} has the same melody as {first[0].name}.")
+            song = stretches(path.name, hear(read_midi(path)).sheet)
+            if (first := songs.setdefault(fingerprint(song), song)) is not song:
+                part = "melody" if song[0].sheet.melody else "chords"
+                raise SegueError(f"{path.name} has the same {part} as {first[0].name}.")
+            report(description(song))
         except SegueError as error:
-            skipped(str(error))
+            report(f"Skipped: {error}")
     if len(songs) < FEWEST_SONGS:
-        raise SegueError(f"Training needs {FEWEST_SONGS} or more songs with a melody, and found {len(songs)}.")
+        raise SegueError(f"Training needs {FEWEST_SONGS} or more songs or loops, and found {len(songs)}.")
     share = round(HELD_OUT_SHARE * len(songs))
     counts: dict[Split, int] = {"valid": max(share, 1), "test": share, "train": len(songs) - max(2 * share, 1)}
     splits = [split for split, count in counts.items() for _ in range(count)]
-    return [
-        replace(piece, split=split) for key, split in zip(sorted(songs), splits, strict=True) for piece in songs[key]
-    ]
+    pieces = [replace(p, split=split) for key, split in zip(sorted(songs), splits, strict=True) for p in songs[key]]
+    return Corpus(pieces, vocabulary or STUDIO_VOCABULARY, ("the user's own MIDI files",))
