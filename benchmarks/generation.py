@@ -1,9 +1,9 @@
-"""The default model's sampling beside step loops on the same weights, and what int8 costs in test loss.
+"""The default model's sampling beside step loops on the same weights, and what int8 costs in held-out loss.
 
 python -m benchmarks.generation
 """
 
-import timeit
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -12,19 +12,24 @@ import onnx
 import onnxruntime
 import torch
 
-from segue.encoding.conditioning import conditioning, empty_scene
-from segue.encoding.grid import Floats
+from benchmarks.timing import side_by_side
+from segue.encoding.conditioning import LAGS, LONGEST_LAG_STEPS, conditioning, lag_steps
+from segue.encoding.grid import Floats, Grid
+from segue.encoding.plans import PLAN_SIZE
+from segue.encoding.scene import Scene, empty_scene
 from segue.model import DEFAULT_MODEL, Model, gumbel
 from segue_export.builder import Builder
-from segue_export.graph import each_step, unpack_state, whole_model, with_weights
-from segue_export.layers import int8_linear
-from segue_export.step import step_graph
+from segue_export.graph import step_graph, whole_model, with_weights
+from segue_export.studio import StudioLoop
 from segue_training.checkpoint import Checkpoint, load_checkpoint
-from segue_training.corpora.corpus import public_corpus
-from segue_training.examples import example
+from segue_training.corpora.corpus import read_pieces
+from segue_training.networks import memory
+from segue_training.networks.memory import CHORD, MOVE, NOTE_STREAMS, NOTES, PITCH, ROOT_MOVE, STREAMS, STRIKE
+from segue_training.networks.studio import StudioNetwork
 
-BARS, ROUNDS = 8, 15
-PYTORCH_GOALS = {1: "≥ 15x", 8: "≥ 8x", 64: ""}
+BARS = 8
+PYTORCH_GOALS = {1: "≥ 15x", 8: "", 64: ""}
+Arrays = dict[str, np.ndarray]
 
 
 def free_bars(model: Model) -> tuple[np.ndarray, Floats]:
@@ -37,118 +42,155 @@ def segue_loop(model: Model, takes: int) -> Callable[[], object]:
 
 
 @torch.inference_mode()
-def pytorch_loop(checkpoint: Checkpoint, told: torch.Tensor, takes: int) -> None:
-    network = checkpoint.network
-    state, pitches = network.initial_state(takes), network.sizes[0]
-    for step in told[:, None, None]:
-        logits, heard, state = network.predict(state.tokens[None, :, 0] - 1, step, state)
-        chord = torch.multinomial(logits[0, :, pitches:].softmax(1), 1) + pitches
-        melody = torch.multinomial(network.given_chord(logits, heard, chord[None])[0, :, :pitches].softmax(1), 1)
-        state = network.after(state, torch.cat([melody, chord], 1))
+def pytorch_loop(network: StudioNetwork, told: torch.Tensor, grid: Grid, takes: int) -> None:
+    state, gap, plan = network.initial_state(takes), torch.zeros(takes, 1), torch.zeros(takes, PLAN_SIZE)
+    history, notes = torch.zeros(takes, STREAMS, LONGEST_LAG_STEPS), torch.zeros(takes, NOTE_STREAMS, NOTES)
+    bar_misses, note_misses = torch.zeros(takes, 2, STREAMS, LAGS), torch.zeros(takes, 2, NOTE_STREAMS, NOTES)
+    rates = memory.BAR_DECAYS, memory.BAR_WORTHS, memory.NOTE_DECAYS, memory.NOTE_WORTHS
+    bar_decays, bar_worths, note_decays, note_worths = torch.tensor(rates)[..., None, None]
+    moves = torch.from_numpy(network.tables.moves)
+    for row, lags, beat in zip(told, torch.from_numpy(lag_steps(grid)), (grid.in_bar + 1) // 4, strict=True):
+        offers, timing = history[..., lags - 1], torch.cat([gap, torch.full_like(gap, beat)], 1)
+        blocks = [row.expand(takes, -1), plan, history[..., 0], gap, offers, notes[:, :2], bar_misses, note_misses]
+        blocks.append(notes[:, 2:] == timing[..., None])
+        scores, heard, last, state = network.predict(torch.cat([block.flatten(1) for block in blocks], 1)[None], state)
+        chord = torch.multinomial(network.chord_logits(scores, last).softmax(1), 1)[:, 0]
+        melody = torch.multinomial(network.melody_logits(scores, heard, last, chord).softmax(1), 1)[:, 0]
+        pitch, move = torch.where(melody < STRIKE, last[:, PITCH], melody - STRIKE + 1), moves[last[:, PITCH], melody]
+        step = torch.stack([melody.clamp(max=STRIKE), pitch, move, chord, network.root_moves[last[:, CHORD], chord]], 1)
+        note, struck = torch.cat([step[:, PITCH:CHORD], timing], 1)[..., None], (melody >= STRIKE)[:, None, None]
+        bar_misses = bar_misses * bar_decays + (offers != step[..., None])[:, None] * bar_worths
+        tallied = note_misses * note_decays + (notes != note)[:, None] * note_worths
+        note_misses = torch.where(struck[..., None], tallied, note_misses)
+        history = torch.cat([step[..., None], history[..., :-1]], 2)
+        notes = torch.where(struck, torch.cat([note, notes[..., :-1]], 2), notes)
+        gap = (gap + 1).clamp(max=memory.LONGEST_GAP_STEPS) * ~struck[:, 0]
 
 
-def session(graph: Builder, inputs: dict[str, np.ndarray], outputs: list[str]) -> onnxruntime.InferenceSession:
+def session(graph: Builder, inputs: Arrays, outputs: list[str]) -> onnxruntime.InferenceSession:
     kinds = {name: (onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape) for name, array in inputs.items()}
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
     model = whole_model(graph, kinds, dict.fromkeys(outputs))
     return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
-def onnx_loops(checkpoint: Checkpoint, model: Model, takes: int) -> tuple[Callable[[], None], ...]:
-    """A float32 graph of one step, called from Python: plainly, sampling in NumPy, and with Segue's sampling inside.
+class OnnxLoops:
+    """A float32 graph of one step, called from Python. As in Segue, noise and conditioning are prepared in bulk."""
 
-    As in Segue, noise and conditioning are prepared in bulk.
-    """
-    graph, network, (free, told) = with_weights(checkpoint), checkpoint.network, free_bars(model)
-    carried, scanned = unpack_state(graph, network, model.info), each_step(graph, network)
-    noise = partial(gumbel, np.random.default_rng(0), (len(free), takes, network.columns))
-    given = {
-        "state": model.initial_state(takes),
-        "forced": free[:, None].repeat(takes, 1),
-        "conditioning": told,
-        "temperature": np.ones(free.shape, np.float32),
-        "bias": np.zeros((len(free), network.columns), np.float32),
-        "noise": noise(),
-    }
-    preparing = session(graph, given, [*carried.values(), *scanned.values()])
+    def __init__(self, checkpoint: Checkpoint, network: StudioNetwork, model: Model, takes: int) -> None:
+        graph, loop, (free, told) = with_weights(checkpoint), StudioLoop(network), free_bars(model)
+        self.carried, self.scanned, self.loop = loop.unpack(graph), loop.scanned(graph), loop
+        self.noise = partial(gumbel, np.random.default_rng(0), (len(free), takes, sum(network.sizes)))
+        self.given = {
+            "state": model.initial_state(takes),
+            "forced": free[:, None].repeat(takes, 1),
+            "conditioning": told,
+            "temperature": np.ones(free.shape, np.float32),
+            "bias": np.zeros((len(free), sum(network.sizes)), np.float32),
+            "plan": np.zeros((1, PLAN_SIZE), np.float32),
+            "noise": self.noise(),
+        }
+        self.preparing = session(graph, self.given, [*self.carried.values(), *self.scanned.values()])
+        state, (step, *_) = self.prepare()
 
-    def prepare() -> tuple[list[np.ndarray], list[tuple[np.ndarray, ...]]]:
-        arrays = preparing.run(None, given | {"noise": noise()})
-        return arrays[: len(carried)], list(zip(*arrays[len(carried) :], strict=True))
+        graph = with_weights(checkpoint)
+        graph.constant(1.0, "focus")
+        body = step_graph(graph, loop, self.carried, self.scanned, int8=False)
+        graph.constants |= {tensor.name: tensor for tensor in body.initializer}
+        graph.nodes, self.names = list(body.node), [value.name for value in body.input]
+        shapes = dict(zip(self.names, (*state.values(), *step.values()), strict=True))
+        self.whole_step = session(graph, shapes, [value.name for value in body.output])
 
-    graph, (start, steps) = with_weights(checkpoint), prepare()
-    body = step_graph(graph, network, list(carried), list(scanned), int8=False)
-    graph.constants |= {tensor.name: tensor for tensor in body.initializer}
-    graph.nodes, names, outputs = list(body.node), [v.name for v in body.input], [v.name for v in body.output]
-    shapes = dict(zip(names, (*start, *steps[0]), strict=True))
-    with_sampling = session(graph, shapes, outputs)
+        # Without the sampling: the memory takes in the last step's streams, and the network gives its scores.
+        graph, streams = with_weights(checkpoint), [f"stream{n}" for n in range(STREAMS)]
+        given = {name: name for name in (*state, *step)}
+        given |= (remembered := loop.remembered(graph, streams, "offers", given))
+        offers = graph.Gather(given["history"], "followers", axis=2)
+        scores, heard, lstms = loop.predict(graph, graph.Concat(*streams, axis=1), offers, given, int8=False)
+        self.outputs = lstms | remembered | {"offers": offers, "scores": scores, "heard": heard}
+        self.start = dict(zip(streams, state["history"][..., :1].swapaxes(0, 1), strict=True))
+        self.start["offers"] = state["history"][..., :LAGS].copy()
+        self.scores_only = session(graph, state | step | self.start, list(self.outputs.values()))
+        self.weights = [
+            w.numpy(force=True) for w in (network.embeddings()[1], network.fit, network.melody_output.weight)
+        ]
 
-    def sampling_inside() -> None:
-        state, steps = prepare()
+    def prepare(self) -> tuple[Arrays, list[Arrays]]:
+        arrays = self.preparing.run(None, self.given | {"noise": self.noise()})
+        steps = [dict(zip(self.scanned, step, strict=True)) for step in zip(*arrays[len(self.carried) :], strict=True)]
+        return dict(zip(self.carried, arrays, strict=False)), steps
+
+    def sampling_inside(self) -> None:
+        start, steps = self.prepare()
+        state = list(start.values())
         for step in steps:
-            state = with_sampling.run(None, dict(zip(names, (*state, *step), strict=True)))[: len(start)]
+            state = self.whole_step.run(None, dict(zip(self.names, (*state, *step.values()), strict=True)))[
+                : len(start)
+            ]
 
-    # The same graph cut off at the chord's logits, and at the way into the layer that hears the chord.
-    last = {node.op_type: index for index, node in enumerate(graph.nodes)}
-    ends = [graph.nodes[last["ScatterElements"]].output[0], graph.nodes[last["Split"]].output[-1]]
-    graph.nodes, tokens_at = graph.nodes[: last["ScatterElements"] + 1], list(carried).index("tokens")
-    logits_only = session(graph, shapes, [*outputs[:tokens_at], *outputs[tokens_at + 1 : len(start)], *ends])
-    chord_table, to_melody = network.chord_table.numpy(force=True), network.melody_output.weight.numpy(force=True).T
-
-    def plain() -> None:
-        state, steps = prepare()
+    def plain(self) -> None:
+        """With the sampling in NumPy."""
+        (state, steps), (chord_table, fit_table, to_melody) = self.prepare(), self.weights
+        tables, first, holds = self.loop.network.tables, self.loop.first, self.loop.network.holds.numpy()
+        state |= self.start
+        row = np.arange(len(state["gap"]))[:, None]
+        pitch = chord = np.zeros(len(row), int)
         for step in steps:
-            *state, logits, heard = logits_only.run(None, dict(zip(names, (*state, *step), strict=True)))
-            noise = dict(zip(scanned, step, strict=True))
-            chord = (logits + noise["offsets"]).argmax(2)
-            change = np.maximum(heard + chord_table[chord], 0) @ to_melody
-            melody = ((logits + noise["melody_offsets"])[..., : network.sizes[0]] + change).argmax(2)
-            state.insert(tokens_at, np.concatenate([melody, chord]))
+            state = dict(zip(self.outputs, self.scores_only.run(None, state | step), strict=True))
+            scores, heard = state.pop("scores"), state.pop("heard")
+            root_moves, moves = tables.root_moves[chord], tables.moves[pitch]
+            chords = scores[:, first[CHORD] : first[ROOT_MOVE]] + scores[row, first[ROOT_MOVE] + root_moves]
+            chord = (chords + scores[:, -1:] * holds[pitch] + step["chord_offsets"]).argmax(1)
+            change = np.maximum(heard + chord_table[chord] + fit_table[tables.fits[chord, pitch]], 0) @ to_melody.T
+            kinds = scores[:, : first[PITCH]] + change[:, : first[PITCH]]
+            pitches = scores[:, first[PITCH] + 1 : first[MOVE]] + change[:, first[PITCH] : first[MOVE] - 1]
+            pitches += (
+                change[row, first[MOVE] - 1 + tables.fits[chord, 1:]] + scores[row, first[MOVE] + moves[:, STRIKE:]]
+            )
+            pitches += kinds[:, STRIKE:] - np.log(np.exp(pitches).sum(1, keepdims=True))
+            melody = (np.hstack([kinds[:, :STRIKE], pitches]) + step["melody_offsets"]).argmax(1)
+            pitch = np.where(melody < STRIKE, pitch, melody - STRIKE + 1)
+            streams = [np.minimum(melody, STRIKE), pitch, moves[row[:, 0], melody], chord, root_moves[row[:, 0], chord]]
+            state |= zip(
+                self.start, (np.array(streams) + first[:STREAMS, None]).astype(np.int32)[..., None], strict=False
+            )
 
-    return plain, sampling_inside
 
-
-def one_product_loop(weights: int, steps: int, takes: int) -> Callable[[], object]:
-    """The limit: a step that is nothing but one int8 product with as many weights."""
-    graph, width = Builder(), 512
-    body, matrix = Builder(graph), np.random.default_rng(0).standard_normal((weights // width, width), np.float32)
-    body = body.subgraph("step", ["row"], [int8_linear(body, matrix, matrix[:, 0], "row")])
-    given = {"rows": np.ones((steps, takes, width), np.float32)}
-    return partial(session(graph, given, [graph.Scan("rows", body=body, num_scan_inputs=1)]).run, None, given)
-
-
-def test_losses(checkpoint: Checkpoint, model: Model) -> list[float]:
-    """In floats and in int8."""
-    data = checkpoint.recipe.data
-    examples = [example(piece, data, model.vocabulary) for piece in public_corpus(data).split("test")]
-    played = ((model.run(model.initial_state(), *one[:2], int8=int8) for one in examples) for int8 in (False, True))
-    return [-np.concatenate([piece.log_probs for piece in pieces]).mean() for pieces in played]
+def held_out_losses(model: Model) -> list[float]:
+    """On pop's validation songs, in floats and in int8."""
+    sheets = [piece.sheet.excerpt(8, 40) for piece in read_pieces("pop909") if piece.split == "valid"]
+    nats: tuple[list[Floats], ...] = ([], [])
+    for sheet in sheets:
+        tokens = model.vocabulary.encode(sheet, model.vocabulary.shift_for(sheet))
+        told = conditioning(Scene(model.vocabulary, Grid.of(sheet), tokens, tokens < 0), model.info.conditioning)
+        for int8 in (False, True):
+            nats[int8].append(-model.run(model.initial_state(), tokens, told, int8=int8).log_probs)
+    return [float(np.concatenate(each).mean()) for each in nats]
 
 
 def main() -> None:
     torch.set_num_threads(1)
     model, checkpoint = Model(device="cpu"), load_checkpoint(DEFAULT_MODEL)
-    told, network = torch.from_numpy(free_bars(model)[1]), checkpoint.network
-    weights = sum(w.numel() for w in (*network.shared.parameters(), network.output.weight) if w.dim() == 2)
-    print(
-        "| Takes | Segue, µs a step | PyTorch | Goal | Plain ONNX Runtime | Goal | With sampling inside | The limit |"
-    )
-    print("|--:|--:|--:|---|--:|---|--:|--:|")
+    network, grid, told = checkpoint.network, empty_scene(model.vocabulary, BARS).grid, free_bars(model)[1]
+    assert isinstance(network, StudioNetwork)
+    print("| Takes | Segue, µs a step | PyTorch | Goal | Plain ONNX Runtime | Goal | With sampling inside |")
+    print("|--:|--:|--:|---|--:|---|--:|")
     for takes, goal in PYTORCH_GOALS.items():
-        loops = [
-            segue_loop(model, takes),
-            partial(pytorch_loop, checkpoint, told, takes),
-            *onnx_loops(checkpoint, model, takes),
-            one_product_loop(weights, len(told), takes),
-        ]
-        seconds = [[timeit.timeit(loop, number=1) for loop in loops] for _ in range(ROUNDS)]
-        ours, *others = np.min(seconds, axis=0) * 1e6 / len(told)
-        pytorch, plain, inside, limit = (f"{other:.0f} ({other / ours:.{1 + (other < ours)}f}x)" for other in others)
-        print(f"| {takes} | {ours:.0f} | {pytorch} | {goal} | {plain} | {goal and '≥ 2x'} | {inside} | {limit} |")
-    floats, int8 = test_losses(checkpoint, model)
-    print(f"\nThe limit is one int8 product of {weights:,} weights.")
-    print(f"Test loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}; the goal is under 1%).")
+        loops = OnnxLoops(checkpoint, network, model, takes)
+        rivals = {
+            "Segue": segue_loop(model, takes),
+            "PyTorch": partial(pytorch_loop, network, torch.from_numpy(told), grid, takes),
+            "plain": loops.plain,
+            "inside": loops.sampling_inside,
+        }
+        ours, *others = (1000 * ms / len(told) for ms in side_by_side(rivals, clock=time.process_time).values())
+        pytorch, plain, inside = (f"{other:.0f} ({other / ours:.1f}x)" for other in others)
+        print(f"| {takes} | {ours:.0f} | {pytorch} | {goal} | {plain} | ≥ 2x | {inside} |")
+    floats, int8 = held_out_losses(model)
+    print(
+        f"\nHeld-out loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}; the goal is under 1%)."
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from segue_export.layers import linear
 from segue_training.networks.harmonizer import Harmonizer, Member, fast_convolution
 
 
-def chord_hints(graph: Builder, harmonizer: Harmonizer | None, steps: str) -> str:
+def chord_guesses(graph: Builder, harmonizer: Harmonizer | None, steps: str) -> str:
     """[steps, harmony tokens + 1]. All zeros, at no cost, when no step has surroundings."""
     if harmonizer is None:
         return graph.ConstantOfShape(graph.Concat(steps, [0], axis=0))

@@ -46,3 +46,11 @@ def linear(graph: Builder, name: str, signal: str, *, bias: bool = True) -> str:
 
 def int8_linear(graph: Builder, weight: NDArray[np.float32], bias: NDArray[np.float32], signal: str) -> str:
     return graph.DynamicQuantizeMatMul(signal, *quantized(weight.T), bias, domain=MICROSOFT)
+
+
+def dense(graph: Builder, network: nn.Module, name: str, signal: str, int8: bool) -> str:
+    """One of the network's linear layers, in int8 or in floats."""
+    weight, *bias = (tensor.numpy(force=True) for tensor in network.get_submodule(name).parameters())
+    if int8:
+        return int8_linear(graph, weight, bias[0] if bias else np.zeros_like(weight[:, 0]), signal)
+    return linear(graph, f"network.{name}", signal, bias=bool(bias))

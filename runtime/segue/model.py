@@ -10,9 +10,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segue.encoding import plans
 from segue.encoding.grid import Floats, Ints
+from segue.encoding.phrasebook import Phrasebook
 from segue.errors import SegueError
-from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum
+from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum, names_other_files
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the Python call comes too late
 import onnxruntime as onnxruntime
@@ -31,7 +33,7 @@ class Played(NamedTuple):
     log_probs: Floats  # [steps, batch, 2]: of those tokens, before any bias or temperature
     state: Floats  # [batch, state size]
     logits: Floats  # [steps, batch, melody tokens + harmony tokens]
-    chord_hints: Floats  # [steps, harmony tokens + 1], or [steps, 0] from a model with no harmonizer
+    chord_guesses: Floats  # [steps, harmony tokens + 1], or [steps, 0] from a model with no harmonizer
 
 
 class Model:
@@ -47,12 +49,14 @@ class Model:
             self._bytes = self.path.read_bytes()
         except OSError as error:
             raise SegueError(f"Cannot read {self.path}: {error.strerror}.") from error
+        if names_other_files(self._bytes):
+            raise SegueError(f"{self.path.name} keeps weights in other files. A Segue model is one file.")
         self._session = self._open_on_cuda() if device == "cuda" else self._open(CPU)
         metadata = self._session.get_modelmeta().custom_metadata_map
         self.info = ModelInfo.from_metadata(metadata, self.path.name)
         if metadata.get(CHECKSUM_KEY) != checksum(self._bytes):
             raise SegueError(f"{self.path.name} is damaged, or was changed after export-onnx wrote it.")
-        self.vocabulary = self.info.vocabulary
+        self.vocabulary, self.phrasebook = self.info.vocabulary, Phrasebook(self.info.phrasebook)
 
     def initial_state(self, batch: int = 1) -> Floats:
         return np.zeros((batch, sum(int(np.prod(shape)) for shape in self.info.state.values())), np.float32)
@@ -67,12 +71,16 @@ class Model:
         bias: ArrayLike = 0.0,
         rng: np.random.Generator | None = None,
         int8: bool = True,
+        plan: Floats | None = None,
+        focus: float = 1.0,
     ) -> Played:
         """Play some steps from each row of `state`.
 
         `forced` is [steps, 2] or [steps, batch, 2], with FREE where the model chooses: the likeliest token or, given
         `rng`, a draw from softmax((logits + bias) / temperature). `temperature` broadcasts to [steps, 2] and `bias`
         to [steps, tokens]. `conditioning` is [steps, width]; columns that it lacks are zero.
+        `plan` is [traits] or [batch, traits]. A `focus` above 1 favours the likelier pitches, and leaves the rhythm
+        alone. A format-1 model has neither, and reads its plan from the conditioning.
         """
         steps, batch, columns = len(forced), len(state), sum(self.vocabulary.sizes)
         session = self._session
@@ -89,18 +97,22 @@ class Model:
             "noise": gumbel(rng, (steps, batch, columns)) if rng else np.zeros((steps, batch, columns), np.float32),
             "int8": np.array(int8 and self.device != "cuda" and session is self._session),
         }
+        if self.info.format_version > 1:
+            inputs["plan"] = plans.told(np.atleast_2d(plans.open_plan() if plan is None else plan))
+            inputs["focus"] = np.array(focus, np.float32)
         try:
             return Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise SegueError(f"{self.path.name} failed to play: {str(error).splitlines()[0]}") from error
 
-    def chord_hints(self, surroundings: Floats) -> Floats:
+    def chord_guesses(self, surroundings: Floats) -> Floats:
         """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord."""
         conditioning = np.zeros((len(surroundings), self.info.conditioning_size), np.float32)
         conditioning[:, -surroundings.shape[1] :] = surroundings
-        return self.run(self.initial_state(), np.zeros((len(surroundings), 2), np.int64), conditioning).chord_hints
+        return self.run(self.initial_state(), np.zeros((len(surroundings), 2), np.int64), conditioning).chord_guesses
 
     def _open(self, provider: str) -> onnxruntime.InferenceSession:
+        onnxruntime.disable_telemetry_events()  # Windows has a second kind
         onnxruntime.set_default_logger_severity(FATAL)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = FATAL

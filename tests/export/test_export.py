@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 import torch
 
+from segue.encoding.conditioning import conditioning
+from segue.encoding.plans import Trait
+from segue.encoding.scene import empty_scene
 from segue.encoding.vocabulary import FREE
 from segue.errors import SegueError
 from segue.model import DEFAULT_MODEL, Model
 from segue_export import export as exporting
 from segue_export.cli import main
 from segue_export.graph import build
+from segue_export.verify import scored_by_pytorch
 from segue_training.checkpoint import load_checkpoint
 
 
@@ -22,12 +26,12 @@ def test_the_file_gives_pytorchs_logits_at_any_length_and_batch(untrained, tmp_p
     path.write_bytes(build(checkpoint, "model").SerializeToString())
     model, network = Model(path), checkpoint.network
     tokens = rng.integers(0, model.vocabulary.sizes, (steps, batch, 2))
-    told = np.ones((steps, network.conditioning_size), np.float32)
-    played = model.run(model.initial_state(batch), tokens, told, int8=False)
-    with torch.no_grad():
-        logits, _ = network(torch.from_numpy(tokens), torch.from_numpy(told)[:, None], network.initial_state(batch))
+    scene = empty_scene(model.vocabulary, 3)
+    scene = replace(scene, tokens=rng.integers(0, 9, scene.tokens.shape), known=~scene.known, style="pop")
+    told, plans = conditioning(scene, model.info.conditioning)[:steps], rng.random((batch, len(Trait)), np.float32)
+    played = model.run(model.initial_state(batch), tokens, told, int8=False, plan=plans)
     assert (played.tokens == tokens).all()
-    assert np.allclose(played.logits, logits, atol=1e-4)
+    assert np.allclose(played.logits, scored_by_pytorch(network, tokens, told, plans, scene.grid[:steps])[0], atol=1e-4)
 
 
 def test_the_command_writes_a_file_that_describes_itself_and_holds_the_weights(untrained, tmp_path):
@@ -66,7 +70,7 @@ def test_nothing_is_written_when_the_graph_and_pytorch_disagree(untrained, tmp_p
 def test_the_default_model_is_what_export_makes_of_its_own_weights(tmp_path):
     assert exporting.export(load_checkpoint(DEFAULT_MODEL), tmp_path / "again.onnx", "default") < 0.002
     ours, again = Model(), Model(tmp_path / "again.onnx")
-    assert replace(ours.info, recipe={}) == replace(again.info, recipe={})  # recipes gain settings
+    assert replace(ours.info, recipe={}, format_version=0) == replace(again.info, recipe={}, format_version=0)
     assert DEFAULT_MODEL.stat().st_size < 10**7
     free, told = np.full((32, 2), FREE), np.ones((32, 1), np.float32)
     first, second = (m.run(m.initial_state(), free, told, rng=np.random.default_rng(0)) for m in (ours, again))

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import segue
-from segue.encoding.conditioning import Scene, conditioning
+from segue.encoding.conditioning import conditioning
 from segue.encoding.grid import Grid
+from segue.encoding.plans import Trait, open_plan
+from segue.encoding.scene import Scene
 from segue.encoding.surroundings import surroundings
 from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
 from segue_export import cli
@@ -32,8 +34,9 @@ def test_a_sheet_is_told_to_a_format_1_model_as_it_was(model, golden):
     )
     vocabulary, grid = model.vocabulary, Grid.of(sheet)
     tokens = vocabulary.encode(sheet, vocabulary.shift_for(sheet))
-    wishes = {"notes_per_quarter": 1.2, "changes_per_quarter": 0.3, "repeated_bars": 0.25}
-    scene = Scene(vocabulary, grid, tokens, golden["known"], style="pop", minor=True, ends=True, **wishes)
+    plan = open_plan()
+    plan[[Trait.PACE, Trait.CHORD_PACE, Trait.REPEATS]] = 1.2, 0.3, 0.25
+    scene = Scene(vocabulary, grid, tokens, golden["known"], style="pop", mode="minor", ends=True, plan=plan)
     assert np.array_equal(tokens, golden["tokens"])
     assert np.allclose(conditioning(scene, model.info.conditioning), golden["conditioning"], atol=1e-6)
     assert np.array_equal(conditioning(scene, ["counters"]), golden["counters"])
@@ -43,7 +46,7 @@ def test_a_sheet_is_told_to_a_format_1_model_as_it_was(model, golden):
 def plays_as_it_did(model, golden):
     played = model.run(model.initial_state(), golden["tokens"], golden["conditioning"], int8=False)
     return np.allclose(played.logits[:, 0], golden["logits"], atol=1e-4) and np.allclose(
-        model.chord_hints(golden["surroundings"]), golden["chord_hints"], atol=1e-2
+        model.chord_guesses(golden["surroundings"]), golden["chord_hints"], atol=1e-2
     )
 
 

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.encoding.conditioning import Scene, conditioning
+from segue.encoding.conditioning import BLOCKS, conditioning
 from segue.encoding.grid import Grid
+from segue.encoding.scene import Scene
 from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY
 from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
 from segue.music.theory import Chord, Key, Meter
-from segue_training.corpora.corpus import STUDIO_QUALITIES
 from segue_training.corpora.corpus import STUDIO_VOCABULARY as VOCABULARY
+from segue_training.corpora.piece import NAMED_QUALITIES
 
 DIVISIONS = [(0,), (0, 6), (0, 3, 6, 9), (0, 9), (0, 4, 8), (0, 8)]  # of a quarter, in pulses
 
@@ -29,7 +30,7 @@ def sheets(draw):
     notes = (MelodyNote(a, b, octave + draw(st.integers(0, 12))) for a, b in pairwise(edges) if draw(st.booleans()))
     chords = draw(
         st.lists(
-            st.builds(Chord, st.integers(0, 11), st.sampled_from(STUDIO_QUALITIES), st.none(), st.just(())),
+            st.builds(Chord, st.integers(0, 11), st.sampled_from(NAMED_QUALITIES), st.none(), st.just(())),
             min_size=2,
             max_size=2,
             unique=True,
@@ -47,9 +48,7 @@ def test_repeated_notes_rests_and_triplets_survive_in_any_key_and_register(sheet
     assert tuple(VOCABULARY.decode_chords(tokens[:, HARMONY], shift=shift)) == sheet.chords
 
 
-@pytest.mark.parametrize(
-    ("quality", "spelt"), [("6", ""), ("m6", "m"), ("dim7", "dim"), ("7sus4", "sus4"), ("aug", "")]
-)
+@pytest.mark.parametrize(("quality", "spelt"), [("mMaj7", "m"), ("7sus2", "sus2"), ("5", "m"), ("m6", "m6")])
 def test_a_chord_that_the_model_lacks_becomes_its_nearest(quality, spelt):
     assert VOCABULARY.harmony[VOCABULARY.chord_token(Chord(2, quality, bass=9))] == Chord(2, spelt)
 
@@ -64,7 +63,7 @@ def scenes(known, live):
 
 
 def everything_told(scene):
-    return np.hstack([conditioning(scene, ["bar", "plan", "ahead"]), surroundings(scene, np.arange(len(scene.grid)))])
+    return np.hstack([conditioning(scene, list(BLOCKS)), surroundings(scene, np.arange(len(scene.grid)))])
 
 
 def test_what_is_to_be_written_is_never_told():

@@ -65,6 +65,12 @@ def with_a_weight_changed():
     return contents
 
 
+def with_weights_elsewhere():
+    graph = onnx.load(DEFAULT_MODEL)
+    onnx.external_data_helper.set_external_data(graph.graph.initializer[0], "weights.bin")
+    return graph.SerializeToString()
+
+
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
@@ -75,6 +81,7 @@ def with_a_weight_changed():
         (lambda: with_metadata(**{VERSION_KEY: str(FORMAT_VERSION + 1)}), "newer Segue"),
         (lambda: with_metadata(**{INFO_KEY: '{"name": 1}'}), "damaged description"),
         (with_a_weight_changed, "damaged"),
+        (with_weights_elsewhere, "in other files"),
     ],
 )
 def test_a_bad_file_gets_one_line(tmp_path, capfd, contents, cause):
@@ -101,13 +108,13 @@ def test_playing_imports_no_torch_and_no_qt_and_turns_telemetry_off():
 def test_cuda_without_a_gpu_is_an_error_and_auto_plays_on():
     program = (
         "import segue\n"
-        "print(len(segue.new_song(1, takes=2, controls=segue.Controls(candidates=256))))\n"
+        "print(len(segue.new_song(1, takes=256, controls=segue.Controls(candidates=1))))\n"
         "try: segue.Model(device='cuda')\n"
         "except segue.SegueError as error: print(error)"
     )
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=hidden)
-    assert (done.stdout.startswith("2\nCUDA "), done.stdout.count("\n"), done.stderr) == (True, 2, "")
+    assert (done.stdout.startswith("256\nCUDA "), done.stdout.count("\n"), done.stderr) == (True, 2, "")
 
 
 @pytest.mark.gpu

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from segue.errors import SegueError
+from segue_training import cli
 from segue_training.checkpoint import load_checkpoint
 from segue_training.cli import main
 from segue_training.recipe import RECIPES, load_recipe
@@ -32,8 +33,10 @@ def refusal(tmp_path, monkeypatch, capsys):
     [
         ("learning_rate", "lerning_rate", "at training.lerning_rate: there is no such setting"),
         ("[network]", "[netwrok]", "at netwrok: there is no such setting"),
-        ("decay = 0.6", "decai = 0.6", "at network.recall.heads.0.decai: there is no such setting"),
-        ("layers = ", "layers = -", "at network.layers: input should be greater than 0"),
+        ("decay = 0.6", "decai = 0.6", "at network.recall.heads[0].decai: there is no such setting"),
+        ("layers = ", "layers = -", "at network.layers: expected int >= 1"),
+        ("units = 160", "units = 19200", "weights, and the most is 40,000,000"),
+        ("0.004", "nan", "at training.learning_rate"),
         ("[data]", "[data", "is not a TOML file"),
         ("[1, 0.3, 0, 0]", "[1, 0.3]", "one of its weights for each of data.parts"),
         ('"paper"', '"studio"', 'moves needs the "paper" encoding'),
@@ -42,9 +45,9 @@ def refusal(tmp_path, monkeypatch, capsys):
         ("[network]", '[network]\nseparate_layers = "multiplied"', "needs one-hot inputs"),
     ],
 )
-def test_a_fault_in_a_recipe_is_named(refusal, tmp_path, right, wrong, message):
+def test_a_fault_in_a_recipe_is_named(refusal, songs, tmp_path, right, wrong, message):
     (tmp_path / "mine.toml").write_text((RECIPES / "recall.toml").read_text().replace(right, wrong))
-    assert message in refusal("--recipe", "mine.toml")
+    assert message in refusal(songs, "--from-scratch", "--recipe", "mine.toml")
 
 
 def test_a_recipe_saved_by_notepad_reads_the_same(tmp_path):
@@ -61,7 +64,7 @@ def test_a_recipe_saved_by_notepad_reads_the_same(tmp_path):
         ("-o nowhere/model.pt", "There is no folder nowhere"),
         ("--from nothing.pt", "There is no file nothing.pt"),
         ("nowhere --from-scratch", "There is no file or folder nowhere"),
-        (". --from-scratch", "2 or more songs with a melody, and found 0"),
+        (". --from-scratch", "2 or more songs or loops, and found 0"),
         ("--recipe paper", "Cannot get nottingham.zip"),
         ("--recipe paper --without nottingham", "data.corpora"),
     ],
@@ -74,6 +77,11 @@ def test_bad_arguments_get_one_line(refusal, arguments, message):
 def test_nothing_is_overwritten_without_force(refusal, tmp_path, name):
     (tmp_path / name).write_text("mine")
     assert f"{name} exists" in refusal()
+
+
+def test_running_out_of_memory_gets_one_line(refusal, monkeypatch):
+    monkeypatch.setattr(cli, "run", lambda _: torch.empty(2**50))
+    assert "Out of memory" in refusal()
 
 
 def test_cuda_is_never_silently_replaced(refusal, monkeypatch):
@@ -108,6 +116,14 @@ def test_a_foreign_checkpoint_is_refused(refusal, checkpoint, change, message):
 
 def test_a_cut_checkpoint_is_refused(refusal, checkpoint):
     checkpoint.write_bytes(checkpoint.read_bytes()[:2000])
+    assert "damaged" in refusal("--from", checkpoint)
+
+
+def test_a_checkpoint_with_a_damaged_middle_is_refused(refusal, checkpoint):
+    contents = bytearray(checkpoint.read_bytes())
+    weights = load_checkpoint(checkpoint).network.output.weight.numpy(force=True).tobytes()
+    contents[contents.index(weights) + 100] ^= 1
+    checkpoint.write_bytes(contents)
     assert "damaged" in refusal("--from", checkpoint)
 
 

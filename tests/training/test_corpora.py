@@ -1,6 +1,6 @@
-import hashlib
 import threading
 import zipfile
+import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
 
@@ -10,7 +10,10 @@ import pytest
 from segue.errors import SegueError
 from segue_training.corpora import archives, synthetic
 from segue_training.examples import example
+from segue_training.networks.choice import new_network
 from segue_training.recipe import load_recipe
+
+PAPER, RECALL = load_recipe("paper"), load_recipe("recall")
 
 
 def test_the_papers_filter_leaves_its_997_tunes(nottingham):
@@ -18,13 +21,15 @@ def test_the_papers_filter_leaves_its_997_tunes(nottingham):
     steps = [len(nottingham.vocabulary.encode(piece.sheet)) for piece in nottingham.pieces]
     assert (int(np.mean(steps)), max(steps)) == (516, 3588)
     assert nottingham.vocabulary.sizes == (35, 31)
+    tokens = (nottingham.vocabulary.encode(piece.sheet).astype(np.int8).tobytes() for piece in nottingham.pieces)
+    assert zlib.crc32(b"".join(tokens)) == 827497424  # as 0.1.0 read them, whatever chords Segue has learnt since
 
 
 def test_recall_has_the_papers_targets(nottingham):
-    paper, recall = load_recipe("paper").data, load_recipe("recall").data
-    assert (recall.corpora, recall.synthetic_tunes) == (("nottingham",), 0)
+    courses = [(r.data, nottingham.vocabulary, new_network(r, nottingham.vocabulary)) for r in (PAPER, RECALL)]
+    assert (RECALL.data.corpora, RECALL.data.synthetic_tunes) == (("nottingham",), 0)
     for piece in nottingham.split("test"):
-        theirs, ours = (example(piece, data, nottingham.vocabulary) for data in (paper, recall))
+        theirs, ours = (example(piece, *course) for course in courses)
         assert np.array_equal(ours.tokens, theirs.tokens) and np.array_equal(ours.scored, theirs.scored)
 
 
@@ -36,9 +41,9 @@ def test_synthetic_tunes_are_only_trained_on_and_fit_the_papers_vocabulary(notti
         assert all(span.chord in vocabulary.harmony for span in piece.sheet.chords)
 
 
-def zipped(name):
+def zipped(name, text="tune"):
     with zipfile.ZipFile(data := BytesIO(), "w") as archive:
-        archive.writestr(name, "tune")
+        archive.writestr(name, text)
     return data.getvalue()
 
 
@@ -61,7 +66,9 @@ def server(monkeypatch, tmp_path):
         server.body, server.requests = ARCHIVE, 0
         url = f"http://127.0.0.1:{server.server_port}/dataset.zip"
         monkeypatch.setattr(
-            archives, "SOURCES", {"nottingham": archives.Source("", url, hashlib.sha256(ARCHIVE).hexdigest())}
+            archives,
+            "SOURCES",
+            {"nottingham": archives.Source("", url, r"Nottingham/.*", archives.checksum({"": b"tune"}))},
         )
         monkeypatch.setattr(archives, "cache_folder", lambda: tmp_path)
         monkeypatch.delenv("SEGUE_CORPORA", raising=False)
@@ -72,8 +79,7 @@ def server(monkeypatch, tmp_path):
 
 
 def fetched():
-    with archives.open_archive("nottingham") as archive:
-        return list(archives.members(archive, "Nottingham/"))
+    return list(archives.corpus_files("nottingham"))
 
 
 def test_a_corpus_is_downloaded_once_and_again_if_the_cache_is_damaged(server, tmp_path):
@@ -84,7 +90,9 @@ def test_a_corpus_is_downloaded_once_and_again_if_the_cache_is_damaged(server, t
     assert server.requests == 2
 
 
-@pytest.mark.parametrize(("body", "reason"), [(zipped("Nottingham/other.txt"), "SHA256"), (None, "404")], ids=["", ""])
+@pytest.mark.parametrize(
+    ("body", "reason"), [(zipped("Nottingham/tune.txt", "other"), "files are not"), (None, "404")], ids=["", ""]
+)
 def test_a_bad_download_is_refused_and_not_kept(server, tmp_path, body, reason):
     server.body = body
     with pytest.raises(SegueError, match=f"^Cannot get nottingham.zip: .*{reason}.*SEGUE_CORPORA"):
@@ -92,8 +100,7 @@ def test_a_bad_download_is_refused_and_not_kept(server, tmp_path, body, reason):
     assert not any(tmp_path.iterdir())
 
 
-def test_a_login_page_is_not_cached_as_a_corpus_that_has_no_checksum(server):
-    archives.SOURCES["nottingham"] = archives.SOURCES["nottingham"]._replace(sha256=None)
+def test_a_login_page_is_not_cached_as_a_corpus(server):
     server.body = b"<html>Sign in to the wifi</html>"
     with pytest.raises(SegueError, match="not a zip"):
         fetched()
@@ -106,6 +113,6 @@ def test_a_folder_of_corpora_replaces_the_download(server, tmp_path, monkeypatch
     with pytest.raises(SegueError, match="No such file"):
         fetched()
     (tmp_path / "nottingham.zip").write_bytes(zipped("holiday.jpg"))
-    with pytest.raises(SegueError, match="holds no Nottingham/"):
+    with pytest.raises(SegueError, match="files are not the nottingham corpus"):
         fetched()
     assert server.requests == 0

@@ -16,8 +16,8 @@ from segue_training.fitting import marks
 from segue_training.machine import Machine
 from segue_training.muon import Muon
 from segue_training.networks.degrees import Degrees
+from segue_training.networks.layers import dropout
 from segue_training.networks.moves import CHORD_HELD, FROM_REST, HELD, ROOT_MOVES, TO_REST, move_table
-from segue_training.networks.network import Network
 from segue_training.networks.recall import Recall
 from segue_training.recipe import load_recipe
 from segue_training.sequence import SequenceCourse
@@ -32,9 +32,10 @@ each_recipe = pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 
 
 def network_and_tune(recipe, corpus):
-    tune = example(corpus.split("valid")[0], recipe.data, corpus.vocabulary)
+    network = first_weights(recipe, corpus, None).network.requires_grad_(False)
+    tune = example(corpus.split("valid")[0], recipe.data, corpus.vocabulary, network)
     tokens, told = (torch.from_numpy(array[:160, None]) for array in tune[:2])
-    return first_weights(recipe, corpus, None).network.requires_grad_(False), tokens, told
+    return network, tokens, told
 
 
 @each_recipe
@@ -61,13 +62,16 @@ def test_only_the_melody_hears_the_chord_of_its_own_step(nottingham):
 
 def test_recalls_counters_do_not_tell_what_is_coming(nottingham):
     """A step is told the same when the tune is silent from that step on."""
+    network = first_weights(RECALL, nottingham, None).network
     late = [piece for piece in nottingham.split("valid") if piece.sheet.pickup]
     for piece in late[:5] + nottingham.split("valid")[-5:]:
-        sheet, told = piece.sheet, example(piece, RECALL.data, nottingham.vocabulary).conditioning
+        sheet, told = piece.sheet, example(piece, RECALL.data, nottingham.vocabulary, network).conditioning
         for step in range(20):
             melody, chords = (between(part, 0, step * STEP_PULSES) for part in (sheet.melody, sheet.chords))
             cut = replace(piece, sheet=with_pickup(replace(sheet, melody=melody, chords=chords)))
-            assert np.array_equal(example(cut, RECALL.data, nottingham.vocabulary).conditioning[step], told[step])
+            assert np.array_equal(
+                example(cut, RECALL.data, nottingham.vocabulary, network).conditioning[step], told[step]
+            )
     assert late
 
 
@@ -84,7 +88,7 @@ def test_carried_state_joins_windows_seamlessly(recipe, nottingham):
     network, tokens, told = network_and_tune(recipe, nottingham)
     whole, _ = network(tokens, told, network.initial_state(1))
     first, state = network(tokens[:37], told[:37], network.initial_state(1))
-    second, _ = network(tokens[37:], told[37:], state.carried(torch.tensor([True])))
+    second, _ = network(tokens[37:], told[37:], state)
     torch.testing.assert_close(torch.cat([first, second]), whole)
 
 
@@ -126,7 +130,7 @@ def test_a_cadence_has_the_same_degrees_in_any_key(tonic, nottingham):
 
 def test_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(0)
-    dropped = Network(PAPER.network, (3, 3), 0).dropout(torch.ones(333, 301), 0.2)
+    dropped = dropout(torch.ones(333, 301), 0.2)
     assert float((dropped == 0).float().mean()) == pytest.approx(0.2, abs=0.01)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
 
@@ -163,7 +167,9 @@ def test_the_marks_are_the_papers_equations_piece_by_piece():
     corpus = small_corpus()
     network, chances = first_weights(recipe, corpus, None).network.requires_grad_(False), []
     for piece in corpus.split("train"):
-        tokens, told = (torch.from_numpy(a[:, None]) for a in example(piece, recipe.data, corpus.vocabulary)[:2])
+        tokens, told = (
+            torch.from_numpy(a[:, None]) for a in example(piece, recipe.data, corpus.vocabulary, network)[:2]
+        )
         logits = network(tokens, told, network.initial_state(1))[0].split(list(network.sizes), 2)
         chances.append(torch.cat([part.softmax(2) for part in logits], 2).gather(2, tokens + network.first_columns)[1:])
     melody, harmony = torch.cat(chances)[:, 0].T

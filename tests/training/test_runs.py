@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -120,15 +121,17 @@ def test_fine_tuning_lowers_the_held_out_loss_and_the_result_plays(songs, tmp_pa
     tunes = sheets(10)
     write_song(replace(tunes[8], chords=()), folder / "melody alone.MID")
     write_song(replace(tunes[9], melody=()), folder / "chords.mid")
-    write_song(tunes[9].excerpt(0, 2), folder / "riff.mid")
+    write_song(tunes[9].excerpt(0, 1), folder / "riff.mid")
     shutil.copy(folder / "song 0.mid", folder / "song 0_final.mid")
     (folder / "notes.mid").write_text("not music")
     assert main([str(folder), "--epochs", "2", "-o", str(output)]) == 0
     printed, found = capsys.readouterr().out, report(output)
     skipped = [line for line in printed.splitlines() if line.startswith("Skipped")]
-    reasons = ["chords.mid has no melody", "notes.mid", "riff.mid has under 4 bars", "same melody as song 0.mid"]
+    reasons = ["notes.mid", "riff.mid has neither 4 bars", "same melody as song 0.mid"]
     assert all(reason in line for reason, line in zip(reasons, skipped, strict=True))
-    assert found["pieces"] == {"train": 7, "valid": 1, "test": 1}
+    assert found["pieces"] == {"train": 8, "valid": 1, "test": 1}
+    assert re.search(r"^chords.mid: 8 bars in \w+ \w+, no melody, [A-G]", printed, re.MULTILINE)
+    assert re.search(r"^melody alone.MID: 8 bars in \w+ \w+, a melody of 64 notes, no chords$", printed, re.MULTILINE)
     assert found["test"]["loss"] < found["before"]["loss"]
     assert f"{found['before']['loss']:.4f} before, {found['test']['loss']:.4f} after" in printed
     assert export_onnx([str(output)]) == 0
@@ -140,7 +143,7 @@ def test_a_song_with_a_break_is_held_out_whole(tmp_path):
     for number, sheet in enumerate(sheets(8, bars=12)):
         melody = tuple(n for n in sheet.melody if not sheet.bars[4].start_pulse <= n[0] < sheet.bars[8].start_pulse)
         write_song(replace(sheet, melody=melody), tmp_path / f"{number}.mid")
-    pieces = own.pieces([tmp_path], pytest.fail)
+    pieces = own.own_corpus([tmp_path], None, print).pieces
     assert len(pieces) == 16 and len({(piece.name, piece.split) for piece in pieces}) == 8
     assert {piece.split for piece in pieces} == {"train", "valid", "test"}
 

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator, PercentFormatter
 
-from segue.encoding.conditioning import conditioning, empty_scene
+from segue.encoding.conditioning import conditioning
 from segue.encoding.grid import STEP_PULSES, Ints
+from segue.encoding.scene import empty_scene
 from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 from segue.model import Model
 from segue_export.export import export

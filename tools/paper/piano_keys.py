@@ -14,7 +14,8 @@ from segue_training.corpora import nottingham
 from segue_training.corpora.piece import Piece, Split
 from segue_training.examples import Example
 from segue_training.fitting import fit, marks
-from segue_training.networks.network import Network, State
+from segue_training.networks.format1 import State
+from segue_training.networks.paper import PaperNetwork
 from segue_training.report import write_report
 from segue_training.sequence import SequenceCourse
 from tools.paper.runs import Report, Runs
@@ -22,13 +23,13 @@ from tools.paper.runs import Report, Runs
 KEYS, LOWEST_KEY = 88, 21
 
 
-class KeyNetwork(Network):
+class KeyNetwork(PaperNetwork):
     """Each key is a part with one logit, and its token is 1 while it is down."""
 
     def forward(self, tokens: Tensor, conditioning: Tensor, state: State) -> tuple[Tensor, State]:
         previous = torch.cat([state.tokens[None, :, 0], tokens[:-1]]).float()
-        signal, hidden, cell = self.recur(self.dropout(previous, self.settings.input_dropout), state)
-        return self.output(signal).float(), State(hidden, cell, tokens[-1, :, None], state.scores)
+        signal, after = self.through_lstms(self.input_dropout(previous), state)
+        return self.output(signal).float(), State(*after, tokens[-1, :, None], state.scores)
 
 
 class KeyCourse(SequenceCourse):
@@ -69,7 +70,7 @@ def piano_keys(runs: Runs) -> Report:
     if not path.exists():
         print(f"\n{path}")
         course = KeyCourse(runs)
-        history = fit(course, runs.machine, progress, course.recipe.model_dump_json(), course.recipe.seed)
+        history = fit(course, runs.machine, progress, repr(course.recipe), course.recipe.seed)
         write_report(path, {"test": marks(course, "test"), "history": history})
         progress.unlink()
     return dict(json.loads(path.read_text()))

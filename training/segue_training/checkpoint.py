@@ -1,20 +1,29 @@
 """A trained model with all that describes it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import torch
 from torch import Tensor, nn
 
-from segue.encoding.conditioning import conditioning_size
 from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
-from segue_training.examples import part_sizes
+from segue.model_info import StoredVocabulary
+from segue_training.networks.choice import new_network
 from segue_training.networks.harmonizer import Harmonizer
-from segue_training.networks.network import Network
 from segue_training.recipe import Recipe, checked
 from segue_training.storage import load_tensors, save_tensors
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with torch.random.fork_rng([]):
+        torch.manual_seed(seed)
+        yield
 
 
 @dataclass
@@ -25,25 +34,27 @@ class Checkpoint:
     vocabulary: Vocabulary
     credits: tuple[str, ...]
     metrics: dict[str, Any] = field(default_factory=dict)
+    phrasebook: bytes = b""
 
     def __post_init__(self) -> None:
-        data = self.recipe.data
-        width = conditioning_size(self.vocabulary, data.conditioning)
-        self.network = Network(self.recipe.network, part_sizes(data, self.vocabulary), width, self.vocabulary)
+        with seeded(self.recipe.seed):
+            self.network = new_network(self.recipe, self.vocabulary)
         self.modules = nn.ModuleDict({"network": self.network})
         self.harmonizer = None
         if self.recipe.harmonizer:
-            self.harmonizer = Harmonizer(self.recipe.harmonizer, len(self.vocabulary.harmony) - 1)
+            with seeded(self.recipe.seed):
+                self.harmonizer = Harmonizer(self.recipe.harmonizer, len(self.vocabulary.harmony) - 1)
             self.modules["harmonizer"] = self.harmonizer
         self.modules.eval()
 
     def description(self) -> dict[str, Any]:
         """Everything but the weights, as plain data."""
         return {
-            "recipe": self.recipe.model_dump(mode="json"),
-            "vocabulary": msgspec.json.decode(msgspec.json.encode(self.vocabulary)),
+            "recipe": self.recipe.plain(),
+            "vocabulary": msgspec.to_builtins(StoredVocabulary.of(self.vocabulary)),
             "credits": list(self.credits),
             "metrics": self.metrics,
+            "phrasebook": msgspec.to_builtins(self.phrasebook),
         }
 
     def save(self, path: Path) -> None:
@@ -52,9 +63,12 @@ class Checkpoint:
 
 def rebuild(description: dict[str, Any], weights: dict[str, Tensor], path: Path) -> Checkpoint:
     try:
-        recipe, vocabulary = checked(description["recipe"], str(path)), description["vocabulary"]
         checkpoint = Checkpoint(
-            recipe, msgspec.convert(vocabulary, Vocabulary), tuple(description["credits"]), description["metrics"]
+            checked(description["recipe"], str(path)),
+            msgspec.convert(description["vocabulary"], StoredVocabulary).opened(),
+            tuple(description["credits"]),
+            description["metrics"],
+            msgspec.convert(description.get("phrasebook", ""), bytes),
         )
         checkpoint.modules.load_state_dict({name: weights[name] for name in checkpoint.modules.state_dict()})
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
@@ -68,10 +82,9 @@ def load_checkpoint(path: Path) -> Checkpoint:
         contents = load_tensors(path, "checkpoint")
         return rebuild(contents, contents.get("weights", {}), path)
     import onnx
-    import torch
 
     from segue.model import Model
 
-    description = msgspec.to_builtins(Model(path, "cpu").info)
+    description = Model(path, "cpu").info.description()
     tensors = onnx.load(path, load_external_data=False).graph.initializer
     return rebuild(description, {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in tensors}, path)

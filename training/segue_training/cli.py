@@ -2,8 +2,10 @@
 
 import argparse
 from pathlib import Path
+from typing import get_args
 
 from segue_training.command import run_command
+from segue_training.recipe import CorpusName
 
 
 def parser() -> argparse.ArgumentParser:
@@ -16,7 +18,14 @@ def parser() -> argparse.ArgumentParser:
     add("--recipe", help="paper, recall, studio (the default) or a .toml file")
     add("--epochs", type=int, help="in place of the recipe's")
     add("--seed", type=int, help="in place of the recipe's")
-    add("--without", action="append", default=[], choices=["nottingham", "pop909", "openewld"], help="omit a corpus")
+    add(
+        "--without",
+        action="append",
+        default=[],
+        choices=[*get_args(CorpusName), "copyright"],
+        metavar="CORPUS",
+        help="omit a corpus, or with `copyright` all that hold songs in copyright",
+    )
     start = parser.add_mutually_exclusive_group().add_argument
     start("--from", dest="start", type=Path, metavar="CHECKPOINT", help="start from this .pt or .onnx")
     start("--from-scratch", action="store_true", help="train on your own MIDI without the default model's weights")

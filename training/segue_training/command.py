@@ -8,7 +8,7 @@ from pathlib import Path
 
 from segue.errors import SegueError
 
-TRAIN_EXTRA = ("torch", "onnx", "matplotlib", "music21", "pooch", "pydantic")
+TRAIN_EXTRA = ("torch", "onnx", "matplotlib", "music21", "pooch", "pyreadr")
 
 
 def check_output(path: Path, suffix: str, *, force: bool) -> None:
@@ -31,6 +31,11 @@ def run_command(
         run(args)
     except SegueError as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
+        return 1
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "memory" not in str(error):  # PyTorch's has no class of its own
+            raise
+        print(f"{parser.prog}: Out of memory. Use a smaller network, batch_size or window_steps.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(stopped, file=sys.stderr)

@@ -6,17 +6,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from segue.encoding import habits
-from segue.encoding.conditioning import PHRASE_BARS, Scene, conditioning
+from segue.encoding import plans
+from segue.encoding.conditioning import conditioning
+from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.grid import Bools, Floats, Grid, Ints
-from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
+from segue.encoding.plans import Trait
+from segue.encoding.scene import Scene, grid_sections
+from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue.music.sheet import LeadSheet
 from segue_training.corpora.piece import Piece
+from segue_training.networks.choice import Network
 from segue_training.recipe import Data
+from segue_training.variations import varied
 
-JOB_SHARES = {"continue": 0.42, "melody": 0.22, "redo": 0.16, "harmonize": 0.13, "live": 0.07}
-HIDDEN_SHARE = 0.3  # how often each wish, the style and the ending go untold
+JOB_SHARES = {"continue": 0.45, "melody": 0.28, "redo": 0.13, "harmonize": 0.1, "live": 0.04}
+HIDDEN_SHARE = 0.25  # how often each trait, the mode, the ending and a phrase's whole plan go untold
+STYLE_SHARE, SECTIONS_SHARE = 0.5, 0.45  # how often those are told
 NEIGHBOURING_KEYS = (-7, -5, 5, 7)  # where a wrong guess at the key puts a clip
+EXCERPT_BARS = (16, 24, 24, 32, 40)
+OPENING_SHARE, ANYWHERE_SHARE = 0.4, 0.25  # of excerpts; the rest start with a section or a phrase
+PLANNED_BARS = (8, 8, 8, 8, 8, 4, 4, 6, 12)
 
 
 class Example(NamedTuple):
@@ -25,29 +34,55 @@ class Example(NamedTuple):
     scored: Bools  # [steps, parts]; a token that the conditioning gives away is no target
 
 
-def part_sizes(data: Data, vocabulary: Vocabulary) -> tuple[int, ...]:
-    sizes = {"melody": len(vocabulary.melody), "harmony": len(vocabulary.harmony), "bass": 13}
-    return tuple(sizes[part] for part in data.parts)
+def heard_in_an_epoch(pieces: list[Piece], data: Data, rng: Generator) -> list[Piece]:
+    """Every piece once or, by the recipe's `hearings`, excerpts of them, some altered."""
+    if not data.hearings:
+        return pieces
+    heard, rates = [], {str(name): rate for name, rate in data.hearings.items()}
+    for piece in pieces:
+        bars = len(piece.sheet.bars)
+        hearings = rates.get(piece.source, 1) * max(bars / np.mean(EXCERPT_BARS), 1)
+        for _ in range(int(hearings + rng.random())):
+            part = excerpt(piece, rng)
+            heard.append(varied(part, rng) if rng.random() < data.varied else part)
+    return heard
 
 
-def example(piece: Piece, data: Data, vocabulary: Vocabulary, rng: Generator | None = None) -> Example:
+def excerpt(piece: Piece, rng: Generator) -> Piece:
+    sheet, length, chance = piece.sheet, int(rng.choice(EXCERPT_BARS)), rng.random()
+    firsts = [section.first_bar for section in sheet.sections] or range(sheet.pickup, len(sheet.bars), PHRASE_BARS)
+    if chance < ANYWHERE_SHARE and piece.style != "blues":
+        firsts = range(len(sheet.bars))
+    firsts = [first for first in firsts if first + EXCERPT_BARS[0] <= len(sheet.bars)]
+    first = int(rng.choice(firsts)) if firsts and chance < 1 - OPENING_SHARE else 0
+    return replace(
+        piece, sheet=sheet.excerpt(first, first + length), ends=piece.ends and first + length >= len(sheet.bars)
+    )
+
+
+def example(
+    piece: Piece, data: Data, vocabulary: Vocabulary, network: Network, rng: Generator | None = None
+) -> Example:
     """Without `rng`, as it is scored: untransposed, with nothing given away."""
     sheet = piece.sheet
     as_written = data.encoding == "paper" and piece.style == "folk"  # the paper leaves Nottingham in its own keys
-    shift = 0 if as_written else vocabulary.shift_for(sheet)
-    if rng and rng.random() < data.transposed:
+    shift, astray = 0 if as_written else vocabulary.shift_for(sheet), bool(rng and rng.random() < data.transposed)
+    if rng and astray:
         shift += rng.choice(spellable_shifts(sheet, vocabulary) if as_written else NEIGHBOURING_KEYS)
     tokens = vocabulary.encode(sheet, int(shift))
-    scene = Scene(vocabulary, Grid.of(sheet), tokens, np.zeros(tokens.shape, bool), minor=sheet.key.minor)
-    if rng and "ahead" in data.conditioning:
+    lacking = (tokens == REST).all(axis=0) & (data.encoding == "studio")
+    scene = Scene(vocabulary, Grid.of(sheet), tokens, np.tile(lacking, (len(tokens), 1)), mode=sheet.key.mode)
+    if rng and "ahead" in data.conditioning and not lacking.any():
         scene = with_job(scene, rng)
-    if rng and "plan" in data.conditioning:
-        scene = with_plan(scene, piece, rng)
+    if rng and (network.settings.attention or "plan" in data.conditioning):
+        scene = with_plan(with_character(scene, piece, rng, astray), rng)
+    plan = plans.open_plan() if scene.plan is None else scene.plan
+    told = network.inputs(tokens, conditioning(scene, data.conditioning), plan, scene.grid)
     columns = {"melody": MELODY, "harmony": HARMONY, "bass": HARMONY}
     parts = [vocabulary.roots[tokens[:, HARMONY]] + 1 if p == "bass" else tokens[:, columns[p]] for p in data.parts]
     scored = ~scene.known[:, [columns[part] for part in data.parts]]
     scored[0] &= data.encoding != "paper"  # its equation 3 starts at the second step
-    return Example(np.column_stack(parts), conditioning(scene, data.conditioning), scored)
+    return Example(np.column_stack(parts), told, scored)
 
 
 def spellable_shifts(sheet: LeadSheet, vocabulary: Vocabulary) -> list[int]:
@@ -75,22 +110,29 @@ def with_job(scene: Scene, rng: Generator) -> Scene:
     return replace(scene, known=known, live=job == "live")
 
 
-def with_plan(scene: Scene, piece: Piece, rng: Generator) -> Scene:
-    """Tell each phrase roughly what it will be like."""
-    grid, strikes = scene.grid, scene.vocabulary.strikes(scene.tokens[:, MELODY])
-    phrase, bar = np.maximum(grid.bar, 0) // PHRASE_BARS, grid.bar - grid.bar[0]
-    prints = habits.bar_prints(strikes, grid)
-
-    def wish(events: Ints | Bools, among: Bools | None = None) -> Floats:
-        means = np.bincount(phrase, events) / np.maximum(np.bincount(phrase, among), 1)
-        blurred = means * rng.normal(1, 0.04, len(means))
-        return np.asarray(np.where(rng.random() < HIDDEN_SHARE, np.nan, blurred)[phrase], np.float32)
-
+def with_character(scene: Scene, piece: Piece, rng: Generator, astray: bool) -> Scene:
+    """Tell some of what a user might say of the piece. One that is `astray` from the home key has no mode to tell."""
+    sections_share = 1 - HIDDEN_SHARE if piece.style == "blues" else SECTIONS_SHARE
     return replace(
         scene,
-        style=piece.style if rng.random() > HIDDEN_SHARE else None,
-        notes_per_quarter=wish(4 * (strikes > 0)),
-        changes_per_quarter=wish(4 * habits.changes(scene.vocabulary.triads[scene.tokens[:, HARMONY]])),
-        repeated_bars=wish(habits.heard_before(prints)[bar], prints[bar] != 0),
+        style=piece.style if rng.random() < STYLE_SHARE else None,
+        mode=scene.mode if rng.random() > HIDDEN_SHARE and not astray else None,
+        sections=grid_sections(piece.sheet) if rng.random() < sections_share else (),
         ends=piece.ends and rng.random() > HIDDEN_SHARE,
     )
+
+
+def with_plan(scene: Scene, rng: Generator) -> Scene:
+    """Tell each phrase some of what it will be like. A clip that is only read has no plan."""
+    bar = scene.grid.bar
+    edges = [section.first_bar for section in scene.sections] or np.cumsum(rng.choice(PLANNED_BARS, bar[-1] // 4 + 1))
+    opens = np.isin(bar, edges) & (scene.grid.in_bar == 0) | np.diff(scene.known, axis=0, prepend=False).any(axis=1)
+    phrase = np.cumsum(opens) - opens[0]
+    plan = plans.measure(scene.tokens, scene.grid, phrase, scene.vocabulary)
+    plan = plans.natural(plans.standardized(plan) + rng.normal(0, 0.08, plan.shape).astype(np.float32))
+    plan[rng.random(len(plan)) < HIDDEN_SHARE / 2] = np.nan
+    plan[: rng.choice([0, 0, 1, 1, 2])] = np.nan
+    plan[rng.random(plan.shape) < HIDDEN_SHARE * 2 * rng.random()] = np.nan
+    if scene.mode is None:
+        plan[:, Trait.SPICE] = np.nan
+    return replace(scene, plan=np.where(scene.known[:, plans.PARTS], np.float32(np.nan), plan[phrase]))

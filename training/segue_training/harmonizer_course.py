@@ -1,6 +1,8 @@
 """What the harmonizer is taught, and how it is marked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from segue.encoding import habits
-from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Grid, Ints
+from segue.encoding.scene import Scene
 from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue_training.corpora.corpus import Corpus
@@ -20,20 +22,31 @@ from segue_training.machine import Machine
 from segue_training.networks.harmonizer import Harmonizer
 from segue_training.recipe import Harmonizer as Settings
 
-EXCERPT_SHARE = 0.3  # of pieces cut to a clip's length
-LIVE_SHARE = 0.35
-KEY_JUMP_SHARE = 0.15  # of live pieces, so that a change of key is followed
-DETACHED_SHARE = 0.15  # of live pieces, played with gaps
-UNHEARD_SHARE = 0.1  # of live pieces, whose notes on the beat are not waited for
-STYLE_SHARE = 0.4  # of pieces whose style is told
+CLIPS_SHARE = 0.55  # of pieces, cut into clips
+CLIP_BARS = (4, 8, 16, 16, 16, 16)
+LIVE_SHARE = 0.45
+KEY_JUMP_SHARE = 0.12  # of live pieces, so that a change of key is followed
+DETACHED_SHARE = 0.12  # of live pieces, played with gaps
+UNHEARD_SHARE = 0.08  # of live pieces, whose notes on the beat are not waited for
+STYLE_SHARE = 0.25  # of pieces whose style is told
 CHANGE_WEIGHT = 0.5
+
+
+def clips(piece: Piece, rng: Generator | None) -> Iterator[Piece]:
+    """The piece whole or, sometimes, in lengths that users bring."""
+    sheet = piece.sheet
+    if not rng or rng.random() > CLIPS_SHARE:
+        yield piece
+        return
+    length = int(rng.choice(CLIP_BARS))
+    first_cut = length + sheet.pickup * (rng.random() < 0.7)
+    for first, stop in pairwise([0, *range(first_cut, len(sheet.bars) - 2, length), len(sheet.bars)]):
+        yield replace(piece, sheet=sheet.excerpt(first, stop))
 
 
 def beats(piece: Piece, vocabulary: Vocabulary, rng: Generator | None = None) -> tuple[Floats, Ints]:
     """Each beat's surroundings, and its harmony token beside whether the chord is new. `rng` varies the piece."""
     sheet, live = piece.sheet, bool(rng and rng.random() < LIVE_SHARE)
-    if rng and rng.random() < EXCERPT_SHARE:
-        sheet = sheet.excerpt(0, int(rng.choice([4, 8, 16])) + sheet.pickup)
     shift, grid = vocabulary.shift_for(sheet), Grid.of(sheet)
     tokens, steps = vocabulary.encode(sheet, shift), np.flatnonzero(grid.on_beat)
     known = np.tile(np.arange(2) == MELODY, (len(grid), 1))
@@ -57,8 +70,14 @@ class HarmonyCourse:
     def __init__(self, module: Harmonizer, settings: Settings, corpus: Corpus, machine: Machine, seed: int) -> None:
         self.module, self.settings, self.corpus, self.machine, self.seed = module, settings, corpus, machine, seed
 
+    def pieces(self, split: Split) -> list[Piece]:
+        whole = (piece for piece in self.corpus.split(split) if piece.sheet.melody and piece.sheet.chords)
+        return [piece for piece in whole if piece.source not in self.settings.without]
+
     def rows(self, split: Split, rng: Generator | None = None) -> list[Tensor]:
-        pieces = (beats(piece, self.corpus.vocabulary, rng) for piece in self.corpus.split(split))
+        pieces = (
+            beats(clip, self.corpus.vocabulary, rng) for piece in self.pieces(split) for clip in clips(piece, rng)
+        )
         return [torch.from_numpy(np.concatenate(part)).to(self.machine.device) for part in zip(*pieces, strict=True)]
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:

@@ -7,13 +7,16 @@ from segue.errors import SegueError
 from segue.model import DEFAULT_MODEL
 from segue_training.checkpoint import Checkpoint, load_checkpoint
 from segue_training.command import check_output
-from segue_training.corpora.corpus import own_corpus, public_corpus
+from segue_training.corpora.corpus import public_corpus
+from segue_training.corpora.own import own_corpus
 from segue_training.fitting import say
 from segue_training.machine import open_machine
 from segue_training.recipe import Recipe, load_recipe
 from segue_training.train import progress_paths, train
 
+IN_COPYRIGHT = ("pop909", "improvisor", "wjazzd")
 FINE_TUNING = {
+    "data": {"hearings": {}, "varied": 0},
     "training": {"epochs": 12, "optimizer": "adamw", "learning_rate": 0.001, "schedule": "cosine", "batch_size": 16},
     "harmonizer": {"epochs": 6, "learning_rate": 0.0005},
 }
@@ -30,7 +33,8 @@ def chosen_recipe(args: Namespace, start: Checkpoint | None) -> Recipe:
         changes["training"] = {"epochs": args.epochs}
         if recipe.harmonizer:
             changes["harmonizer"] = {"epochs": min(args.epochs, recipe.harmonizer.epochs)}
-    return recipe.changed(data={"corpora": [c for c in recipe.data.corpora if c not in args.without]}, **changes)
+    without = {*args.without, *IN_COPYRIGHT * ("copyright" in args.without)}
+    return recipe.changed(data={"corpora": [name for name in recipe.data.corpora if name not in without]}, **changes)
 
 
 def carry_out(args: Namespace) -> None:
@@ -45,7 +49,7 @@ def carry_out(args: Namespace) -> None:
     recipe, vocabulary = chosen_recipe(args, start), start.vocabulary if start else None
     with open_machine(args.device) as machine:
         if args.songs:
-            corpus = own_corpus(args.songs, vocabulary, lambda reason: say(machine, f"Skipped: {reason}"))
+            corpus = own_corpus(args.songs, vocabulary, lambda line: say(machine, line))
         else:
             corpus = public_corpus(recipe.data)
         metrics = train(recipe, corpus, args.output, machine, start, args.force).metrics

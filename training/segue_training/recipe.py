@@ -1,95 +1,117 @@
 """A recipe: every setting of a training run, read from a TOML file."""
 
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+import msgspec
+from msgspec import Meta
 
 from segue.errors import SegueError
 
 RECIPES = Path(__file__).parent / "recipes"
+LARGEST = 3e38  # of a float32. It keeps out infinity and NaN
+MOST_WEIGHTS = 40_000_000  # a model file holds each in about six bytes, and training takes ten times that
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Dropout = Annotated[float, Field(ge=0, lt=1)]
+CorpusName = Literal["nottingham", "pop909", "openewld", "anthology", "bands", "lieder", "improvisor", "wjazzd"]
+Block = Literal["bar", "counters", "plan", "ahead", "character", "form", "likeness"]
+Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
+Positive = Annotated[float, Meta(gt=0, le=LARGEST)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Dropout = Annotated[float, Meta(ge=0, lt=1)]
+Count = Annotated[int, Meta(ge=1, le=100_000)]
+Few = Annotated[int, Meta(ge=1, le=64)]
+CountOrNone = Annotated[int, Meta(ge=0, le=100_000)]
+SOME = Meta(min_length=1)
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
 
 
-class Data(Settings):
+class Data(Settings, frozen=True):
     encoding: Literal["paper", "studio"]
-    corpora: tuple[Literal["nottingham", "pop909", "openewld"], ...] = Field(("nottingham",), min_length=1)
-    conditioning: tuple[Literal["bar", "counters", "plan", "ahead"], ...] = ()
+    corpora: Annotated[tuple[CorpusName, ...], SOME] = ("nottingham",)
+    conditioning: tuple[Block, ...] = ()
     transposed: Share = 0  # the share of tunes that each epoch moves out of their usual key
-    synthetic_tunes: int = Field(0, ge=0)  # scales over permuted progressions, added to the training split
-    parts: tuple[Literal["melody", "harmony", "bass"], ...] = Field(("melody", "harmony"), min_length=1)
+    synthetic_tunes: CountOrNone = 0  # scales over permuted progressions, added to the training split
+    parts: Annotated[tuple[Literal["melody", "harmony", "bass"], ...], SOME] = ("melody", "harmony")
+    hearings: dict[CorpusName, Annotated[float, Meta(ge=0, le=100)]] = {}  # of each bar in an epoch, in excerpts
+    varied: Share = 0  # the share of those excerpts that are altered in mode, density or articulation
 
 
-class RecallHead(Settings):
-    decay: float = Field(ge=0, lt=1)  # how much of the match so far outlasts a step
-    weights: tuple[float, ...]  # what a match in each part is worth, then a match in each part's move
-    prefers: dict[int, float] = {}  # a head start for some places, counted back from 1
-    prefers_multiples: dict[PositiveInt, float] = {}  # and for every multiple of these
+class RecallHead(Settings, frozen=True):
+    decay: Dropout  # how much of the match so far outlasts a step
+    weights: tuple[Number, ...]  # what a match in each part is worth, then a match in each part's move
+    prefers: dict[int, Number] = {}  # a head start for some places, counted back from 1
+    prefers_multiples: dict[Count, Number] = {}  # and for every multiple of these
 
 
-class Recall(Settings):
-    reach: PositiveInt  # how many earlier places compete
-    stride_steps: PositiveInt = 1  # how far apart they lie
+class Recall(Settings, frozen=True):
+    reach: Count  # how many earlier places compete
+    heads: Annotated[tuple[RecallHead, ...], SOME]
+    stride_steps: Count = 1  # how far apart they lie
     by_bar: bool = False  # they lie a bar apart instead
     compared: bool = False  # the network learns each head's score for every head's place, and which tokens agree
     moves: bool = False  # each part's move from its last token is read, matched, recalled and predicted too
-    key_steps: int = Field(0, ge=0)  # tokens are read and predicted as degrees of the key of this many last steps
-    heads: tuple[RecallHead, ...] = Field(min_length=1)
+    key_steps: CountOrNone = 0  # tokens are read and predicted as degrees of the key of this many last steps
 
 
-class Architecture(Settings):
-    layers: PositiveInt
-    units: PositiveInt
-    embedding: int = Field(0, ge=0)  # 0 feeds the tokens in one-hot
+class Attention(Settings, frozen=True):
+    bar_heads: Count  # that attend to the same place in earlier bars and half bars
+    note_heads: Count  # that attend to earlier notes, wherever they fell
+
+
+class Architecture(Settings, frozen=True):
+    layers: Few
+    units: Count
+    embedding: CountOrNone = 0  # 0 feeds the tokens in one-hot
     input_dropout: Dropout = 0
     hidden_dropout: Dropout = 0
-    melody_given_chord: int = Field(0, ge=0)  # units of a layer through which the melody hears this step's chord
-    readout: int = Field(0, ge=0)  # units of a layer before the logits, which sees the LSTM's input and its output
+    melody_given_chord: CountOrNone = 0  # units of a layer through which the melody hears this step's chord
+    readout: CountOrNone = 0  # units of a layer before the logits, which sees the LSTM's input and its output
     separate_layers: Literal["none", "concatenated", "multiplied"] = "none"  # a first layer for each part
     recall: Recall | None = None
+    attention: Attention | None = None
 
 
-class Fitting(Settings):
-    epochs: PositiveInt
+class Fitting(Settings, frozen=True, kw_only=True):
+    epochs: Count
     optimizer: Literal["rmsprop", "adamw"]
-    learning_rate: PositiveFloat
+    learning_rate: Positive
     schedule: Literal["constant", "cosine"] = "constant"
-    weight_decay: float = Field(0, ge=0)
-    gradient_limit: PositiveFloat | None = None
-    batch_size: PositiveInt = 32
+    weight_decay: Amount = 0
+    gradient_limit: Positive | None = None
+    batch_size: Count = 32
 
 
-class Sequence(Fitting):
+class Sequence(Fitting, frozen=True):
     muon: bool = False  # Muon steps the inner matrices, and the optimizer only the rest
-    window_steps: PositiveInt = 128  # of backpropagation through time
+    window_steps: Count = 128  # of backpropagation through time
     melody_coefficient: Share = 0.5  # the paper's α
 
 
-class Harmonizer(Fitting):
-    members: PositiveInt = 1  # networks whose logits are averaged
-    units: tuple[PositiveInt, ...] = Field(min_length=1)
+class Harmonizer(Fitting, frozen=True):
+    units: Annotated[tuple[Count, ...], SOME]
+    members: Few = 1  # networks whose logits are averaged
     input_dropout: Dropout = 0
     dropout: Dropout = 0
+    without: tuple[CorpusName, ...] = ()  # corpora that only the LSTM learns from
 
 
-class Recipe(Settings):
+class Recipe(Settings, frozen=True):
     name: str
-    seed: int = Field(0, ge=0)
     data: Data
     network: Architecture
     training: Sequence
+    seed: Annotated[int, Meta(ge=0)] = 0
     harmonizer: Harmonizer | None = None
 
-    @model_validator(mode="after")
-    def fits_together(self) -> Self:
+    def __post_init__(self) -> None:
         data, network, recall = self.data, self.network, self.network.recall
+        two_parts = data.parts == ("melody", "harmony")
         faults = {
             "network.separate_layers needs one-hot inputs, so no embedding and no recall": (
                 network.separate_layers != "none" and (network.embedding or recall)
@@ -104,23 +126,44 @@ class Recipe(Settings):
                 recall and any(len(head.weights) != len(data.parts) * (1 + recall.moves) for head in recall.heads)
             ),
             'network.recall.moves needs the "paper" encoding, and "melody", "harmony" as data.parts': (
-                recall and recall.moves and (data.encoding, data.parts) != ("paper", ("melody", "harmony"))
+                recall and recall.moves and not (data.encoding == "paper" and two_parts)
             ),
             "network.recall.key_steps needs moves, and must be no more than reach times stride_steps": (
                 recall and recall.key_steps > recall.moves * recall.reach * recall.stride_steps
             ),
+            'network.attention needs the "studio" encoding, and "melody", "harmony" as data.parts': (
+                network.attention and not (data.encoding == "studio" and two_parts)
+            ),
+            "network.attention needs an embedding, a readout and melody_given_chord, and takes the place of recall": (
+                network.attention
+                and (recall or not (network.embedding and network.readout and network.melody_given_chord))
+            ),
+            'network.attention needs data.conditioning to start with "bar" and end with "likeness"': (
+                network.attention and data.conditioning[:1] + data.conditioning[-1:] != ("bar", "likeness")
+            ),
             'the "paper" encoding has only nottingham among data.corpora': (
                 data.encoding == "paper" and data.corpora != ("nottingham",)
             ),
+            f"it has about {self.weights():,} weights, and the most is {MOST_WEIGHTS:,}": self.weights() > MOST_WEIGHTS,
             'a harmonizer needs the "studio" encoding': self.harmonizer and data.encoding != "studio",
         }
         if fault := next((fault for fault, found in faults.items() if found), None):
             raise ValueError(fault)
-        return self
+
+    def weights(self) -> int:
+        """Roughly, from the layers that can grow large."""
+        network, harmonizer = self.network, self.harmonizer
+        lstms = 8 * network.layers * network.units**2 + 4 * network.units * network.embedding
+        readout = network.readout * (network.units + network.embedding)
+        return lstms + readout + (12 * harmonizer.members * sum(n**2 for n in harmonizer.units) if harmonizer else 0)
+
+    def plain(self) -> dict[str, Any]:
+        """As JSON holds it."""
+        return dict(msgspec.json.decode(msgspec.json.encode(self)))
 
     def changed(self, **sections: Any) -> "Recipe":
         """A copy with some settings replaced, as in `changed(seed=1, network={"layers": 1})`."""
-        settings = self.model_dump()
+        settings = self.plain()
         for key, value in sections.items():
             settings[key] = {**settings[key], **value} if isinstance(value, dict) else value
         return checked(settings, self.name)
@@ -128,12 +171,15 @@ class Recipe(Settings):
 
 def checked(settings: Any, source: str) -> Recipe:
     try:
-        return Recipe.model_validate(settings)
-    except ValidationError as error:
-        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        fault = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
-        place = f", at {'.'.join(map(str, first['loc']))}" if first["loc"] else ""
-        raise SegueError(f"Recipe {source}{place}: {fault.removeprefix('value error, ')}.") from error
+        return msgspec.convert(settings, Recipe, str_keys=True)
+    except msgspec.ValidationError as error:
+        fault, _, place = str(error).partition(" - at `$.")
+        places = [place.rstrip("`")] if place else []
+        if field := re.fullmatch(r"Object (contains unknown|missing required) field `(.*)`", fault):
+            places.append(field[2])
+            fault = "there is no such setting" if field[1] == "contains unknown" else "this setting is required"
+        where = f", at {'.'.join(places)}" if places else ""
+        raise SegueError(f"Recipe {source}{where}: {fault[0].lower()}{fault[1:].replace('`', '')}.") from error
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -12,9 +12,9 @@ from segue.encoding.grid import pulse_to_step
 from segue_training.batches import Batch, batch_count, batches, deal
 from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Piece, Split
-from segue_training.examples import Example, example
+from segue_training.examples import Example, example, heard_in_an_epoch
 from segue_training.machine import Machine
-from segue_training.networks.network import Network
+from segue_training.networks.choice import Network
 from segue_training.recipe import Recipe
 
 OPENING_STEPS = 128  # before most tunes repeat themselves
@@ -31,11 +31,13 @@ class SequenceCourse:
         self.weights = torch.tensor(weights, device=machine.device)
 
     def example(self, piece: Piece, rng: np.random.Generator | None) -> Example:
-        return example(piece, self.recipe.data, self.corpus.vocabulary, rng)
+        return example(piece, self.recipe.data, self.corpus.vocabulary, self.module, rng)
 
     def batches(self, split: Split, epoch: int | None = None) -> tuple[int, Iterator[Batch]]:
         """In an epoch, this process's share of the rows, varied; otherwise all of them, plain."""
         pieces, window, seed = self.corpus.split(split), self.settings.window_steps, (self.recipe.seed, epoch or 0)
+        if epoch is not None:
+            pieces = heard_in_an_epoch(pieces, self.recipe.data, np.random.default_rng(seed[::-1]))
         steps = [pulse_to_step(piece.sheet.end_pulse) for piece in pieces]
         rows = max(min(self.settings.batch_size, sum(steps) // max(steps)), self.machine.processes)
         hands = deal(steps, rows, window, np.random.default_rng(seed))
@@ -52,8 +54,10 @@ class SequenceCourse:
         state = None
         for batch in batches:
             state = state or self.module.initial_state(len(batch.first_step))
+            goes_on = batch.first_step[:, None, None] > 0
+            state = type(state)(*(part.detach() * goes_on for part in state))
             with self.machine.mixed_precision():
-                logits, state = network(batch.tokens, batch.conditioning, state.carried(batch.first_step > 0))
+                logits, state = network(batch.tokens, batch.conditioning, state)
             yield batch, logits
 
     def surprise(self, batch: Batch, logits: Tensor) -> Tensor:
@@ -85,13 +89,21 @@ class SequenceCourse:
             step = batch.first_step + torch.arange(len(tokens), device=tokens.device)[:, None]
             opening = (step < OPENING_STEPS)[..., None].expand_as(tokens)
             measures = torch.stack([nats, (-nats).exp(), guesses == tokens, previous == tokens, opening], 2)
-            rows.append(measures[batch.scored.all(2)])
-        nats, sampled, argmax, repeated, opening = torch.cat(rows).double().unbind(1)
-        losses = {"loss": nats.mean(0), "opening_loss": nats[opening[:, 0] > 0].mean(0)}
+            rows.append(torch.cat([measures, batch.scored[:, :, None]], 2)[batch.scored.any(2)])
+        nats, sampled, argmax, repeated, opening, scored = torch.cat(rows).double().unbind(1)
+
+        def mean(values: Tensor, among: Tensor = scored) -> Tensor:
+            return (values * among).sum(0) / among.sum(0).clamp(min=1)
+
+        present = scored.any(0)  # loops may have no melody at all
+        losses = {"loss": mean(nats), "opening_loss": mean(nats, opening * scored)}
         hits = {"sampled_accuracy": sampled, "argmax_accuracy": argmax, "repeat_last_step_accuracy": repeated}
-        by_part = losses | {name: values.mean(0) for name, values in hits.items()}
+        by_part = losses | {name: mean(values) for name, values in hits.items()}
+        weights = self.weights / self.weights[present].sum()
         return {
-            **{name: float((v * self.weights).sum() if name in losses else v.mean()) for name, v in by_part.items()},
-            "whole_step_accuracy": float(sampled.prod(1).mean()),
+            **{
+                name: float((v * weights).sum() if name in losses else v[present].mean()) for name, v in by_part.items()
+            },
+            "whole_step_accuracy": float((sampled**scored).prod(1).mean()),
             **{p: {name: float(v[i]) for name, v in by_part.items()} for i, p in enumerate(self.recipe.data.parts)},
         }

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import torch
 
 from segue.errors import SegueError
 from segue.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save_tensors(path: Path, kind: str, contents: dict[str, Any]) -> None:
@@ -20,8 +21,10 @@ def load_tensors(path: Path, kind: str) -> dict[str, Any]:
     if not path.is_file():
         raise SegueError(f"There is no file {path}.")
     try:
+        with ZipFile(path) as archive:  # PyTorch writes a checksum for each tensor, but reads none
+            intact = archive.testzip() is None
         contents: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-        ours, newer = contents["format"] == f"segue-{kind}", contents["version"] > FORMAT_VERSION
+        ours, newer = intact and contents["format"] == f"segue-{kind}", contents["version"] > FORMAT_VERSION
     except Exception:  # torch has no one error for a bad file
         ours = newer = False
     if not ours:

@@ -4,7 +4,6 @@ import hashlib
 from pathlib import Path
 
 import msgspec
-import torch
 
 from segue.errors import SegueError
 from segue_training.checkpoint import Checkpoint
@@ -13,6 +12,7 @@ from segue_training.corpora.piece import Split
 from segue_training.fitting import fit, marks, say
 from segue_training.harmonizer_course import HarmonyCourse
 from segue_training.machine import Machine
+from segue_training.phrasing import write_phrasebook
 from segue_training.recipe import Recipe
 from segue_training.report import write_report
 from segue_training.sequence import SequenceCourse
@@ -26,7 +26,6 @@ def progress_paths(path: Path) -> list[Path]:
 
 
 def first_weights(recipe: Recipe, corpus: Corpus, start: Checkpoint | None) -> Checkpoint:
-    torch.manual_seed(recipe.seed)
     credits = dict.fromkeys((*(start.credits if start else ()), *corpus.credits))
     checkpoint = Checkpoint(recipe, corpus.vocabulary, tuple(credits))
     if start:
@@ -54,9 +53,7 @@ def train(
 
     def run(without: str) -> str:
         """Neither course depends on the other's settings."""
-        return hashlib.sha256(
-            data + recipe.model_dump_json(exclude={without}, exclude_defaults=True).encode()
-        ).hexdigest()
+        return hashlib.sha256(data + msgspec.json.encode({**recipe.plain(), without: None})).hexdigest()
 
     sequence = SequenceCourse(checkpoint.network, recipe, corpus, machine)
     if start:
@@ -64,10 +61,15 @@ def train(
     history = fit(sequence, machine, progress[0], run(without="harmonizer"), recipe.seed, force=force)
     metrics.update({split: marks(sequence, split) for split in held_out})
     if checkpoint.harmonizer and recipe.harmonizer:
-        say(machine, f"{doing} its harmonizer.")
         harmony = HarmonyCourse(checkpoint.harmonizer, recipe.harmonizer, corpus, machine, recipe.seed)
-        fit(harmony, machine, progress[1], run(without="training"), recipe.seed, force=force)
-        metrics["harmonizer"] = {split: marks(harmony, split) for split in held_out}
+        if harmony.pieces("train") and harmony.pieces("valid"):
+            say(machine, f"{doing} its harmonizer.")
+            fit(harmony, machine, progress[1], run(without="training"), recipe.seed, force=force)
+            metrics["harmonizer"] = {split: marks(harmony, split) for split in held_out if harmony.pieces(split)}
+        else:
+            say(machine, "The harmonizer stays as it is: it learns only from songs with both a melody and chords.")
+    if recipe.network.attention:
+        checkpoint.phrasebook = (start.phrasebook if start else b"") + write_phrasebook(corpus, recipe)
     checkpoint.modules.cpu()
     if machine.leads:
         write_report(path, {**metrics, "pieces": counts, "history": history})

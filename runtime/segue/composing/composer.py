@@ -5,15 +5,19 @@ from threading import Event
 
 import numpy as np
 
-from segue.composing import endings, steering
+from segue.composing import endings
+from segue.composing.briefing import biases
+from segue.composing.colouring import coloured
 from segue.composing.consensus import ChordGuide, consensus
 from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
 from segue.controls import Controls
+from segue.errors import SegueError
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span, between
 
 TURNAROUND_BARS = 2
+MOST_DRAWN_STEPS = 4_000_000  # over all takes
 
 
 def compose(
@@ -38,11 +42,8 @@ def compose(
     if min(span.start_pulse for span in spans) < min(sheet.bars[sheet.pickup :][0].end_pulse, turnaround.start_pulse):
         # The opening is new too, so each take gets a turnaround once it has an opening to lead to.
         wholes, takes, agreed = fill(draft, model, controls, takes, rng, agreed, cancel), 1, False
-        wholes = [
-            replace(whole, melody=between(whole.melody, 0, turnaround.start_pulse)) if draft.new_melody else whole
-            for whole in wholes
-        ]
-        draft = Draft(sheet, draft.new_melody and turnaround, draft.new_chords and turnaround)
+        wholes = [released_at(turnaround.start_pulse, whole, draft) for whole in wholes]
+        draft = replace(draft, new_melody=draft.new_melody and turnaround, new_chords=draft.new_chords and turnaround)
     else:
         wholes = [sheet]
     return [
@@ -50,6 +51,13 @@ def compose(
         for whole in wholes
         for loop in fill(replace(draft, sheet=endings.looped(whole)), model, controls, takes, rng, agreed, cancel)
     ]
+
+
+def released_at(pulse: int, sheet: LeadSheet, draft: Draft) -> LeadSheet:
+    """With no new note held past `pulse`."""
+    held = [note for note in sheet.melody if note.start_pulse < pulse < note.end_pulse and note not in draft.locked]
+    melody = tuple(note._replace(end_pulse=pulse) if note in held else note for note in sheet.melody)
+    return replace(sheet, melody=melody) if draft.new_melody else sheet
 
 
 def fill(
@@ -63,13 +71,19 @@ def fill(
 ) -> list[LeadSheet]:
     if not (draft.new_melody or draft.new_chords):
         return [draft.sheet] * takes
-    passage = Passage(draft, model.vocabulary, controls)
-    bias, guide = steering.biases(passage, controls), ChordGuide.of(passage, model, controls)
+    passage = Passage.of(draft, model.vocabulary, controls)
+    if not passage.new.any():  # every note is locked
+        return [draft.sheet] * takes
+    if takes * (passage.stop - passage.start) > MOST_DRAWN_STEPS:
+        raise SegueError(
+            f"The takes may hold {MOST_DRAWN_STEPS // 4:,} quarter notes in all. Ask for fewer, or fewer bars."
+        )
+    bias, guide = biases(passage, model), ChordGuide.of(passage, model)
     if guide:
         guide.lean(bias)
     pace = guide.changes_per_quarter(passage) if guide and agreed else np.nan
-    drawing = Drawing(model, passage, steering.scene(passage, controls, pace), bias, controls, rng, cancel)
-    written = [consensus(drawing, guide, controls)] if guide and agreed and controls.candidates > 1 else []
+    drawing = Drawing(model, passage, bias, rng, cancel, pace)
+    written = [consensus(drawing, guide)] if guide and agreed and controls.candidates > 1 else []
     if takes > len(written):
         written += list(drawing.takes(takes - len(written), written))
-    return [passage.filled(tokens) for tokens in written]
+    return [coloured(passage.filled(tokens), draft, controls, rng) for tokens in written]

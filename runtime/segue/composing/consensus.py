@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arrays import best_path
+from segue.composing.briefing import style_of
 from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
-from segue.composing.steering import NEVER
+from segue.composing.planning import RICH_COLOUR
+from segue.composing.steering import DARING, NEVER
 from segue.controls import Controls
 from segue.encoding import habits
-from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats, Ints
+from segue.encoding.plans import Trait, open_plan
+from segue.encoding.scene import Scene
 from segue.encoding.surroundings import surroundings
-from segue.encoding.vocabulary import HARMONY, MELODY
+from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 from segue.model import Model, gumbel
 
 GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
@@ -35,13 +38,12 @@ class ChordGuide(NamedTuple):
     changes: Floats  # [beats]: the chance that the chord is new
 
     @classmethod
-    def of(cls, passage: Passage, model: Model, controls: Controls) -> "ChordGuide | None":
+    def of(cls, passage: Passage, model: Model) -> "ChordGuide | None":
         beats = np.flatnonzero(passage.grid.on_beat & passage.free[:, HARMONY] & ~passage.free[:, MELODY])
         if not model.info.has_harmonizer or not len(beats):
             return None
-        style = None if controls.style == "auto" else controls.style
-        scene = Scene(passage.vocabulary, passage.grid, passage.tokens, ~passage.free, style=style)
-        logits = model.chord_hints(surroundings(scene, beats))
+        scene = Scene(passage.vocabulary, passage.grid, passage.tokens, ~passage.free, style=style_of(passage))
+        logits = model.chord_guesses(surroundings(scene, beats))
         return cls(beats, softmax(logits[:, :-1]), (1 + np.tanh(logits[:, -1] / 2)) / 2)
 
     def lean(self, bias: Floats) -> None:
@@ -62,9 +64,9 @@ def votes(drawing: Drawing, columns: int) -> Floats:
     passage, state = drawing.passage, np.repeat(drawing.state, HEARINGS, axis=0)
     chances = np.zeros((len(passage.grid), columns), np.float32)
     for phrase in passage.phrases():
-        played = drawing.play(state, phrase)
-        beats, state = np.flatnonzero(passage.grid.on_beat[phrase]), played.state
-        chances[phrase][beats] = softmax(played.logits[beats, :, -columns:]).mean(axis=1)
+        logits, beats = list[Floats](), np.flatnonzero(passage.grid.on_beat[phrase])
+        _, state = drawing.play(state, phrase, logits=logits)
+        chances[phrase][beats] = softmax(np.concatenate(logits)[beats, :, -columns:]).mean(axis=1)
     return chances
 
 
@@ -79,14 +81,16 @@ def over_repeats(chances: Floats, passage: Passage, beats: Ints) -> Floats:
     return np.asarray(totals[kind] / counts[kind, None], np.float32)
 
 
-def consensus(drawing: Drawing, guide: ChordGuide, controls: Controls) -> Ints:
+def consensus(drawing: Drawing, guide: ChordGuide) -> Ints:
     """[steps, 2] tokens whose chords are right on the most beats. Triads are chosen first, then each one's colour."""
-    passage, columns = drawing.passage, guide.chances.shape[1]
+    passage, controls, columns = drawing.passage, drawing.controls, guide.chances.shape[1]
     new = passage.new[guide.beats, HARMONY]
     beats, grid = guide.beats[new], passage.grid[guide.beats[new]]
     chances = (1 - VOTE) * guide.chances[new] + VOTE * votes(drawing, columns)[beats]
     chances += CONSISTENCY * (over_repeats(chances, passage, beats) - chances)
-    daring = 2 * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
+    daring = (
+        DARING * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]
+    )
     chances = (softmax(np.log(chances + TINY) + daring) + TINY) * (drawing.bias[beats, -columns:] > NEVER / 2)
 
     members = passage.vocabulary.triads[:, None] == np.arange(passage.vocabulary.triads.max() + 1)
@@ -97,11 +101,26 @@ def consensus(drawing: Drawing, guide: ChordGuide, controls: Controls) -> Ints:
     costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
     triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
 
-    tokens, steps = drawing.tokens.copy(), [*beats, passage.stop]
-    for first, stop in runs(triads):
-        chord = (chances[first:stop].sum(axis=0) * members[:, triads[first]]).argmax()
+    tokens, steps, spans = drawing.tokens.copy(), [*beats, passage.stop], list(runs(triads))
+    odds = np.array([chances[first:stop].sum(axis=0) * members[:, triads[first]] for first, stop in spans])
+    wished = drawing.plans(passage.phrases()[0], [open_plan()])[0, Trait.COLOUR] if wishes_colour(controls) else np.nan
+    for (first, stop), chord in zip(spans, with_colours(odds, passage.vocabulary, wished), strict=True):
         tokens[steps[first] : steps[stop], HARMONY] = chord
     return tokens
+
+
+def wishes_colour(controls: Controls) -> bool:
+    return controls.chord_temperature != 1 or controls.style in RICH_COLOUR
+
+
+def with_colours(odds: Floats, vocabulary: Vocabulary, wished: float) -> Ints:
+    """A token for each row of `odds`. The likeliest is nearly always a plain triad, though the odds expect some chords
+    to be more. So that many are, or the share `wished`: those with the best claim."""
+    plain, rich = odds * vocabulary.plain, odds * ~vocabulary.plain
+    claims = rich.max(axis=1) / (plain.sum(axis=1) + TINY**2)
+    expected = (rich.sum(axis=1) / odds.sum(axis=1)).sum() if np.isnan(wished) else wished * len(odds)
+    chosen = np.isin(np.arange(len(odds)), np.argsort(-claims)[: round(expected)]) & (claims > 0)
+    return np.asarray(np.where(chosen | ~plain.any(axis=1), rich.argmax(axis=1), plain.argmax(axis=1)))
 
 
 def runs(path: Ints) -> Iterable[tuple[int, int]]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from segue.composing.passage import FOLLOWING_BARS, into_range, local_key
+from segue.composing.passage import FOLLOWING_BARS
+from segue.composing.steering import into_range
 from segue.controls import Controls
-from segue.encoding.conditioning import PHRASE_BARS
+from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.vocabulary import UNSUNG_CENTRE
 from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span, between
 from segue.music.theory import Chord
@@ -30,10 +31,12 @@ def closed(draft: Draft, controls: Controls) -> Draft:
     """The draft with a last chord and a last long note at rest, and its stretches cut short before them."""
     sheet, bar, end = draft.sheet, draft.sheet.bars[-1], draft.sheet.end_pulse
     melody, chords = (span if span and span.end_pulse == end else None for span in (draft.new_melody, draft.new_chords))
+    if any(note.end_pulse > bar.start_pulse for note in draft.locked):
+        melody = None
     first_new = min(span.start_pulse for span in (melody, chords, Span(end, end)) if span)
     first_bar = sum(bar.end_pulse <= first_new for bar in sheet.bars) - 2 * PHRASE_BARS
     recent = sheet.excerpt(max(first_bar, 0), len(sheet.bars))
-    key = local_key(recent) if first_bar > 0 else sheet.key
+    key = sheet.key_at(bar.start_pulse)
     chord, start = Chord(key.tonic, "m" * key.minor), bar.start_pulse
     if not chords and sheet.chords:
         chord, start = sheet.chords[-1].chord, max(start, sheet.chords[-1].start_pulse)

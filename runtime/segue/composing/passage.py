@@ -1,111 +1,187 @@
 """The stretches to be written and the bars around them, as a model sees them."""
 
-from bisect import bisect_right
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from segue.composing import form
+from segue.composing.steering import into_range
 from segue.controls import Controls
-from segue.encoding.conditioning import PHRASE_BARS
+from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.grid import STEP_PULSES, Bools, Grid, Ints, pulse_to_step
 from segue.encoding.habits import RECALLED_BARS
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST, UNSUNG_CENTRE, Vocabulary
-from segue.hearing.key import find_key
-from segue.music.sheet import Draft, LeadSheet, MelodyNote, Span, between
+from segue.errors import SegueError
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Section, Span, between
 from segue.music.theory import Key
 
 FOLLOWING_BARS = 2  # as far as the model looks ahead
-CHANGE_OF_KEY = 0.1  # how much more of the music another key must hold
-FOREIGN_SHARE = 0.04  # of the steps
-RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
+MOST_STEPS = 64_000  # 1,000 bars of 16/4
 
 
+class KeyStretch(NamedTuple):
+    """Steps in one key. The model hears every key as its home key, so a change of key is no surprise to it."""
+
+    steps: slice
+    key: Key
+    shift: int  # semitones from the song to the model
+    new_shift: int  # and for what the model writes, which differs by octaves when the range asked for lies elsewhere
+
+
+@dataclass(frozen=True)
 class Passage:
-    """Arrays here have a row for each step, counted from the passage's first bar, and a column for each part.
+    """Arrays here have a row for each step, counted from the passage's first bar, and a column for each part."""
 
-    The model reads in its home key and register, `shift` semitones from the song's. What it writes comes back by
-    `new_shift`, which differs by octaves when the range that was asked for lies elsewhere.
-    """
+    draft: Draft
+    vocabulary: Vocabulary
+    controls: Controls
+    first_step: int  # in the sheet
+    grid: Grid
+    sections: tuple[Section, ...]  # with their bars counted as the grid counts them
+    keys: tuple[KeyStretch, ...]
+    old: Ints  # with whatever the stretches held before
+    tokens: Ints  # with the stretches empty, but for locked notes
+    new: Bools  # what is to be written
+    free: Bools  # what the model chooses: the new, and what the lead-in lacks
+    start: int  # the first new step
+    stop: int
 
-    def __init__(self, draft: Draft, vocabulary: Vocabulary, controls: Controls) -> None:
-        self.draft, self.vocabulary, self.controls = draft, vocabulary, controls
-        sheet, spans = draft.sheet, (draft.new_melody, draft.new_chords)
-        pulses = [pulse for span in spans if span for pulse in (span.start_pulse, span.end_pulse - 1)]
-        first, last = (bisect_right(sheet.bars, p, key=lambda bar: bar.end_pulse) for p in (min(pulses), max(pulses)))
-        phrases_before = (first - sheet.pickup - RECALLED_BARS) // PHRASE_BARS
-        bars = (phrases_before * PHRASE_BARS + sheet.pickup if phrases_before > 0 else 0, last + 1 + FOLLOWING_BARS)
-        self.first_step = sheet.bars[bars[0]].start_pulse // STEP_PULSES
+    @classmethod
+    def of(cls, draft: Draft, vocabulary: Vocabulary, controls: Controls) -> "Passage":
+        sheet = form.as_told(draft, controls)
+        bars = heard_bars(draft)
+        heard, first_step = sheet.excerpt(bars.start, bars.stop), sheet.bars[bars.start].start_pulse // STEP_PULSES
+        if heard.end_pulse > MOST_STEPS * STEP_PULSES:
+            raise SegueError(f"Segue writes up to {MOST_STEPS // 4:,} quarter notes at once. Ask for fewer bars.")
+        first_full = bars.start + heard.pickup
+        sections = (Section(name, first - first_full, stop - first_full) for name, first, stop, _ in sheet.sections)
+        grid, keys = Grid.of(heard), tuple(key_stretches(heard, sheet, vocabulary, controls))
+        tokens = encoded(rewritten(draft, [], []).excerpt(bars.start, bars.stop), keys, vocabulary)
+        new = new_steps(draft, first_step, tokens, vocabulary)
+        written = np.flatnonzero(new.any(axis=1))
+        start, stop = (int(written[0]), int(written[-1]) + 1) if len(written) else (0, 0)
+        free = new | lacking(tokens, grid, start, vocabulary)
+        near = tuple(section for section in sections if section.stop_bar > 0 and section.first_bar < len(bars))
+        old = encoded(heard, keys, vocabulary)
+        return cls(draft, vocabulary, controls, first_step, grid, near, keys, old, tokens, new, free, start, stop)
 
-        self.reaches_the_end = bars[1] >= len(sheet.bars)
-        heard = sheet.excerpt(*bars)
-        self.key = sheet.key if len(heard.bars) == len(sheet.bars) else local_key(heard)
-        self.shift = vocabulary.shift_for(replace(heard, key=self.key))
-        centre = vocabulary.home_pitch - self.shift
-        self.new_shift = self.shift - 12 * round((into_range(centre, controls) - centre) / 12)
+    @property
+    def forced(self) -> Ints:
+        return np.where(self.free, FREE, self.tokens)
 
-        self.grid = Grid.of(heard)
-        self.bar_starts = np.flatnonzero(self.grid.in_bar == 0)
-        self.old = vocabulary.encode(heard, self.shift)  # with whatever the stretches held before
-        self.old_strikes = vocabulary.strikes(self.old[:, MELODY])
-        self.tokens = vocabulary.encode(self.filled().excerpt(*bars), self.shift)
-        classes = np.bincount(vocabulary.sounding(self.old[:, MELODY]), minlength=132)[12:].reshape(-1, 12).sum(axis=0)
-        classes = classes + vocabulary.chord_tones[self.old[:, HARMONY]].sum(axis=0)
-        self.foreign = classes < FOREIGN_SHARE * len(self.old)  # pitch classes in neither the key nor the clip
-        self.foreign[[(degree + self.shift) % 12 for degree in self.key.scale]] = False
-        self.new = np.zeros(self.tokens.shape, bool)
-        for part, span in enumerate(spans):
-            if span:
-                self.new[slice(*(pulse_to_step(pulse) - self.first_step for pulse in span)), part] = True
-        steps = np.flatnonzero(self.new.any(axis=1))
-        self.start, self.stop = int(steps[0]), int(steps[-1]) + 1
+    @property
+    def known(self) -> Bools:
+        """What the model may look ahead at. It learnt to do so with what follows a stretch, and with a part that is
+        given while the other is not, but never with a lead-in that it need only read."""
+        known = ~self.free
+        never_written = ~self.new.any(axis=0)
+        other_is_imagined = self.free[: self.start, ::-1]
+        known[: self.start] &= never_written | other_is_imagined
+        return known
 
-        self.free = self.new | self._lacking()
-        self.forced = np.where(self.free, FREE, self.tokens)
-        # The model learnt to look ahead at what follows a stretch, and at a part that is given while the other is not.
-        self.known = ~self.free
-        self.known[: self.start] &= ~self.new.any(axis=0) | self.free[: self.start, ::-1]
+    @property
+    def reaches_the_end(self) -> bool:
+        return self.first_step + len(self.grid) >= pulse_to_step(self.draft.sheet.end_pulse)
 
-    def _lacking(self) -> Bools:
-        """Where the lead-in has no chord, or no melody for two bars. The model imagines them, or it would go quiet."""
-        resting = np.add.reduceat(self.vocabulary.sounding(self.tokens[:, MELODY]), self.bar_starts) == 0
-        resting &= (self.bar_starts < self.start) & (self.grid.bar[self.bar_starts] >= 0)
-        resting &= np.convolve(resting, [1, 1, 1])[1:-1] > 1
-        lacking = np.column_stack([resting[self.grid.bar - self.grid.bar[0]], self.tokens[:, HARMONY] == REST])
-        lacking[self.start :] = False
-        lacking[self.grid.bar < 0] = False
-        return lacking
+    def key_at(self, step: int) -> KeyStretch:
+        return next(stretch for stretch in self.keys if step < stretch.steps.stop)
+
+    def bar_start(self, bar: int) -> int:
+        """The first step of that bar of the grid, or of the nearest."""
+        return int(np.searchsorted(self.grid.bar, bar))
 
     def phrases(self) -> list[slice]:
-        """The steps to be written, eight bars at a time. A short remainder joins the last phrase."""
-        inside = self.bar_starts[(self.bar_starts >= self.start) & (self.bar_starts < self.stop)]
-        edges = [self.start, *inside[PHRASE_BARS : -PHRASE_BARS // 2 + 1 : PHRASE_BARS].tolist(), self.stop]
-        return list(map(slice, edges, edges[1:]))
+        """The steps to be written, a phrase at a time. A pickup joins the first."""
+        first_bar = int(self.grid.bar[self.start]) + bool(self.grid.in_bar[self.start] or self.grid.bar[self.start] < 0)
+        _, *later = form.phrase_bars(self.sections, first_bar, int(self.grid.bar[self.stop - 1]) + 1)
+        return [slice(*edges) for edges in pairwise([self.start, *map(self.bar_start, later), self.stop])]
 
-    def filled(self, tokens: Ints | None = None) -> LeadSheet:
-        """The whole sheet with these tokens in its stretches, or with nothing."""
-        sheet, melody, chords = self.draft.sheet, self.draft.new_melody, self.draft.new_chords
-        if melody:
-            notes = [] if tokens is None else self.vocabulary.decode_melody(*self._written(tokens, MELODY))
-            notes = notes if self.old[:, MELODY].any() else in_the_clear(notes, self.controls)
-            before = (note for note in sheet.melody if note.start_pulse < melody.start_pulse)
-            after = (note for note in sheet.melody if note.start_pulse >= melody.end_pulse)
-            sheet = replace(sheet, melody=(*before, *between(notes, *melody), *after))
-        if chords:
-            spans = [] if tokens is None else self.vocabulary.decode_chords(*self._written(tokens, HARMONY))
-            before_and_after = Span(0, chords.start_pulse), Span(chords.end_pulse, sheet.end_pulse)
-            earlier, later = (between(sheet.chords, *span) for span in before_and_after)
-            sheet = replace(sheet, chords=(*earlier, *between(spans, *chords), *later))
-        return sheet
-
-    def _written(self, tokens: Ints, part: int) -> tuple[Ints, int, int]:
-        steps = np.flatnonzero(self.new[:, part])
-        return tokens[steps, part], self.first_step + int(steps[0]), self.new_shift
+    def filled(self, tokens: Ints) -> LeadSheet:
+        """The whole sheet with these tokens in its stretches."""
+        notes, chords = list[MelodyNote](), list[ChordSpan]()
+        for steps, _, _, shift in self.keys:
+            first = max(steps.start, self.start)
+            melody, harmony = tokens[first : min(steps.stop, self.stop)].T
+            notes += self.vocabulary.decode_melody(melody, self.first_step + first, shift)
+            chords += self.vocabulary.decode_chords(harmony, self.first_step + first, shift)
+        if not self.old[:, MELODY].any():
+            notes = in_the_clear(notes, self.controls)
+        return rewritten(self.draft, notes, chords)
 
 
-def into_range(pitch: float, controls: Controls) -> float:
-    """The nearest pitch that a melody could centre on."""
-    margin = min(RANGE_MARGIN, (controls.highest_pitch - controls.lowest_pitch) / 2)
-    return min(max(pitch, controls.lowest_pitch + margin), controls.highest_pitch - margin)
+def heard_bars(draft: Draft) -> range:
+    """The stretches' bars, with as many whole phrases before them as the model remembers, and the bars just after."""
+    sheet, spans = draft.sheet, [span for span in (draft.new_melody, draft.new_chords) if span]
+    first, last = sheet.bar_at(min(spans).start_pulse), sheet.bar_at(max(span.end_pulse for span in spans) - 1)
+    phrases_before = (first - sheet.pickup - RECALLED_BARS) // PHRASE_BARS
+    start = phrases_before * PHRASE_BARS + sheet.pickup if phrases_before > 0 else 0
+    return range(start, min(last + 1 + FOLLOWING_BARS, len(sheet.bars)))
+
+
+def key_stretches(
+    heard: LeadSheet, song: LeadSheet, vocabulary: Vocabulary, controls: Controls
+) -> Iterator[KeyStretch]:
+    """The register is the whole song's, so that it does not creep as the song grows."""
+    changes = [(0, heard.key), *heard.key_changes]
+    edges = [*(pulse_to_step(pulse) for pulse, _ in changes), pulse_to_step(heard.end_pulse)]
+    for (_, key), first, stop in zip(changes, edges, edges[1:], strict=False):
+        shift = vocabulary.shift_for(replace(song, key=key))
+        centre = vocabulary.home_pitch - shift
+        yield KeyStretch(
+            slice(first, stop), key, shift, shift - 12 * round((into_range(centre, controls) - centre) / 12)
+        )
+
+
+def encoded(sheet: LeadSheet, keys: tuple[KeyStretch, ...], vocabulary: Vocabulary) -> Ints:
+    by_shift = {shift: vocabulary.encode(sheet, shift) for shift in {stretch.shift for stretch in keys}}
+    return np.concatenate([by_shift[stretch.shift][stretch.steps] for stretch in keys])
+
+
+def new_steps(draft: Draft, first_step: int, tokens: Ints, vocabulary: Vocabulary) -> Bools:
+    """The stretches, less the steps of locked notes."""
+
+    def steps(start_pulse: int, end_pulse: int) -> slice:
+        return slice(*(max(pulse_to_step(pulse) - first_step, 0) for pulse in (start_pulse, end_pulse)))
+
+    new = np.zeros(tokens.shape, bool)
+    for part, span in ((MELODY, draft.new_melody), (HARMONY, draft.new_chords)):
+        if span:
+            new[steps(*span), part] = True
+    for note in draft.locked:
+        new[steps(*note[:2]), MELODY] = False
+    if draft.locked and "triplet" in vocabulary.melody:
+        new[tokens[:, MELODY] == vocabulary.melody.index("triplet"), MELODY] = False
+    return new
+
+
+def lacking(tokens: Ints, grid: Grid, start: int, vocabulary: Vocabulary) -> Bools:
+    """Where the lead-in has no chord, or no melody for two bars. The model imagines them, or it would go quiet."""
+    bar_starts = np.flatnonzero(grid.in_bar == 0)
+    silent = np.add.reduceat(vocabulary.sounding(tokens[:, MELODY]), bar_starts) == 0
+    silent &= (bar_starts < start) & (grid.bar[bar_starts] >= 0)
+    beside_another = np.convolve(silent, [1, 1, 1])[1:-1] > 1
+    missing = np.column_stack([(silent & beside_another)[grid.bar - grid.bar[0]], tokens[:, HARMONY] == REST])
+    in_the_lead_in = (np.arange(len(grid)) < start) & (grid.bar >= 0)
+    return np.asarray(missing & in_the_lead_in[:, None])
+
+
+def rewritten(draft: Draft, notes: list[MelodyNote], chords: list[ChordSpan]) -> LeadSheet:
+    """The draft's sheet, with as much of these as lies in its stretches and clear of its locked notes."""
+    sheet = draft.sheet
+    if span := draft.new_melody:
+        kept = [n for n in sheet.melody if not span.start_pulse <= n.start_pulse < span.end_pulse or n in draft.locked]
+        locked = between(sorted(draft.locked), *span)
+        edges = [span.start_pulse, *(pulse for note in locked for pulse in note[:2]), span.end_pulse]
+        written = (note for gap in zip(edges[::2], edges[1::2], strict=True) for note in between(notes, *gap))
+        sheet = replace(sheet, melody=tuple(sorted([*kept, *written])))
+    if span := draft.new_chords:
+        around = Span(0, span.start_pulse), Span(span.end_pulse, sheet.end_pulse)
+        earlier, later = (between(sheet.chords, *side) for side in around)
+        sheet = replace(sheet, chords=(*earlier, *between(chords, *span), *later))
+    return sheet
 
 
 def in_the_clear(notes: list[MelodyNote], controls: Controls) -> list[MelodyNote]:
@@ -114,11 +190,3 @@ def in_the_clear(notes: list[MelodyNote], controls: Controls) -> list[MelodyNote
     move = 12 * round((UNSUNG_CENTRE - pitches.mean()) / 12)
     fits = controls.lowest_pitch <= pitches.min() + move and pitches.max() + move <= controls.highest_pitch
     return [note._replace(pitch=note.pitch + move) for note in notes] if fits else notes
-
-
-def local_key(excerpt: LeadSheet) -> Key:
-    """The song's key, unless these bars have plainly left it."""
-    classes = [note.pitch % 12 for note in excerpt.melody] + [p for s in excerpt.chords for p in s.chord.pitch_classes]
-    found = find_key(excerpt.melody, excerpt.chords)
-    gain = sum((pitch in found.scale) - (pitch in excerpt.key.scale) for pitch in classes)
-    return found if gain > CHANGE_OF_KEY * len(classes) else excerpt.key

@@ -1,139 +1,86 @@
 """What a model is told at each step, beside the tokens so far. A model names the blocks that it reads."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from segue.encoding.grid import Bools, Floats, Grid, Ints
-from segue.encoding.vocabulary import FREE, HARMONY, MELODY, Vocabulary
-from segue.music.sheet import LeadSheet
+from segue.encoding import format1
+from segue.encoding.grid import Floats, Grid, Ints
+from segue.encoding.scene import Scene, empty_scene, one_hot
+from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 
-STYLES = ("folk", "pop", "standards")
-PHRASE_BARS = 8
-MELODY_AHEAD_BEATS = (0, 1, 2, 3, 4, 6, 8)  # edges of the windows that look ahead
-CHORDS_AHEAD_BEATS = (0, 1, 2, 4, 8)
-LANDING_STEPS = 16  # how soon before a fixed note its height is announced
+# These are columns of stored models, so they do not follow the lists that the rest of Segue keeps.
+STYLES = ("folk", "pop", "standards", "rock", "blues", "jazz", "classical")
+MODES = ("major", "minor", "dorian", "phrygian", "lydian", "mixolydian", "locrian", "blues")
+SECTION_KINDS = ("verse", "pre-chorus", "chorus", "bridge")
 
-
-@dataclass(frozen=True, slots=True)
-class Scene:
-    """A stretch of music in the home key, and what is known or wanted of it. NaN leaves a wish open."""
-
-    vocabulary: Vocabulary
-    grid: Grid
-    tokens: Ints  # [steps, 2]; read only where `known`
-    known: Bools  # [steps, 2]; what the user has fixed, and so may be looked ahead at
-    live: bool = False  # nothing after the present step may be looked at
-    style: str | None = None
-    minor: bool = False
-    notes_per_quarter: Floats | float = np.nan  # each of these three over the present phrase
-    changes_per_quarter: Floats | float = np.nan
-    repeated_bars: Floats | float = np.nan  # the share whose melody has been heard before
-    ends: bool = False  # whether the last bar closes the piece
-
-    def known_pitches(self) -> Ints:
-        """The known pitch sounding on each step, or 0."""
-        known = self.known[:, MELODY]
-        return self.vocabulary.sounding(self.tokens[:, MELODY] * known) * known
+LAGS = 32  # the earlier places that a model attends to lie this many half bars back
+LONGEST_LAG_STEPS = 384
+LIKENESS_STEPS = (6, 32)  # how far ahead the fixed music is compared with what lay at each lag
 
 
-def one_hot(index: Ints, size: int) -> Floats:
-    """All zeros where the index is out of range."""
-    return np.asarray(index[..., None] == np.arange(size), np.float32)
+def character(scene: Scene) -> Floats:
+    """The style and the mode."""
+    flags = [*(scene.style == style for style in STYLES), *(scene.mode == mode for mode in MODES)]
+    return np.tile(np.array(flags, np.float32), (len(scene.grid), 1))
 
 
-def pitch_classes(pitches: Ints) -> Floats:
-    return one_hot(np.where(pitches > 0, pitches % 12, -1), 12)
+def form(scene: Scene) -> Floats:
+    """The section's kind and length, the place in it, and whether the end is one or two bars away."""
+    bar = scene.grid.bar
+    kind, length, passed, left = np.full((4, len(bar)), -1)
+    for section in scene.sections:
+        inside = (bar >= section.first_bar) & (bar < section.stop_bar)
+        kind[inside] = SECTION_KINDS.index(section.kind) if section.kind in SECTION_KINDS else len(SECTION_KINDS)
+        length[inside] = min((section.stop_bar - section.first_bar + 1) // 4, 4)
+        passed[inside], left[inside] = (bar[inside] - section.first_bar) % 16, section.stop_bar - 1 - bar[inside]
+    in_line = np.where(passed < 0, -1, passed % 4)
+    ending = one_hot(bar[-1] - bar, 2) * np.float32(scene.ends)
+    places = [one_hot(in_line, 4), one_hot(passed, 16), one_hot(left, 4)]
+    return np.hstack([one_hot(kind, len(SECTION_KINDS) + 1), one_hot(length, 5), *places, ending])
 
 
-def window_means(values: Floats, edges: Ints) -> Floats:
-    """[rows, windows, columns]: means of `values` between each row's edges. Beyond either end lie zeros."""
-    sums = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
-    widths = np.maximum(np.diff(edges), 1).astype(np.float32)
-    return np.asarray(np.diff(sums.take(edges, axis=0, mode="clip"), axis=1) / widths[..., None])
+def lag_steps(grid: Grid) -> Ints:
+    """[steps, lags]."""
+    return np.clip(grid.bar_steps[:, None] * np.arange(1, LAGS + 1) // 2, 1, LONGEST_LAG_STEPS)
 
 
-def metrical_position(grid: Grid) -> Floats:
-    beats_left = (grid.bar_steps - grid.in_bar - 1) // grid.beat_steps
-    return np.column_stack(
-        [
-            one_hot(grid.in_beat, 6),
-            one_hot(grid.in_bar // grid.beat_steps, 4),
-            one_hot(beats_left, 4),
-            one_hot(grid.bar_steps // grid.beat_steps - 2, 3),
-            grid.beat_steps == 6,
-        ]
-    )
+def likeness(scene: Scene) -> Floats:
+    """The nearest beat / 4; then, for each lag, how far the fixed music that is coming is what came then, from -1 to 1.
 
-
-def bar(scene: Scene) -> Floats:
-    """The bar's length, by which recall steps back, then the position in the beat, the bar and the phrase."""
-    grid = scene.grid
-    phrase = [one_hot(grid.bar % length, length) for length in (2, 4, PHRASE_BARS)]
-    odd_phrase = (grid.bar // PHRASE_BARS % 2).astype(np.float32)
-    return np.column_stack([grid.bar_steps.astype(np.float32) / 16, metrical_position(grid), *phrase, odd_phrase])
-
-
-def counters(scene: Scene) -> Floats:
-    """For models that know no meter: the steps since the first downbeat, in the usual lengths of bars and phrases.
-
-    They are blank until it has passed, so they never tell when it will come.
+    It tells a melody that its chords are about to come round again, and chords likewise.
     """
-    step = np.cumsum(scene.grid.bar >= 0) - 1
-    cycles = [(1, 4), (1, 6), (4, 4), (6, 2), (12, 8), (16, 8), (96, 4), (128, 4)]
-    return np.hstack([one_hot(np.where(step > 0, step // unit % length, -1), length) for unit, length in cycles])
+    count, vocabulary = len(scene.grid), scene.vocabulary
+    columns = np.zeros((count, 1 + len(LIKENESS_STEPS) * LAGS), np.float32)
+    columns[:, 0] = (scene.grid.in_bar + 1) // 4 / 4
+    if scene.live or not scene.known.any():
+        return columns
+    step, agreement = np.arange(count), np.zeros((count, LAGS), np.float32)
+    then = step[:, None] - lag_steps(scene.grid)
+    for part, sound in ((MELODY, scene.known_pitches()), (HARMONY, vocabulary.triads[scene.tokens[:, HARMONY]])):
+        known = scene.known[:, part]
+        earlier, compared = sound.take(then, mode="clip"), known[:, None] & known.take(then, mode="clip") & (then >= 0)
+        compared &= (earlier != REST) | (sound[:, None] != REST)
+        agreement += compared * np.where(earlier == sound[:, None], np.float32(1), np.float32(-1))
+    sums = np.vstack([np.zeros((1, LAGS), np.float32), np.cumsum(agreement.clip(-1, 1), axis=0)])
+    columns[:, 1:] = np.hstack([(sums.take(step + n, axis=0, mode="clip") - sums[:-1]) / n for n in LIKENESS_STEPS])
+    return columns
 
 
-def plan(scene: Scene) -> Floats:
-    """The style, the mode, the wishes, and whether the end is one or two bars away."""
-    grid = scene.grid
-    wishes = np.zeros((len(grid), 3), np.float32)
-    wishes[:, 0] = 2 * np.log((scene.notes_per_quarter + 0.1) / 1.5)
-    wishes[:, 1] = 2 * np.log((scene.changes_per_quarter + 0.05) / 0.35)
-    wishes[:, 2] = 3 * scene.repeated_bars - 1.5
-    kind = np.array([*(scene.style == style for style in STYLES), scene.minor], np.float32)
-    ending = one_hot(grid.bar[-1] - grid.bar, 2) * np.float32(scene.ends)
-    return np.hstack([np.tile(kind, (len(grid), 1)), np.nan_to_num(wishes), ~np.isnan(wishes), ending])
-
-
-def ahead(scene: Scene) -> Floats:
-    """The fixed melody and chords, now and in the coming beats, and the height of a fixed note that is near."""
-    vocabulary, count = scene.vocabulary, len(scene.grid)
-    step, pitches = np.arange(count), scene.known_pitches()
-    chord_rows = (vocabulary.chord_tones + one_hot(vocabulary.roots, 12)) / 2
-    parts = (
-        (pitch_classes(pitches), MELODY, MELODY_AHEAD_BEATS),
-        (chord_rows[scene.tokens[:, HARMONY]], HARMONY, CHORDS_AHEAD_BEATS),
-    )
-    blocks = []
-    for values, part, beats in parts:
-        known = scene.known[:, [part]]
-        now = np.hstack([values * known, known])
-        if scene.live or not known.any():
-            coming = np.zeros((count, (len(beats) - 1) * now.shape[1]), np.float32)
-        else:
-            coming = window_means(now, step[:, None] + np.outer(scene.grid.beat_steps, beats)).reshape(count, -1)
-        blocks += [now, coming]
-    landing = np.minimum.accumulate(np.where(pitches > 0, step, count + LANDING_STEPS)[::-1])[::-1]
-    nearness = np.maximum(1 - (landing - step) / LANDING_STEPS, 0) * ~scene.known[:, MELODY] * (not scene.live)
-    height = (pitches[np.minimum(landing, count - 1)] - vocabulary.home_pitch) / 6
-    return np.hstack([*blocks, np.column_stack([nearness, nearness * height]).astype(np.float32)])
-
-
-BLOCKS: dict[str, Callable[[Scene], Floats]] = {"bar": bar, "counters": counters, "plan": plan, "ahead": ahead}
+BLOCKS: dict[str, Callable[[Scene], Floats]] = {
+    "bar": format1.bar,
+    "counters": format1.counters,
+    "plan": format1.plan,
+    "ahead": format1.ahead,
+    "character": character,
+    "form": form,
+    "likeness": likeness,
+}
 
 
 def conditioning(scene: Scene, blocks: Sequence[str]) -> Floats:
     """[steps, width]: the named blocks side by side."""
     return np.hstack([np.zeros((len(scene.grid), 0), np.float32), *(BLOCKS[name](scene) for name in blocks)])
-
-
-def empty_scene(vocabulary: Vocabulary, bars: int) -> Scene:
-    """Bars of 4/4 in which every token is free and nothing is wished."""
-    grid = Grid.of(LeadSheet().with_more_bars(bars))
-    free = np.full((len(grid), 2), FREE)
-    return Scene(vocabulary, grid, free, free != FREE)
 
 
 def conditioning_size(vocabulary: Vocabulary, blocks: Sequence[str]) -> int:

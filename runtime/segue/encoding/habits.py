@@ -1,10 +1,12 @@
-"""Counts that describe a stretch of music. Training conditions on them, and playing asks for them."""
+"""What comes back in a stretch of music, and what changes."""
 
 import numpy as np
 
-from segue.encoding.grid import Bools, Floats, Grid, Ints
+from segue.encoding.grid import Bools, Grid, Ints
 
-RECALLED_BARS = 16
+RECALLED_BARS, RECALLED_NOTES = 16, 96
+MOTIF_MOVES = 5
+SCALE_STEPS = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6, 7, 8])  # by semitones, up to more than an octave
 
 
 def bar_prints(events: Ints, grid: Grid) -> Ints:
@@ -26,6 +28,17 @@ def changes(triads: Ints) -> Bools:
     return np.asarray(np.diff(triads, prepend=triads[..., :1]) != 0)
 
 
-def per_quarter(events: Bools) -> Floats:
-    """How often something happens along the last axis."""
-    return np.asarray(4 * events.mean(axis=-1), np.float32)
+def moves(semitones: Ints) -> Ints:
+    """Intervals as seconds, thirds and so on, so that a figure played a degree higher makes the same moves."""
+    return np.asarray(np.sign(semitones) * SCALE_STEPS.take(abs(semitones), mode="clip"))
+
+
+def ends_a_motif(strikes: Ints) -> Bools:
+    """The steps whose note ends a run of moves that was made not long before."""
+    steps, found = np.flatnonzero(strikes), np.zeros(len(strikes), bool)
+    line, latest = moves(np.diff(strikes[steps])).tolist(), dict[tuple[int, ...], int]()
+    for stop in range(MOTIF_MOVES, len(line) + 1):
+        motif = tuple(line[stop - MOTIF_MOVES : stop])
+        found[steps[stop]] = stop - latest.get(motif, -RECALLED_NOTES) <= RECALLED_NOTES
+        latest[motif] = stop
+    return found

@@ -1,18 +1,14 @@
-"""The melody around a beat, from which the harmonizer guesses that beat's chord in any key."""
+"""The melody around a beat, from which the harmonizer guesses that beat's chord in any key.
+
+It is part of format 1, and as frozen.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segue.encoding.conditioning import (
-    PHRASE_BARS,
-    STYLES,
-    Scene,
-    metrical_position,
-    one_hot,
-    pitch_classes,
-    window_means,
-)
+from segue.encoding.format1 import PHRASE_BARS, metrical_position, style_flags
 from segue.encoding.grid import Floats, Ints
+from segue.encoding.scene import Scene, one_hot, pitch_classes, window_means
 from segue.encoding.vocabulary import MELODY
 
 NEAR_BEATS = np.arange(-8, 8)
@@ -82,7 +78,7 @@ def surroundings(scene: Scene, steps: Ints, *, hears_beat: bool = True) -> Float
         np.ones_like(now),
         metrical_position(grid)[:, 6:],
         *(one_hot(grid.bar % length, length) for length in (2, 4, PHRASE_BARS)),
-        np.tile([*(scene.style == style for style in STYLES), scene.live], (len(steps), 1)),
+        np.tile([*style_flags(scene), scene.live], (len(steps), 1)),
         at(struck, now + beat * np.arange(-4, 4)),
         at(known, now + beat * np.array([-16, -8, -4, -2, -1, 0, 1, 2, 4, 8])),
         over(rhythm, now + beat * np.array([-32, 0, 4, 32])).reshape(len(steps), -1),

@@ -16,6 +16,8 @@ FREE = -1  # in place of a token: for the model to choose
 
 # What stands in for a chord quality that a vocabulary lacks.
 SIMPLER = {"6": "", "m6": "m", "dim7": "dim", "7sus4": "sus4", "m7b5": "dim", "dim": "m", "m7": "m", "mMaj7": "m"}
+SIMPLER |= {"7sus2": "sus2", "maj7sus2": "sus2", "maj7sus4": "sus4"}
+MINOR_DEGREES = (2, 4, 9, 11)  # of a major scale, whose chords have minor thirds
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ class Vocabulary:
         return np.where(self.roots < 0, 0, 1 + 2 * self.roots + minor)
 
     @cached_property
+    def plain(self) -> Bools:
+        """Whether each harmony token is no more than a major or a minor triad."""
+        return np.array([not chord or chord.quality in ("", "m") for chord in self.harmony])
+
+    @cached_property
     def _chord_tokens(self) -> dict[Chord | None, int]:
         return {chord: token for token, chord in enumerate(self.harmony)}
 
@@ -75,7 +82,10 @@ class Vocabulary:
         return len(self.melody) - 1 - (highest - pitch)
 
     def chord_token(self, chord: Chord) -> int:
+        """Of a chord in the home key. Its tensions and bass are left out, and a power chord gets the key's third."""
         quality = chord.quality
+        if quality == "5":
+            quality = "m" * ((chord.root - self.home_tonic) % 12 in MINOR_DEGREES)
         while quality and Chord(chord.root, quality) not in self._chord_tokens:
             quality = SIMPLER.get(quality, "")
         return self._chord_tokens.get(Chord(chord.root, quality), REST)

@@ -4,8 +4,8 @@ import numpy as np
 
 from segue.composing.steering import forbidden
 from segue.controls import Controls
-from segue.encoding.conditioning import Scene
 from segue.encoding.grid import Floats
+from segue.encoding.scene import Scene
 from segue.encoding.surroundings import FACTS, surroundings
 from segue.encoding.vocabulary import MELODY
 from segue.live.history import ALL, History
@@ -34,18 +34,18 @@ class Accompanist:
     def foresee(self, step: int, controls: Controls) -> None:
         """Just before the beat at `step`, work out the hints for whichever note may be struck on it."""
         if step != self._foreseen_step:
-            self._foreseen_step, self._foreseen = step, self._model.chord_hints(self._rows_if_struck(step, controls))
+            self._foreseen_step, self._foreseen = step, self._model.chord_guesses(self._rows_if_struck(step, controls))
 
     def choose(self, step: int, playing: Chord | None, key: Key, controls: Controls, *, key_is_told: bool) -> Chord:
         """The chord for the beat at `step`, whose note has been heard. Its colour changes only on a downbeat."""
         history = self._history
         struck, pitch = ALL.pitches[history[step][MELODY]], history.sounding(step)
         if not struck:
-            hints = self._model.chord_hints(self._row(step, step, controls))[0]
+            hints = self._model.chord_guesses(self._row(step, step, controls))[0]
         elif step == self._foreseen_step:
             hints = self._foreseen[pitch % 12]
         else:
-            hints = self._model.chord_hints(self._rows_if_struck(step, controls)[[pitch % 12]])[0]
+            hints = self._model.chord_guesses(self._rows_if_struck(step, controls)[[pitch % 12]])[0]
         odds, change = self._odds(hints, key, controls), hints[-1]
         if pitch:
             odds *= np.exp(CHORD_TONE_BONUS * self._model.vocabulary.chord_tones[:, pitch % 12])
@@ -62,7 +62,7 @@ class Accompanist:
 
     def expect(self, step: int, beat: int, playing: Chord | None, key: Key, controls: Controls) -> Chord:
         """The likeliest other chord for a coming `beat`, as heard from `step`."""
-        odds = self._odds(self._model.chord_hints(self._row(step, beat, controls))[0], key, controls)
+        odds = self._odds(self._model.chord_guesses(self._row(step, beat, controls))[0], key, controls)
         scores = self._members @ odds
         if playing:
             scores[self._triad(playing)] = 0

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from segue.composing import steering
-from segue.composing.passage import into_range
+from segue.composing import planning, steering
 from segue.controls import Controls
-from segue.encoding.conditioning import Scene, conditioning
+from segue.encoding.conditioning import conditioning
 from segue.encoding.grid import Floats, Ints
+from segue.encoding.plans import Trait, open_plan
+from segue.encoding.scene import Scene
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST
 from segue.live.history import ALL, History
 from segue.model import Model
@@ -29,6 +30,7 @@ class Soloist:
         self._unread: int | None = None  # the first step that the state has not taken in
         self._key, self._shift = Key(), 0
         self._notes_per_quarter = np.nan  # the player's
+        self._plan, self._planned_for = open_plan(), (-1, Controls())
 
     def attune(self, step: int, key: Key, controls: Controls, call_bars: int) -> None:
         """Take the key, and the register and pace of the player's `call_bars`. A move means reading again."""
@@ -38,12 +40,12 @@ class Soloist:
         if call_bars and (notes := history.melody(call, step + 1)):
             centre = float(np.mean([note.pitch for note in notes]))
             self._notes_per_quarter = 4 * len(notes) / (step + 1 - call)
-        centre = into_range(centre, controls)
+        centre = steering.into_range(centre, controls)
         shift = (vocabulary.home_tonic - key.major_tonic) % 12
         shift += 12 * round((vocabulary.home_pitch - centre - shift) / 12)
         if self._unread is None or (shift - self._shift) % 12 or abs(vocabulary.home_pitch - centre - self._shift) > 9:
             self._state, self._unread, self._shift = self._model.initial_state(), first, shift
-        self._key = key
+        self._key, self._planned_for = key, (-1, controls) if call_bars else self._planned_for
 
     def read(self, stop: int, controls: Controls) -> None:
         """Take in a little of what was played before `stop`."""
@@ -66,36 +68,44 @@ class Soloist:
         first = max(self._unread or 0, history.first_step)
         tokens = history.tokens(first, stop, model.vocabulary, self._shift)
         tokens[-1, free or []] = FREE
-        grid, usual = history.grid(first, stop), steering.USUAL_NOTES_PER_QUARTER[controls.style]
-        pace = steering.steered(self._notes_per_quarter, controls.density, usual, steering.NOTES_PER_QUARTER_RANGE)
+        grid, plan = history.grid(first, stop), self._phrase_plan(stop - 1, controls) if free else open_plan()
         scene = Scene(
             model.vocabulary,
             grid,
             np.maximum(tokens, 0),
             np.zeros(tokens.shape, bool),  # nothing ahead is known
-            style=None if controls.style == "auto" else controls.style,
-            minor=self._key.minor,
-            notes_per_quarter=pace,
-            repeated_bars=steering.USUAL_REPEATED_BARS * (1 + controls.echo),
+            style=steering.told_style(self._key, controls),
+            mode=self._key.mode,
+            plan=plan,
         )
         played = model.run(
             self._state,
             tokens,
             conditioning(scene, model.info.conditioning),
             temperature=steering.temperatures(grid, controls),
-            bias=self._bias(stop - 1, pace, controls) if free else 0.0,
+            bias=self._bias(stop - 1, plan[Trait.PACE], controls) if free else 0.0,
             rng=self._rng if free else None,
+            plan=plan,
+            focus=steering.FOCUS,
         )
         self._state, self._unread = played.state, stop
         return np.asarray(played.tokens[-1, 0])
 
+    def _phrase_plan(self, step: int, controls: Controls) -> Floats:
+        """Drawn afresh for each phrase, each answer and each change of the controls, at the player's own pace."""
+        if self._planned_for != (wanted := (self._history.number(step) // PRIMER_BARS, controls)):
+            last, occasion = open_plan(), planning.Occasion((MELODY,), heard=1, centre=0)
+            last[Trait.PACE] = self._notes_per_quarter
+            self._plan = planning.draw_plan(self._model.phrasebook, last, occasion, controls, self._rng)
+            self._planned_for = wanted
+        return self._plan
+
     def _bias(self, step: int, pace: float, controls: Controls) -> Floats:
         vocabulary, history = self._model.vocabulary, self._history
-        banned, grid = steering.forbidden(vocabulary, self._key, self._shift, controls), history.grid(step, step + 1)
+        grid = history.grid(step, step + 1)
+        (banned,) = steering.banned(vocabulary, grid, self._key, self._shift, controls)
         before = history.between(history.bars_back(step, 2), step)[::-1, MELODY]
         banned[vocabulary.melody.index("hold")] = not len(before) or before[0] == REST
-        whole_beat = grid.in_beat == 1 and grid.beat_steps == 4 and grid.in_bar + 3 <= grid.bar_steps
-        banned[vocabulary.melody.index("triplet")] = not whole_beat
         bias = np.float32(steering.NEVER) * banned
         struck, bar_steps = ALL.pitches[before] > 0, int(grid.bar_steps[0])
         urge = INSISTENCE * max(int(np.append(struck, True).argmax()) - bar_steps, 0)
@@ -103,7 +113,7 @@ class Soloist:
             urge += KEEPING_UP * max(np.log((pace * bar_steps / 4 + 1) / (struck[:bar_steps].sum() + 1)), 0)
         bias[np.flatnonzero(vocabulary.pitches)] += urge
         bias[self._stale_notes(step, bar_steps)] -= BOREDOM * (1 - controls.echo)
-        return bias
+        return np.asarray(bias)
 
     def _stale_notes(self, step: int, bar_steps: int) -> list[int]:
         """The tokens that followed wherever the last bar's worth of melody was heard before."""

@@ -1,0 +1,105 @@
+"""Tensions, inversions and power chords. A model writes a root and a quality; these are added as the clip has them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.controls import Controls
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, between
+from segue.music.theory import PULSES_PER_QUARTER, TENSIONS, Chord, Key
+
+STYLE_TENSIONS = {"jazz": 0.5, "blues": 0.2, "standards": 0.12, "pop": 0.02}  # the share of sevenths that have any
+STYLE_INVERSIONS = {"classical": 0.3, "pop": 0.06, "standards": 0.06, "folk": 0.03}
+COLOUR_GAIN = 0.6  # added to the share of tensions for each unit of chord temperature
+NEAREST_CHORDS = 64  # on each side, that show the clip's habits
+# What may be added to each quality, the plainer first.
+ADDITIONS: dict[str, tuple[tuple[str, ...], ...]] = {
+    "7": (("9",), ("9", "13"), ("b9",), ("b9", "b13"), ("#9",)),
+    "m7": (("9",), ("9", "11"), ("11",)),
+    **dict.fromkeys(("maj7", "6", "m6", "7sus4", "", "m"), (("9",),)),
+}
+TRIADS = ("", "m")
+
+
+class Palette(NamedTuple):
+    """How the chords of a clip, or else of a style, are dressed. The figures are shares of those chords."""
+
+    chords: tuple[Chord, ...]
+    power: float
+    triad_tensions: float
+    seventh_tensions: float
+    inversions: float
+
+    @classmethod
+    def of(cls, chords: Sequence[Chord], controls: Controls) -> "Palette":
+        def share(flags: list[bool], otherwise: float) -> float:
+            return max(float(np.mean(flags)) if flags else 0, otherwise)
+
+        more = COLOUR_GAIN * (controls.chord_temperature - 1)
+        triads, sevenths = ([bool(c.tensions) for c in chords if (c.quality in TRIADS) == n] for n in (True, False))
+        return cls(
+            tuple(chords),
+            share([chord.quality == "5" for chord in chords], 0) - max(more, 0),
+            share(triads, 0) + more / 3,
+            share(sevenths, STYLE_TENSIONS.get(controls.style, 0)) + more,
+            share([chord.bass is not None for chord in chords], STYLE_INVERSIONS.get(controls.style, 0)),
+        )
+
+
+def dressed(chord: Chord, key: Key, palette: Palette, controls: Controls, rng: np.random.Generator) -> Chord:
+    """As the clip plays that chord, if it does; else as a power chord or with tensions, as often as it has those."""
+    if palette.power > 0.5 and 7 in chord.intervals and chord not in palette.chords:
+        return Chord(chord.root, "5")
+    same = [own._replace(bass=None) for own in palette.chords if own[:2] == chord[:2]]
+    same = [own for own in same if not controls.in_key or set(own.pitch_classes) <= set(key.scale)]
+    if same and (choice := same[rng.integers(len(same))]).tensions:
+        return choice
+    chance = palette.triad_tensions if chord.quality in TRIADS else palette.seventh_tensions
+    if same:
+        chance = COLOUR_GAIN * (controls.chord_temperature - 1)
+    additions = ADDITIONS.get(chord.quality, ())
+    fitting = [names for names in additions if all((chord.root + TENSIONS[n]) % 12 in key.scale for n in names)][:2]
+    return chord._replace(tensions=fitting[rng.integers(len(fitting))]) if fitting and rng.random() < chance else chord
+
+
+def rubs(plain: Chord, rich: Chord, span: ChordSpan, sheet: LeadSheet) -> bool:
+    """Whether the melody dwells a semitone above something that was added."""
+    added = set(rich.pitch_classes) - set(plain.pitch_classes)
+    long_notes = (n for n in between(sheet.melody, *span[:2]) if n.end_pulse - n.start_pulse >= PULSES_PER_QUARTER)
+    return any((note.pitch - 1) % 12 in added and note.pitch % 12 not in rich.pitch_classes for note in long_notes)
+
+
+def walking(before: Chord, chord: Chord, after: Chord) -> Chord | None:
+    """The inversion that lets the bass move by step where its root would not."""
+
+    def steps(bass: int) -> bool:
+        return all(min((bass - other) % 12, (other - bass) % 12) <= 2 for other in (before.bass_class, after.root))
+
+    basses = [] if steps(chord.root) or chord.quality == "5" else list(filter(steps, chord.pitch_classes[1:3]))
+    return chord._replace(bass=basses[0]) if basses else None
+
+
+def coloured(sheet: LeadSheet, draft: Draft, controls: Controls, rng: np.random.Generator) -> LeadSheet:
+    """The sheet with the draft's new chords dressed. A chord that comes back is dressed alike."""
+    span = draft.new_chords
+    if not span:
+        return sheet
+    earlier = between(draft.sheet.chords, 0, span.end_pulse)[-NEAREST_CHORDS:]
+    later = between(draft.sheet.chords, span.end_pulse, sheet.end_pulse)[:NEAREST_CHORDS]
+    palette = Palette.of([own.chord for own in (*earlier, *later)], controls)
+    chords, clothes = list(sheet.chords), dict[tuple[Chord, Key], Chord]()
+    new = [n for n, own in enumerate(chords) if span.start_pulse <= own.start_pulse < span.end_pulse]
+    for index in new:
+        plain, key = chords[index].chord, sheet.key_at(chords[index].start_pulse)
+        if (plain, key) not in clothes:
+            clothes[plain, key] = dressed(plain, key, palette, controls, rng)
+        if not rubs(plain, clothes[plain, key], chords[index], sheet):
+            chords[index] = chords[index]._replace(chord=clothes[plain, key])
+    inner = [n for n in new if 0 < n < len(chords) - 1]
+    wanted = int(palette.inversions * len(new) + rng.random())
+    for index in rng.permutation(inner).tolist() if wanted else ():
+        if wanted and (inverted := walking(*(own.chord for own in chords[index - 1 : index + 2]))):
+            chords[index], wanted = chords[index]._replace(chord=inverted), wanted - 1
+    return replace(sheet, chords=tuple(chords))

@@ -1,0 +1,80 @@
+"""What makes a draw not worth hearing. Anything else is a matter of taste, and is left as the model drew it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from segue.composing.passage import Passage
+from segue.encoding import habits
+from segue.encoding.grid import Ints
+from segue.encoding.vocabulary import HARMONY, MELODY, REST
+
+BROKEN, FLAWED = 100, 1  # what each kind of fault costs
+LONGEST_STILL_BARS = 3  # with no new note
+WIDEST_JOIN, WIDEST_LANDING = 12, 7  # semitones, into the phrase and out of it into the user's notes
+LONGEST_CLASH_STEPS = 12  # on the semitone above a note of the chord
+MOST_ALIKE = 0.85  # the share of the time that two takes may sound the same
+ODD_LOOP_BARS = (3, 5, 6, 7)
+
+Faults = Iterator[tuple[int, bool]]  # what each would cost, and whether it is there
+
+
+def cost(passage: Passage, phrase: slice, before: Ints, drawn: Ints, rivals: Ints) -> int:
+    """0 for a sound phrase. `before` holds the bars that lead to it, and `rivals` the `sound` of the other takes."""
+    alike = (sound(passage, phrase, drawn) == rivals).mean(axis=1).max(initial=0)
+    faults = [(BROKEN, alike == 1), (FLAWED, alike > MOST_ALIKE), (FLAWED, clashes(passage, phrase, drawn))]
+    if passage.new[phrase, MELODY].any():
+        faults += melody_faults(passage, phrase, before[:, MELODY], drawn[:, MELODY])
+    return sum(worth for worth, found in faults if found)
+
+
+def sound(passage: Passage, phrase: slice, tokens: Ints) -> Ints:
+    """What tells takes apart. It is the melody's pitch or, where only chords are new, their triad."""
+    if passage.new[phrase, MELODY].any():
+        return passage.vocabulary.sounding(tokens[..., MELODY])
+    return passage.vocabulary.triads[tokens[..., HARMONY]]
+
+
+def longest_run(flags: np.ndarray) -> int:
+    return int(np.diff(np.flatnonzero(~np.concatenate([[False], flags, [False]]))).max()) - 1
+
+
+def clashes(passage: Passage, phrase: slice, drawn: Ints) -> bool:
+    """Whether a note grinds against its chord for most of a bar. In a blues, some should."""
+    vocabulary, chords = passage.vocabulary, drawn[:, HARMONY]
+    pitches = vocabulary.sounding(drawn[:, MELODY])
+    in_chord, just_above = (vocabulary.chord_tones[chords, (pitches - n) % 12] > 0 for n in (0, 1))
+    grinding = (pitches != REST) & just_above & ~in_chord & passage.new[phrase].any(axis=1)
+    return passage.key_at(phrase.start).key.mode != "blues" and longest_run(grinding) >= LONGEST_CLASH_STEPS
+
+
+def melody_faults(passage: Passage, phrase: slice, before: Ints, drawn: Ints) -> Faults:
+    vocabulary, grid = passage.vocabulary, passage.grid[phrase.start - len(before) : phrase.stop]
+    strikes = vocabulary.strikes(np.concatenate([before, drawn]))
+    earlier, line = (notes[notes > 0].tolist() for notes in np.split(strikes, [len(before)]))
+    bars, bar_steps = max(int(np.count_nonzero(grid.in_bar[len(before) :] == 0)), 1), int(grid.bar_steps[-1])
+    prints = habits.bar_prints(strikes, grid)
+    sung = prints[-bars:][prints[-bars:] != 0]
+    yield BROKEN, 2 * len(sung) < bars
+    yield BROKEN, len(set(line)) < min(bars, 3)
+    yield BROKEN, bars > 2 and len(set(sung.tolist())) < 2
+    yield (
+        FLAWED,
+        longest_run((strikes[len(before) :] == 0) & passage.new[phrase, MELODY]) > LONGEST_STILL_BARS * bar_steps,
+    )
+    yield BROKEN, bars > 3 and loops_across_phrases(prints, bars)
+
+    following = vocabulary.strikes(passage.tokens[phrase.stop : phrase.stop + 2 * bar_steps, MELODY])
+    landing = following[following > 0][:1].tolist() if phrase.stop == passage.stop else []
+    yield FLAWED, any(abs(a - b) > WIDEST_JOIN for a, b in zip(earlier[-1:], line, strict=False))
+    yield FLAWED, any(abs(a - b) > WIDEST_LANDING for a, b in zip(line[-1:], landing, strict=False))
+
+
+def loops_across_phrases(prints: Ints, bars: int) -> bool:
+    """Whether nearly all the last `bars` repeat at a distance that is no part of a phrase, and at none that is."""
+
+    def repeats(back: int) -> bool:
+        same = (prints[back:] == prints[:-back])[-bars:]
+        return len(same) == bars and same.mean() >= 0.75
+
+    return any(repeats(back) for back in ODD_LOOP_BARS if bars % back) and not any(map(repeats, (2, 4, 8, bars)))

@@ -1,0 +1,53 @@
+"""Where the phrases of a sheet lie."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from segue.controls import Controls
+from segue.encoding.format1 import PHRASE_BARS
+from segue.music.sheet import Draft, KeyChange, LeadSheet, Section, between
+from segue.music.theory import Key
+
+BLUES_BARS = 12
+LONGEST_PHRASE_BARS = 12
+
+
+def goes_like_a_blues(sheet: LeadSheet) -> bool:
+    """Whether its first twelve bars leave home for the fourth in bar 5, are back in bar 7, and away again in bar 9."""
+    bars = sheet.bars[sheet.pickup :][:BLUES_BARS]
+    chords = [between(sheet.chords, bar.start_pulse, bar.end_pulse) for bar in bars]
+    if len(bars) < BLUES_BARS or not all(chords):
+        return False
+    degrees = [(spans[0].chord.root - chords[0][0].chord.root) % 12 for spans in chords]
+    return degrees[2] == degrees[6] == 0 and degrees[4] == 5 and 7 in degrees[8:10]
+
+
+def as_told(draft: Draft, controls: Controls) -> LeadSheet:
+    """The sheet as a model should understand it. A blues with no sections goes in choruses of twelve bars."""
+    sheet = draft.sheet
+    if controls.style == "blues" and not controls.in_key:
+        changes = tuple(KeyChange(pulse, blue(key)) for pulse, key in sheet.key_changes)
+        sheet = replace(sheet, key=blue(sheet.key), key_changes=changes)
+    unharmonized = draft.new_chords and sheet.bar_at(draft.new_chords.start_pulse) <= sheet.pickup
+    in_twelves = not sheet.melody or (len(sheet.bars) - sheet.pickup) % BLUES_BARS == 0
+    if sheet.sections or not (goes_like_a_blues(sheet) or (sheet.key.mode == "blues" and unharmonized and in_twelves)):
+        return sheet
+    firsts = range(sheet.pickup, len(sheet.bars), BLUES_BARS)
+    return replace(sheet, sections=tuple(Section("Blues", first, first + BLUES_BARS) for first in firsts))
+
+
+def blue(key: Key) -> Key:
+    return Key(key.tonic, "blues") if key.mode in ("major", "mixolydian") else key
+
+
+def section_at(sections: tuple[Section, ...], bar: int) -> Section | None:
+    return next((section for section in sections if section.first_bar <= bar < section.stop_bar), None)
+
+
+def phrase_bars(sections: tuple[Section, ...], first_bar: int, stop_bar: int) -> Iterator[int]:
+    """The bars in this range that begin a phrase. A section is one, unless it is long; a short remainder is none."""
+    edges = {bar for section in sections for bar in section[1:3] if isinstance(bar, int) and first_bar < bar < stop_bar}
+    for first, stop in pairwise([first_bar, *sorted(edges), stop_bar]):
+        whole = stop - first <= LONGEST_PHRASE_BARS and section_at(sections, first)
+        yield from [first] if whole else range(first, max(stop - PHRASE_BARS // 2 + 1, first + 1), PHRASE_BARS)

@@ -1,0 +1,102 @@
+"""What the studio network can look back at: the last sixteen bars and the last 64 notes, and how well each matches.
+
+None of it is learnt, so training works it out for a whole piece at once. A model file keeps it up step by step.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.encoding import habits
+from segue.encoding.conditioning import LAGS, lag_steps
+from segue.encoding.grid import Floats, Grid, Ints
+from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
+
+# A step is remembered as five streams. In each, 0 is what lies before a tune.
+KIND, PITCH, MOVE, CHORD, ROOT_MOVE = range(STREAMS := 5)
+STRIKE = 3  # the kind of every pitch token; "rest", "hold" and "triplet" are their own
+WIDEST_MOVE = int(habits.SCALE_STEPS[-1])
+ROOT_MOVES = 14  # held, twelve intervals, and to or from no chord
+NO_FIT = 24  # with no chord, or no pitch
+
+# A note is remembered as its pitch, the move to it, the steps since the one before, and its beat.
+NOTES, NOTE_STREAMS, OFFERED_NOTE_STREAMS = 64, 4, 2
+LONGEST_GAP_STEPS = 24
+
+# Each place keeps a short and a long tally of its misses in each stream. These are their decays, and a miss's worth.
+BAR_DECAYS, BAR_WORTHS = (0.8, 0.97), (0.5, 0.1)
+NOTE_DECAYS, NOTE_WORTHS = (0.5, 0.85), (0.8, 0.25)
+FORGOTTEN = 1e-5
+
+
+class Tables(NamedTuple):
+    sizes: tuple[int, ...]  # of each stream
+    moves: Ints  # [pitches, melody tokens]: the move from the last pitch, or 0 where there is none
+    root_moves: Ints  # [chords, chords]
+    fits: Ints  # [chords, pitches]: the semitones above the root, plus 12 for a note of the chord; or NO_FIT
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> "Tables":
+        last, roots = vocabulary.pitches[STRIKE - 1 :], vocabulary.roots
+        moves = 1 + WIDEST_MOVE + habits.moves(vocabulary.pitches - last[:, None])
+        moves[0] = moves[:, :STRIKE] = 0
+        root_moves = 1 + (roots - roots[:, None]) % 12
+        root_moves[0] = root_moves[:, 0] = ROOT_MOVES - 1
+        np.fill_diagonal(root_moves, 0)
+        fits = (last - roots[:, None]) % 12 + 12 * vocabulary.chord_tones[:, last % 12].astype(int)
+        fits[0] = fits[:, 0] = NO_FIT
+        return cls((STRIKE + 1, len(last), 2 * WIDEST_MOVE + 2, len(roots), ROOT_MOVES), moves, root_moves, fits)
+
+
+# The blocks of a step's memory, as they lie side by side.
+WIDTHS = {
+    "previous": STREAMS + 1,  # the last step's streams, and the steps since the last note
+    "bar_offers": STREAMS * LAGS,  # the streams at each lag
+    "note_offers": OFFERED_NOTE_STREAMS * NOTES,  # newest first
+    "bar_misses": 2 * STREAMS * LAGS,
+    "note_misses": 2 * NOTE_STREAMS * NOTES,
+    "note_timing": 2 * NOTES,  # whether each would be due now, by its gap and by its beat
+}
+
+
+def tallies(misses: np.ndarray, decays: tuple[float, ...], worths: tuple[float, ...]) -> Floats:
+    """[rows + 1, tallies * columns]: the decayed sums of the rows before each."""
+    sums = np.zeros((len(decays), len(misses) + 1, int(np.prod(misses.shape[1:]))), np.float32)
+    for rows, decay, worth in zip(sums, decays, worths, strict=True):
+        rows[1:], reach = misses.reshape(rows[1:].shape) * np.float32(worth), 1
+        while decay**reach > FORGOTTEN:
+            rows[reach:] += rows[:-reach] * np.float32(decay**reach)
+            reach *= 2
+    return np.hstack(list(sums))
+
+
+def earlier(streams: Ints, back: Ints) -> Ints:
+    """[rows, streams, places]: what lay `back` rows before each, or 0."""
+    padded = np.hstack([np.zeros((len(streams), 1), np.int16), streams], dtype=np.int16)
+    return np.asarray(padded[:, np.maximum(np.arange(1, len(back) + 1)[:, None] - back, 0)].swapaxes(0, 1))
+
+
+def memory(tokens: Ints, grid: Grid, tables: Tables) -> Floats:
+    """[steps, the sum of WIDTHS]: what can be looked back at before each step is played."""
+    melody, chords, step = tokens[:, MELODY], tokens[:, HARMONY], np.arange(len(tokens))
+    struck = melody >= STRIKE
+    latest = np.maximum.accumulate(np.where(struck, step, -1))
+    pitch = np.where(latest < 0, 0, melody[latest] - STRIKE + 1)
+    move, root_move = tables.moves[np.r_[0, pitch[:-1]], melody], tables.root_moves[np.r_[0, chords[:-1]], chords]
+    streams = np.stack([np.minimum(melody, STRIKE), pitch, move, chords, root_move])
+    bar_offers = earlier(streams, lag_steps(grid))
+
+    gap = np.minimum(step - np.r_[0, latest[:-1] + 1], LONGEST_GAP_STEPS)
+    timing = np.stack([gap, (grid.in_bar + 1) // 4])
+    notes = np.vstack([pitch, move, timing])[:, struck]
+    recent = earlier(notes, np.tile(np.arange(1, NOTES + 1), (notes.shape[1] + 1, 1)))
+    notes_so_far: Ints = np.cumsum(struck) - struck
+    blocks = {
+        "previous": np.hstack([earlier(streams, np.ones((len(step), 1), int))[..., 0], gap[:, None]]),
+        "bar_offers": bar_offers,
+        "note_offers": recent[notes_so_far, :OFFERED_NOTE_STREAMS],
+        "bar_misses": tallies(bar_offers != streams.T[..., None], BAR_DECAYS, BAR_WORTHS)[:-1],
+        "note_misses": tallies(recent[:-1] != notes.T[..., None], NOTE_DECAYS, NOTE_WORTHS)[notes_so_far],
+        "note_timing": recent[notes_so_far, OFFERED_NOTE_STREAMS:] == timing.T[..., None],
+    }
+    return np.concatenate([blocks[name].reshape(len(step), -1) for name in WIDTHS], axis=1, dtype=np.float32)
