@@ -99,16 +99,12 @@ class Studio:
 
     def adjust(self, plugin: Plugin, values: Mapping[str, float | str], *, cancel: Event | None = None) -> Plugin:
         """A number runs from 0 to 1. A string is the value as the plugin shows it, such as "2.5" or "Saw"."""
-        with self.pool.visit(plugin, cancel) as remote:
-            remote.turn(values)
-            return remote.saved()
+        return self.pool.change(plugin, cancel, lambda remote: remote.turn(values))
 
     def load_preset(self, plugin: Plugin, path: Path, *, cancel: Event | None = None) -> Plugin:
         if not path.is_file():
             raise SegueError(f"There is no preset at {path}.")
-        with self.pool.visit(plugin, cancel) as remote:
-            remote.load_preset(path)
-            return remote.saved()
+        return self.pool.change(plugin, cancel, lambda remote: remote.load_preset(path))
 
     def presets(self, plugin: Plugin, *, cancel: Event | None = None) -> list[str]:
         """Those built into the plugin."""
@@ -116,9 +112,7 @@ class Studio:
             return remote.presets()
 
     def choose_preset(self, plugin: Plugin, name: str, *, cancel: Event | None = None) -> Plugin:
-        with self.pool.visit(plugin, cancel) as remote:
-            remote.choose_preset(name)
-            return remote.saved()
+        return self.pool.change(plugin, cancel, lambda remote: remote.choose_preset(name))
 
     def edit(
         self, plugin: Plugin, *, changed: Callable[[Plugin], None] = _ignore, cancel: Event | None = None

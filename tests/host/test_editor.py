@@ -35,9 +35,10 @@ def test_a_knob_turned_in_the_editor_is_saved_and_sound_goes_on_meanwhile(studio
             assert next(knob.value for knob in sounding.parameters() if knob.name == "Cutoff") > before
             mixer.send(0, bytes([0x90, 45, 100]))
             assert mixer.process(4096).any()
+            studio.adjust(changes[-1], {"Cutoff": 0.9})  # as when a preset is loaded meanwhile
             xdotool("windowactivate", "--sync", window, "key", "alt+F4")
             edited = editing.result(60)
-            assert cutoff(studio, replace(edited, id="tomorrow")) > before
+            assert cutoff(studio, replace(edited, id="tomorrow")) == pytest.approx(0.9, abs=0.01)
 
             editing = thread.submit(studio.edit, edited, cancel=cancel)
             find_window("^Nekobi$")

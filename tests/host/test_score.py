@@ -86,6 +86,12 @@ def test_a_pedal_holds_both_hands_but_not_another_instrument():
     assert pedalled_pitches(right, track((0, 1, 48), name="", events=[(0, PROGRAM, 42)])) == {72}
 
 
+def test_a_kit_spread_over_several_tracks_has_one_program():
+    kick = track((0, 1, 36), name="Kick", channel=9, events=[(0, PROGRAM, 25)])
+    kit = score(clip(kick, track((0, 1, 38), name="Snare", channel=9), track(NOTE, name="Piano")))
+    assert [kit.program(part) for part in range(3)] == [25, 25, None]
+
+
 def test_a_track_of_controls_alone_steers_its_channel():
     others = track((0, 1, 72), name="A"), track((0, 1, 48), name="B", channel=1)
     assert pedalled_pitches(track(name="Pedal", events=[PEDAL_DOWN]), *others) == {72}

@@ -248,6 +248,8 @@ def test_auto_plays_general_midi_and_without_it_still_sounds(studio, monkeypatch
     assert np.array_equal(
         studio.render(flute, Rack()), studio.render(flute, on_melody(Plugin(general_midi(), "Flute")))
     )
+    elsewhere = on_melody(Plugin("D:\\Segue\\FluidR3Mono_GM.sf3", "Flute"))
+    assert np.array_equal(studio.render(flute, elsewhere), studio.render(flute, Rack()))
     monkeypatch.setenv("SEGUE_SOUNDFONT", "")
     assert np.array_equal(Studio().render(flute, Rack()), studio.render(flute, Rack(melody=Strip("lead"))))
 

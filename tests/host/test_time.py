@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from segue.music.clip import MeterChange, Tempo
+from segue.music.sheet import LeadSheet
+from segue.music.song import Song
 from segue.music.theory import Meter
 from segue.music.timing import TempoMap
 from segue_host import SAMPLE_RATE, Rack, Strip, Transport
@@ -63,6 +65,14 @@ def test_playback_tells_it_through_loops_and_jumps(start, studio):
         player.seek(3600)
         heard = told(listen(0.3))[:, 512 + Limiter.LATENCY :]  # the first piece fades out the old place
         assert np.abs(heard - true_at(frame_at(3600) + np.arange(heard.shape[1]))).max() < FRAME
+
+
+def test_a_pickup_and_a_meter_that_was_only_heard_are_told_too(studio):
+    sheet = LeadSheet().with_more_bars(4, Meter(3, 4))
+    song = Song(clip(track((0, 1, 69))), sheet, "melody", tuple(band("melody")), origin_tick=-2 * QUARTER)
+    assert told(studio.render(song, on_melody(plugin("ProbeClock"))))[:, 0] == pytest.approx(
+        [2, 120, 3, 4, 1], abs=FRAME
+    )
 
 
 def test_live_play_tells_it_the_clocks(studio):

@@ -21,7 +21,7 @@ from segue.midi.messages import (
     SOUND_OFF,
     channel_of,
 )
-from segue.music.clip import Event, Track
+from segue.music.clip import DRUM_CHANNEL, Event, Track
 from segue.music.part import Part
 from segue_host.messages import BEND_RANGE, RESTING, decode
 
@@ -114,10 +114,9 @@ def _instruments(tracks: Sequence[Track], parts: Sequence[Part], controls: Seque
     first: dict[object, tuple[int | None, str]] = {}
     instruments: list[object] = []
     for part in parts:
-        channel = (part.port, part.channel, part.track if part.by_segue or part.role == "drums" else None)
+        channel = (part.port, part.channel, part.role == "drums", part.track if part.by_segue else None)
         program, name = controls[part.track].first_program(part.channel), tracks[part.track].name
         first_program, first_name = first.setdefault(channel, (program, name))
-        instruments.append(
-            (channel, first_program if program is None else program, one_channel and (name or first_name))
-        )
+        by_name = one_channel and part.channel != DRUM_CHANNEL
+        instruments.append((channel, first_program if program is None else program, by_name and (name or first_name)))
     return instruments

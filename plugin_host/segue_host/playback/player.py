@@ -271,8 +271,10 @@ class Player:
                 loop, first_quarter = self._loop, run.tick / self._music.clip.ticks_per_quarter
             score = self._score(cursor.score)
             if score is not cursor.score or not run.mixed:
-                quarter = cursor.score.transport(cursor.frame).quarters if run.mixed else first_quarter
-                cursor.move(score, score.frame_at(quarter * score.clip.ticks_per_quarter))
+                reached = cursor.score.tick_at(cursor.frame) / cursor.score.clip.ticks_per_quarter
+                cursor.move(
+                    score, score.frame_at((reached if run.mixed else first_quarter) * score.clip.ticks_per_quarter)
+                )
             if loaded is not self._loaded:
                 loaded = self._loaded
                 cursor.repeat_controls()

@@ -36,6 +36,8 @@ class Music:
 
     clip: Clip
     parts: tuple[Part, ...] = ()
+    first_meter: Meter = Meter()  # as it was heard, for a file that states none
+    lead_in_ticks: int = 0  # from the bar line before tick 0, as when the file starts on a pickup
 
     @staticmethod
     def of(source: "Music | Song | Clip") -> "Music":
@@ -43,7 +45,11 @@ class Music:
             from segue.hearing import find_parts
 
             return Music(*find_parts(source))
-        return Music(source.clip, source.parts)
+        if isinstance(source, Music):
+            return source
+        meter = source.sheet.bars[0].meter if source.sheet.bars else Meter()
+        bar_ticks = max(source.pulse_to_tick(meter.bar_pulses) - source.origin_tick, 1)
+        return Music(source.clip, source.parts, meter, -source.origin_tick % bar_ticks)
 
     def sounding_parts(self, rack: Rack) -> list[int]:
         """Those that have notes and a strip of their own, and are not silenced by mute or solo."""
@@ -184,8 +190,9 @@ class Score:
             bisect_right(each, latest, key=lambda change: change[0]) for each in (clip.tempos, clip.meters)
         )
         bpm = clip.tempos[tempos - 1].bpm if tempos else DEFAULT_BPM
-        meter = clip.meters[meters - 1].meter if meters else Meter()
-        return Transport(bpm, self.tick_at(frame) / clip.ticks_per_quarter, meter, True, frame)
+        meter = clip.meters[meters - 1].meter if meters else self.music.first_meter
+        quarters = (self.tick_at(frame) + self.music.lead_in_ticks) / clip.ticks_per_quarter
+        return Transport(bpm, quarters, meter, True, frame)
 
     def frames(self, ticks: list[int] | list[float]) -> list[int]:
         if not ticks:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -17,10 +17,11 @@ _STATE_SECONDS = 0.5
 
 def edit(pool: Pool, plugin: Plugin, changed: Callable[[Plugin], None], cancel: Event) -> Plugin:
     """Knobs are passed on as they turn, so notes sound on. Whatever else has changed follows once the hand rests."""
-    with closing(Remote(plugin)) as editor, pool.editing(plugin):
+    with closing(Remote(plugin)) as editor, ExitStack() as shown:
         editor.load(cancel, for_editor=True)
         editor.restore(plugin, cancel)
         known = passed_on = editor.open_editor()
+        shown.enter_context(pool.editing(editor))
         due, is_open = time.monotonic() + _STATE_SECONDS, True
         while is_open:
             is_open, turned = editor.poll_editor(close=cancel.wait(_KNOB_SECONDS))

@@ -28,7 +28,7 @@ class Pool:
         self._leased: set[Remote] = set()
         self._visited: list[Remote] = []
         self._failed: set[tuple[str, str, str]] = set()
-        self._edited: set[tuple[str, str, str]] = set()
+        self._editors: dict[tuple[str, str, str], Remote] = {}
         self._said: set[str] = set()
         self._closed = False
         self.general_midi = Plugin(str(path)) if (path := general_midi_path()) else None  # what "auto" plays
@@ -45,7 +45,7 @@ class Pool:
             if remote.is_instrument != instrument:
                 kinds = ("an instrument", "an effect") if remote.is_instrument else ("an effect", "an instrument")
                 raise PluginError(f"{plugin.label} is {kinds[0]}, not {kinds[1]}.")
-            if not (held and _slot(plugin) in self._edited):  # an open editor knows better than the rack does
+            if not (held and _slot(plugin) in self._editors):  # an open editor knows better than the rack does
                 remote.restore(plugin, cancel)
             if not held:
                 remote.clear(cancel)
@@ -76,13 +76,22 @@ class Pool:
                 self._visited.remove(remote)
 
     @contextmanager
-    def editing(self, plugin: Plugin) -> Iterator[None]:
-        self._failed.discard(_slot(plugin))
-        self._edited.add(_slot(plugin))
+    def editing(self, editor: Remote) -> Iterator[None]:
+        self._failed.discard(slot := _slot(editor.plugin))
+        self._editors[slot] = editor
         try:
             yield
         finally:
-            self._edited.discard(_slot(plugin))
+            self._editors.pop(slot, None)
+
+    def change(self, plugin: Plugin, cancel: Event | None, how: Callable[[Remote], None]) -> Plugin:
+        """Returns the plugin as changed. An editor that is open shows the change too."""
+        with self.visit(plugin, cancel) as remote:
+            how(remote)
+            plugin = remote.saved()
+        if editor := self._editors.get(_slot(plugin)):
+            editor.catch_up(plugin)
+        return plugin
 
     def instances(self, plugin: Plugin) -> list[Remote]:
         with self._lock:

@@ -1,7 +1,7 @@
 """Where the General MIDI set that `auto` plays is installed."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import platformdirs
 
@@ -15,3 +15,9 @@ def general_midi_path() -> Path | None:
         return Path(named) if named else None
     own = platformdirs.user_data_path("segue", appauthor=False) / NAME
     return next((path for path in (BUNDLED, own, Path("/usr/share/sounds/sf3", NAME)) if path.is_file()), None)
+
+
+def located(path: str) -> Path:
+    """A rack from another machine, or from before Segue was moved, names the General MIDI set where it then was."""
+    is_moved = PureWindowsPath(path).name == NAME and not Path(path).exists()
+    return (is_moved and general_midi_path()) or Path(path)

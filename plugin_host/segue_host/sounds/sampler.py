@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from segue.midi.messages import EXPRESSION, PAN, VOLUME
 from segue.rack import Plugin
 from segue_host.audio import SAMPLE_RATE, Audio
 from segue_host.errors import PluginError
+from segue_host.sounds.general_midi import located
 from segue_host.sounds.soundfont import KITS, Preset, Region, Setting, SoundFont, open_soundfont
 from segue_host.sounds.voice import FULL_FALL, HEARD_OF_FALL, Envelope, Layer
 from segue_host.sounds.waves import Lfo, Movement, Shape, read_sample, wave
@@ -38,7 +38,7 @@ class Sampled(NamedTuple):
 
     @staticmethod
     def of(plugin: Plugin) -> "Sampled":
-        font = open_soundfont(Path(plugin.path))
+        font = open_soundfont(located(plugin.path))
         if plugin.name and plugin.name not in font.presets:
             raise PluginError(f"{font.path.name} has no preset called {plugin.name}.")
         return Sampled(plugin, font, font.presets.get(plugin.name))

@@ -244,8 +244,7 @@ def _opened(path: Path, _changed: int, _size: int) -> SoundFont:
 
 def open_soundfont(path: Path) -> SoundFont:
     """The same object until the file changes."""
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise PluginError(f"{path.stem} is missing: there is nothing at {path}.") from error
+    if not os.path.isfile(path):  # noqa: PTH113 (this one never raises)
+        raise PluginError(f"{path.stem} is missing: there is no file at {path}.")
+    status = path.stat()
     return _opened(path.absolute(), status.st_mtime_ns, status.st_size)

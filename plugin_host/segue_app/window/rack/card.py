@@ -85,7 +85,7 @@ class StripCard(QFrame):
         title = ElidedLabel("strong")
         title.setText(name)
         describe(title, name, name)
-        title.setFixedWidth(78)
+        title.setFixedWidth(96)
         self.add = _with_menu(Button("FX", "flat", name=f"Add an effect to {name}"), self._offer_effects)
         self.add.setIcon(theme.icon("plus", theme.MUTED.name()))
         self.add.setFont(theme.font(12))
