@@ -9,6 +9,7 @@ from segue.arranging import changed_parts, demo_clip
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.hearing import hear
+from segue.jobs import arrange
 from segue.music.clip import MeterChange
 from segue.music.sheet import kind_of_section
 from segue.music.theory import Meter
@@ -68,6 +69,25 @@ def test_the_band_ends_the_song_whoever_plays_and_goes_on_into_an_outro():
 
     assert strikes(work.song) == strikes(writing.with_band(work, "rock").song) == 1
     assert strikes(write_section(work.song, "outro", seed=1)[0].song) > 4
+
+
+def test_a_named_band_joins_the_user_s_keys_with_what_they_lack():
+    song = write_song(only(1), "verse chorus", controls=Controls(band="lofi"), seed=1)[0].song
+    parts = [(part.role, part.by_segue, part.locked) for part in song.parts]
+    assert sorted(parts) == [
+        ("bass", True, False),
+        ("chords", False, False),
+        ("drums", True, False),
+        ("melody", True, False),
+    ]
+    assert all(notes_in(song, bar, bar + 1, role) for bar in range(15) for role in ("chords", "bass", "drums"))
+
+
+def test_the_first_verse_is_played_as_the_second_is():
+    arranged = arrange(only(0), controls=Controls(band="ballad"))[0].song
+    song = write_song(arranged, "verse chorus verse", controls=Controls(band="ballad"), seed=1)[0].song
+    first, second = ([note[2] for note in notes_in(song, bar, bar + 3, "drums")] for bar in (1, 17))
+    assert sorted(first) == sorted(second)
 
 
 def test_a_short_loop_goes_round_to_make_its_section():

@@ -46,8 +46,8 @@ def test_a_section_is_built_on_unless_another_take_of_it_is_asked_for():
         assert [section.kind for section in generated(intro, **task).song.sheet.sections] == kinds
 
 
-def test_ending_and_echo_do_not_carry_over_to_the_next_file():
-    work = replace(work_of(demo_clip()), controls=Controls(ending="final", echo=1, density=0.5))
+def test_ending_echo_and_a_borrowed_band_do_not_carry_over_to_the_next_file():
+    work = replace(work_of(demo_clip()), controls=Controls(ending="final", echo=1, density=0.5, band="rock"))
     assert writing.from_demo(work).controls == Controls(density=0.5)
 
 

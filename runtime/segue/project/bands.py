@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from segue.arranging import perform
-from segue.arranging.erasing import erase
+from segue.arranging import labelled, perform
+from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.lifting import band_parts
-from segue.controls import Controls
+from segue.controls import BandFile, Controls
 from segue.jobs import fitting_band
 from segue.music.part import Role
 from segue.music.sheet import Draft, Span
@@ -16,11 +16,39 @@ from segue.project.work import Bars
 BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
 
 
+def users_roles(song: Song) -> set[Role]:
+    """In the accompaniment."""
+    return {part.role for part in song.parts if not part.by_segue and part.role in BAND}
+
+
+def is_borrowed(band: str | BandFile) -> bool:
+    return band not in ("auto", "own", "none")
+
+
 def with_a_band(song: Song, controls: Controls) -> Controls:
     """A song with no accompaniment of the user's gets a built-in band, unless a band or a voicing is named."""
     unnamed = controls.band == controls.voicing == "auto"
-    own = any(not part.by_segue and part.role in BAND for part in song.parts)
-    return replace(controls, band=fitting_band(song)) if unnamed and not own else controls
+    return replace(controls, band=fitting_band(song)) if unnamed and not users_roles(song) else controls
+
+
+def joins(song: Song, controls: Controls) -> bool:
+    """Whether a named band is to play along with the user's, which lacks drums or a bass, and not in its place."""
+    roles = users_roles(song)
+    return is_borrowed(controls.band) and bool(roles) and not roles >= {"drums", "bass"}
+
+
+def played(song: Song, draft: Draft, controls: Controls) -> Song:
+    """As `perform`, but a band that `joins` adds only the roles that the user's parts leave open."""
+    if not (draft.new_chords and joins(song, controls)):
+        return perform(song, draft, controls)
+    own = perform(song, draft, replace(controls, band="own", bass=False))
+    held = {part: replace(part, locked=True) for part in own.parts if not part.by_segue}
+    song = replace(own, parts=tuple(held.get(part, part) for part in own.parts))
+    song = perform(song, Draft(draft.sheet, new_chords=draft.new_chords), controls)
+    if "chords" in users_roles(song):
+        song = labelled(without_silent_parts(erase(song, draft.new_chords, song.playing("chords", "other"))))
+    freed = {locked: part for part, locked in held.items()}
+    return replace(song, parts=tuple(freed.get(part, part) for part in song.parts))
 
 
 def segues_stretch(song: Song) -> Span:
@@ -47,10 +75,12 @@ def silenced(song: Song, span: Span) -> Song:
 
 def replayed_song(song: Song, span: Span, controls: Controls) -> Song:
     """The melody and the user's notes stay as they are."""
-    if not song.sheet.chords:
+    sheet = song.sheet
+    if not sheet.chords:
         return song
-    if song.sheet.sections:
-        controls = with_a_band(song, controls)
-    if song.sheet.sections and song.sheet.melody and song.sheet.melody[-1][:2] == song.sheet.bars[-1][:2]:
+    if not sheet.sections:
+        return perform(silenced(song, span), Draft(sheet, new_chords=span), controls)
+    if sheet.melody and sheet.melody[-1][:2] == sheet.bars[-1][:2]:
         controls = replace(controls, ending="final")  # a song whose last note fills its last bar has ended
-    return perform(silenced(song, span), Draft(song.sheet, new_chords=span), controls)
+    span = Span(0, sheet.end_pulse) if joins(song, controls) else span
+    return played(silenced(song, span), Draft(sheet, new_chords=span), with_a_band(song, controls))

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from segue.arranging import changed_parts, labelled, perform
+from segue.composing.alternatives import likely_chords
 from segue.errors import SegueError
 from segue.music.clip import Clip
 from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
@@ -55,8 +56,6 @@ def audition_chord(work: Work, span: Span, text: str) -> Clip:
 
 def suggest_chords(work: Work, span: Span) -> list[Suggestion]:
     """The likeliest other chords of the key there, then the likeliest from outside it that suit the melody."""
-    from segue.composing.alternatives import likely_chords
-
     sheet = work.song.sheet
     key, melody = sheet.key_at(span.start_pulse), between(sheet.melody, *span)
     long_notes = {note.pitch % 12 for note in melody if note.end_pulse - note.start_pulse >= PULSES_PER_QUARTER}

@@ -6,13 +6,13 @@ from itertools import cycle, islice
 from typing import Unpack
 
 from segue import jobs
-from segue.arranging import has_band, perform
+from segue.arranging import has_band
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.jobs import Options, Take
 from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Span, kind_of_section
 from segue.music.song import Song
-from segue.project.bands import silenced, with_a_band, with_the_bar_before
+from segue.project.bands import joins, played, silenced, users_roles, with_a_band, with_the_bar_before
 from segue.project.characters import BLUES_BARS, CHARACTERS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
@@ -114,15 +114,22 @@ def _written(song: Song, slots: Sequence[Slot], **options: Unpack[Options]) -> l
     whole = Span(0, base.sheet.end_pulse)
     empty = _empty_stretch(song.sheet, base.sheet, slots) if song.sheet.melody or song.sheet.chords else whole
     melody = empty if song.sheet.melody else whole
-    chords = empty if has_band(song) and song.sheet.chords else whole
-    played = with_the_bar_before(base, chords)
-    base, playing = silenced(base, played), with_a_band(song, controls)
+    chords = empty if _keeps_its_band(song, controls) else whole
+    again = with_the_bar_before(base, chords)
+    base, playing = silenced(base, again), with_a_band(song, controls)
     model, takes = options.get("model") or jobs.default_model(), []
     for take in range(count):
         writer = Songwriter(empty, controls, model, seed * MOST_TAKES + take, options.get("cancel"))
         draft = Draft(writer.written(base.sheet), melody, chords)
-        takes.append(Take(perform(base, replace(draft, new_chords=played), playing), draft, seed, base))
+        takes.append(Take(played(base, replace(draft, new_chords=again), playing), draft, seed, base))
     return takes
+
+
+def _keeps_its_band(song: Song, controls: Controls) -> bool:
+    """Whether the old bars stay as they are played. Segue's band plays them again when they first become a section."""
+    if not (song.sheet.chords and has_band(song)):
+        return False
+    return bool(song.sheet.sections) or (bool(users_roles(song)) and not joins(song, controls))
 
 
 def _empty_stretch(old: LeadSheet, new: LeadSheet, slots: Sequence[Slot]) -> Span:

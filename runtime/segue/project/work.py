@@ -63,7 +63,11 @@ def bar_and_beat(sheet: LeadSheet, pulse: float) -> str:
 
 
 def tempo_bpm(song: Song) -> float:
-    """The tempo that the first full bar starts at."""
+    """The tempo that the first full bar starts at or, in a take without a click, the mean."""
+    if song.free_time:
+        from segue.hearing.listening import mean_tempo_bpm  # slow to import, until a clip has been heard
+
+        return mean_tempo_bpm(song)
     start = song.pulse_to_tick(song.sheet.bars[0].end_pulse if song.sheet.pickup else 0)
     return next((bpm for tick, bpm in reversed(song.clip.tempos) if tick <= max(start, 0)), DEFAULT_BPM)
 

@@ -20,7 +20,7 @@ from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
 from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
-from segue.project.bands import replayed_song, segues_stretch
+from segue.project.bands import is_borrowed, replayed_song, segues_stretch, users_roles
 from segue.project.links import copied, mirrors
 from segue.project.planning import Plan, plan
 from segue.project.repeats import with_found_sections
@@ -50,11 +50,12 @@ def _model(path: str, _modified_ns: int) -> Model:
 
 def starting(work: Work, song: Song) -> Work:
     """Another song, with the same sounds and model, and those controls that were not about the last one."""
+    band = "auto" if is_borrowed(work.controls.band) and users_roles(song) else work.controls.band
     return Work(
         new_identity(),
         Version(song),
         task=replace(work.task, job=LIKELIEST_JOB[song.contents], locked=None, at_bar=None),
-        controls=replace(work.controls, ending=Controls().ending, echo=Controls().echo),
+        controls=replace(work.controls, ending=Controls().ending, echo=Controls().echo, band=band),
         rack=work.rack.for_new_song(),
         model_path=work.model_path,
     )
@@ -116,7 +117,11 @@ def corrected(work: Work, **corrections: Any) -> Work:
 
 
 def at_tempo(work: Work, bpm: float) -> Work:
-    """One tempo for the whole song."""
+    """One tempo for the whole song. For a take without a click that is only as played, it guides hearing instead."""
+    assert work.kept
+    song = work.kept.song
+    if (song.free_time or song.doubts) and not any(note.by_segue for note in song.notes(*range(len(song.parts)))):
+        return corrected(work, tempo_bpm=bpm)
     hints = replace(work.hints or Hints(), tempo_bpm=bpm)  # checks it
     work = work.with_songs(lambda song: replace(song, clip=replace(song.clip, tempos=(Tempo(0, bpm),))))
     return replace(work, hints=hints) if work.hints and work.hints.tempo_bpm else work
@@ -125,7 +130,7 @@ def at_tempo(work: Work, bpm: float) -> Work:
 def with_band(work: Work, band: str | BandFile) -> Work:
     """That band, heard at once. For a bare melody, it comes with takes of chords."""
     work = replace(work, controls=replace(work.controls, band=band, voicing="auto"))
-    if work.shown and work.song.contents == "melody" and band not in ("auto", "own", "none"):
+    if work.shown and work.song.contents == "melody" and is_borrowed(band):
         return generated(replace(work, task=replace(work.task, job="harmonize", locked=None)), Event())
     return replayed(work)
 
