@@ -1,105 +1,135 @@
 """Choosing each beat's chord from the melody heard so far."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from segue.composing.steering import forbidden
+from segue.composing import steering
+from segue.composing.colouring import Palette, dressed
 from segue.controls import Controls
-from segue.encoding.grid import Floats
-from segue.encoding.scene import Scene
-from segue.encoding.surroundings import FACTS, surroundings
-from segue.encoding.vocabulary import MELODY
-from segue.live.history import ALL, History
+from segue.encoding.grid import STEP_PULSES, Floats
+from segue.live.ears import KeyEar
+from segue.live.guessing import TRIADS, Guesser
+from segue.live.history import History
 from segue.model import Model, gumbel
 from segue.music.theory import Chord, Key
 
 # Each is added to a log probability. They were chosen on the validation split.
-LOYALTY = 0.7  # to the chord that is playing
-CHANGE_WEIGHT = 0.7  # times the harmonizer's logit for a change, which counts against that chord
+LOYALTY = 0.3  # to the chord that is playing
+CHANGE_WEIGHT = 0.3  # times the harmonizer's logit for a change, which counts against that chord
 CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
-CHORD_TONE_BONUS = 0.7  # for a chord that holds the note on the beat
+RESTLESSNESS = 2.0  # likewise, for each bar by which it outlasts RESTLESS_BARS
+CHORD_TONE_BONUS = 0.3  # for a chord that holds the note on the beat
 DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1
+FOREIGN_COST = 1.0  # for a chord outside a major or a minor key that Segue was told
 
-LOW_C = 12  # as low as the model hears, where a melody seldom goes
+RESTLESS_BARS, DRONE_BARS = 2.5, 4  # no chord lasts the second. The slowest chord rate doubles both
+TINY = 1e-30
 
 
 class Accompanist:
-    """The model's harmonizer needs no key and no memory of its own choices, so one wrong chord leads to no more."""
+    """`songs_chords` show how chords are to be dressed."""
 
-    def __init__(self, model: Model, history: History, rng: np.random.Generator, daring: bool) -> None:
-        self._model, self._history, self._rng, self._daring = model, history, rng, daring
-        self._members = np.equal.outer(np.arange(1, 25), model.vocabulary.triads)  # [triads, harmony tokens]
-        self._whims = gumbel(rng, (24,))  # drawn once a bar, so that they cause no flicker
-        self._foreseen_step, self._foreseen = -1, np.zeros(0, np.float32)
+    def __init__(
+        self,
+        model: Model,
+        history: History,
+        key_ear: KeyEar,
+        rng: np.random.Generator,
+        songs_chords: Sequence[Chord],
+        daring: bool,
+    ) -> None:
+        self._model, self._history, self._key_ear, self._rng = model, history, key_ear, rng
+        self._songs_chords, self._daring = songs_chords, daring
+        self._guesser = Guesser(model, history)
+        self._whims = gumbel(rng, (TRIADS,))  # drawn once a bar, so that they cause no flicker
+        self._chosen: Chord | None = None
+        self._chosen_triad = self._since_step = 0
+        # These two last while the key and the controls do.
+        self._welcomes: Floats = np.zeros(0, np.float32)  # what each harmony token's odds are multiplied by
+        self._clothes: dict[Chord, Chord] = {}
+        self._setting: object = None
 
     def foresee(self, step: int, controls: Controls) -> None:
-        """Just before the beat at `step`, work out the hints for whichever note may be struck on it."""
-        if step != self._foreseen_step:
-            self._foreseen_step, self._foreseen = step, self._model.chord_guesses(self._rows_if_struck(step, controls))
+        self._guesser.foresee(step, self._style(controls))
 
-    def choose(self, step: int, playing: Chord | None, key: Key, controls: Controls, *, key_is_told: bool) -> Chord:
+    def review(self, step: int, controls: Controls) -> None:
+        self._guesser.review(step, self._style(controls))
+
+    def choose(self, step: int, playing: Chord | None, controls: Controls) -> Chord:
         """The chord for the beat at `step`, whose note has been heard. Its colour changes only on a downbeat."""
-        history = self._history
-        struck, pitch = ALL.pitches[history[step][MELODY]], history.sounding(step)
-        if not struck:
-            hints = self._model.chord_guesses(self._row(step, step, controls))[0]
-        elif step == self._foreseen_step:
-            hints = self._foreseen[pitch % 12]
-        else:
-            hints = self._model.chord_guesses(self._rows_if_struck(step, controls)[[pitch % 12]])[0]
-        odds, change = self._odds(hints, key, controls), hints[-1]
+        history, guesser, pitch = self._history, self._guesser, self._history.sounding(step)
+        guess = guesser.guess(step, self._style(controls))
+        odds = guess.odds * self._welcome(controls)
         if pitch:
             odds *= np.exp(CHORD_TONE_BONUS * self._model.vocabulary.chord_tones[:, pitch % 12])
         if downbeat := step == history.bars_back(step, 0):
-            self._whims = gumbel(self._rng, (24,))
-        scores = np.log(self._members @ odds + 1e-30)
+            self._whims = gumbel(self._rng, (TRIADS,))
+        scores = np.log(guesser.members @ odds + TINY) + guesser.hindsight(step, guess.odds)
         scores += DARING * max(controls.chord_temperature - 1 + self._daring, 0) * self._whims
-        if playing:
-            same = self._triad(playing)
-            scores[same] += LOYALTY - CHANGE_WEIGHT * change - CHORD_RATE_WEIGHT * controls.chord_rate
-            if scores.argmax() == same and not downbeat:
-                return playing
-        return self._coloured(int(scores.argmax()), odds)
 
-    def expect(self, step: int, beat: int, playing: Chord | None, key: Key, controls: Controls) -> Chord:
+        same = self._triad(playing) if playing else None
+        if playing != self._chosen:  # the soloist's, or none
+            self._since_step = step
+        if same is not None:
+            scores[same] += self._loyalty(step, guess.change, controls)
+        triad = int(scores.argmax())
+        if triad != same:
+            self._since_step = step
+        kept = playing if triad == same and not downbeat else None
+        self._chosen, self._chosen_triad = kept or self._dressed(self._likeliest(triad, odds), controls), triad
+        return self._chosen
+
+    def expect(self, step: int, beat: int, playing: Chord | None, controls: Controls) -> Chord:
         """The likeliest other chord for a coming `beat`, as heard from `step`."""
-        odds = self._odds(self._model.chord_guesses(self._row(step, beat, controls))[0], key, controls)
-        scores = self._members @ odds
+        odds = self._guesser.expect(step, beat, self._style(controls)) * self._welcome(controls)
+        scores = self._guesser.members @ odds
         if playing:
             scores[self._triad(playing)] = 0
-        return self._coloured(int(scores.argmax()), odds)
+        chord = self._likeliest(int(scores.argmax()), odds)
+        return self._clothes.get(chord, chord)
 
-    def _row(self, step: int, beat: int, controls: Controls, pitch: int | None = None) -> Floats:
-        """The surroundings of `beat` as heard from `step`, or as they would be with `pitch` struck on it."""
-        history, vocabulary = self._history, self._model.vocabulary
-        first = history.first_step
-        tokens = history.tokens(first, beat + 1, vocabulary)
-        tokens[step + 1 - first :, MELODY] = vocabulary.melody.index("hold")
-        if pitch:
-            tokens[-1, MELODY] = vocabulary.pitch_token(pitch)
-        known = np.broadcast_to(np.arange(2) == MELODY, tokens.shape)
-        style = None if controls.style == "auto" else controls.style
-        scene = Scene(vocabulary, history.grid(first, beat + 1), tokens, known, live=True, style=style)
-        return surroundings(scene, np.array([beat - first]), hears_beat=beat == step)
+    def _loyalty(self, step: int, change: float, controls: Controls) -> float:
+        meter, patience = self._history.bar(step).meter, 2 ** max(-controls.chord_rate, 0)
+        bars = (step - self._since_step) * STEP_PULSES / meter.bar_pulses
+        if bars + meter.beat_pulses / meter.bar_pulses >= DRONE_BARS * patience:
+            return -np.inf
+        restlessness = RESTLESSNESS * max(bars - RESTLESS_BARS * patience, 0)
+        return float(LOYALTY - CHANGE_WEIGHT * change - CHORD_RATE_WEIGHT * controls.chord_rate - restlessness)
 
-    def _rows_if_struck(self, step: int, controls: Controls) -> Floats:
-        """A row for each pitch class. Two are enough to show what a note adds to its own class in each channel."""
-        on_c, on_d = (self._row(step, step, controls, pitch) for pitch in (LOW_C, LOW_C + 2))
-        added = (on_c - on_d)[0, FACTS::12, None]
-        moved = added * (np.eye(12, dtype=np.float32)[:, None] - (np.arange(12) == 0))
-        return np.asarray(on_c + np.pad(moved.reshape(12, -1), ((0, 0), (FACTS, 0))))
+    def _style(self, controls: Controls) -> str | None:
+        return steering.told_style(self._key_ear.told or Key(), controls)
 
-    def _odds(self, hints: Floats, key: Key, controls: Controls) -> Floats:
-        """For each harmony token."""
-        odds = np.exp(hints[:-1] - hints[:-1].max())
-        odds[forbidden(self._model.vocabulary, key, 0, controls)[-len(odds) :]] = 0
-        return np.asarray(odds)
+    def _welcome(self, controls: Controls) -> Floats:
+        """A key that was only guessed draws no chords towards it, so that a wrong guess does no harm."""
+        key, told, vocabulary = self._key_ear.key or Key(), self._key_ear.told, self._model.vocabulary
+        if self._setting != (key, told, controls):
+            nats = np.zeros(sum(vocabulary.sizes))
+            if told and told.mode in ("major", "minor"):
+                leading_note = (told.tonic - 1) % 12
+                nats += FOREIGN_COST * steering.outside(vocabulary, [*told.scale, leading_note])
+            elif told:
+                nats += steering.reluctance(self._model, told, np.nan, np.zeros(12, np.float32), controls)
+            welcomes = np.exp(-nats) * ~steering.forbidden(vocabulary, key, 0, controls)
+            self._setting, self._welcomes = (key, told, controls), welcomes[-len(vocabulary.harmony) :]
+            self._clothes.clear()
+        return self._welcomes
+
+    def _dressed(self, chord: Chord, controls: Controls) -> Chord:
+        """A chord that comes back is dressed alike."""
+        if chord not in self._clothes:
+            palette = Palette.of(self._songs_chords, controls)
+            self._clothes[chord] = dressed(chord, self._key_ear.key or Key(), palette, controls, self._rng)
+        return self._clothes[chord]
 
     def _triad(self, chord: Chord) -> int:
+        if chord == self._chosen:  # which may have lost its third to a power chord
+            return self._chosen_triad
         vocabulary = self._model.vocabulary
         return int(vocabulary.triads[vocabulary.chord_token(chord)]) - 1
 
-    def _coloured(self, triad: int, odds: Floats) -> Chord:
-        """The likeliest chord of that root and third."""
-        chord = self._model.vocabulary.harmony[int(((odds + 1e-30) * self._members[triad]).argmax())]
+    def _likeliest(self, triad: int, odds: Floats) -> Chord:
+        """Of the chords with that root and third."""
+        chord = self._model.vocabulary.harmony[int(((odds + TINY) * self._guesser.members[triad]).argmax())]
         assert chord is not None
         return chord

@@ -1,7 +1,7 @@
 """What the band is told of each bar: its chords so far, how hard to play, and when to fill."""
 
-from segue.arranging.accompanying import band_level, cues
-from segue.arranging.cues import Cue
+from segue.arranging.accompanying import band_level
+from segue.arranging.cues import Cue, cues
 from segue.arranging.groove import QUIET, Groove
 from segue.live.leader import Status
 from segue.live.settings import Settings
@@ -18,8 +18,8 @@ class Cueing:
     def __init__(self, settings: Settings, timeline: Timeline, groove: Groove | None) -> None:
         self._timeline, self._phrase_bars = timeline, groove.phrase_bars if groove else USUAL_PHRASE_BARS
         sheet = timeline.sheet
-        bars = range(len(sheet.bars) if settings.over_song else 0)
-        self._songs_cues = list(cues(sheet, bars, self._phrase_bars, final=False))
+        bars = range(len(sheet.bars))
+        self._songs_cues = list(cues(sheet, bars, self._phrase_bars, final=False)) if settings.over_song else []
         self._cue: Cue | None = None
         self._given = False  # whether the chords' players have had this bar's cue
         self._chord: Chord | None = None  # the latest

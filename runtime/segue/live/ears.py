@@ -105,7 +105,7 @@ class KeyEar:
     def __init__(self, given: Key | None, expected: Key | None = None) -> None:
         """A `given` key never moves. An `expected` one lasts until the player leaves it."""
         self.key = self._heard = given or expected
-        self.told = self.key is not None  # whether the key is one of those, and no guess
+        self.told = self.key  # None once it is a guess
         self._given = given
 
     def listen(self, history: History, step: int, *, to_chords: bool) -> None:
@@ -119,16 +119,16 @@ class KeyEar:
         strays, tones = self._strays(*last(lately))
         if 2 * strays >= max(tones, 3):
             history.forget_before(history.bars_back(step, lately))
-            self.told = False
+            self.told = None
         melody, chords = last(KEY_BARS)
         if not (melody or chords) or (self.told and self._strays(melody, chords)[0] < FEWEST_STRAYS):
             return
         heard = find_key(melody, chords)
         again = self._heard is not None and heard.major_tonic == self._heard.major_tonic
         settling = not self.told and history.bars_back(step, SETTLING_BARS - 1) == history.first_step
-        as_told = self.told and self.key is not None and heard.major_tonic == self.key.major_tonic
+        as_told = self.told is not None and heard.major_tonic == self.told.major_tonic
         if self.key is None or ((again or settling) and not as_told):
-            self.key, self.told = heard, False
+            self.key, self.told = heard, None
         self._heard = heard
 
     def _strays(self, melody: list[MelodyNote], chords: list[ChordSpan]) -> tuple[int, int]:

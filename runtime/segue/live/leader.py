@@ -1,17 +1,19 @@
 """What happens on each sixteenth of a jam: whose turn it is, the key, the chord and Segue's melody."""
 
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from segue.arranging.feel import middle_pulse
 from segue.arranging.voicings import HIGH_MELODY
+from segue.composing.colouring import NEAREST_CHORDS
 from segue.controls import Controls
 from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.live.accompanist import Accompanist
 from segue.live.ears import ChordEar, KeyEar, TuneEar
-from segue.live.history import ALL, TRIPLET, History
+from segue.live.history import ALL, BARS_AHEAD, TRIPLET, History
 from segue.live.settings import Settings
 from segue.live.soloist import Soloist
 from segue.live.timeline import Timeline
@@ -22,6 +24,7 @@ from segue.music.theory import Chord, Key
 LISTENING_BARS = 2  # the one that the player begins in, and the next
 PATIENT_BARS = 4  # of silence, after which the accompaniment stops too
 BAR_STEPS = 16
+KEY_STEP, REVIEW_STEP = 1, 3  # of each bar: slow work is done off the beat, where little waits for it
 
 Doing = Literal["waiting", "listening", "accompanying", "soloing", "answering"]
 
@@ -45,7 +48,9 @@ class Leader:
         sheet = settings.song and settings.song.sheet
         self._key_ear = KeyEar(settings.key, sheet.key_at(sheet.end_pulse) if sheet else None)
         self._tune, self._held = TuneEar(history), ChordEar()
-        self._accompanist, self._soloist = Accompanist(model, history, rng, daring), Soloist(model, history, rng)
+        songs_chords = [span.chord for span in sheet.chords[-NEAREST_CHORDS:]] if sheet else []
+        self._accompanist = Accompanist(model, history, self._key_ear, rng, songs_chords, daring)
+        self._soloist = Soloist(model, history, rng, over_given_chords=self._mode == "solo" or settings.over_song)
         self.status = Status(key=self._key_ear.key)
         self.joins_at: int | None = None  # the bar's number; None until the player begins
         self._last_played = 0  # the player's latest step
@@ -82,14 +87,17 @@ class Leader:
             doing, chord = self._over_held_chords(step, pulse, controls)
         else:
             doing, chord = self._with_tune(step, controls)
-        history[step][HARMONY] = ALL.chord_token(chord) if chord else REST
+        self._write_chords(step, chord)
         sings = doing in ("soloing", "answering")
         if sings:
             own_chord = doing == "answering" and on_beat and not self._settings.over_song
             self._soloist.play(step, controls, chord_too=own_chord)
             chord = ALL.harmony[history[step][HARMONY]] if own_chord else chord
-        if step == history.bars_back(step, 0) + 1 and doing not in ("waiting", "answering"):
-            self._find_key(step, controls)  # off the beat, where nothing waits for it
+        in_bar = step - history.bars_back(step, 0)
+        if in_bar == KEY_STEP and doing not in ("waiting", "answering"):
+            self._find_key(step, controls)
+        if in_bar == REVIEW_STEP and doing != "waiting" and self._mode != "solo" and not self._settings.over_song:
+            self._accompanist.review(step, controls)
         self._forecast_is_due |= on_beat or chord != self.status.chord
         expected = self.status.next_chord if self.status.next_chord != chord and doing != "waiting" else None
         self.status = Status(doing, self._key_ear.key, chord, expected, self._bars_left(step, doing))
@@ -104,7 +112,7 @@ class Leader:
         if self._timeline.nearest_step(pulse) != step:
             return False
         doing, chord = self._over_held_chords(step, pulse, controls)
-        self._history[step][HARMONY] = ALL.chord_token(chord) if chord else REST
+        self._write_chords(step, chord)
         self.status = Status(doing, self._key_ear.key, chord)
         return True
 
@@ -146,6 +154,16 @@ class Leader:
         sung = ALL.pitches[self._history.between(step - BAR_STEPS, step + 1)[:, MELODY]]
         return int(sung[sung > 0].min(initial=HIGH_MELODY))
 
+    def _write_chords(self, step: int, chord: Chord | None) -> None:
+        """With those that the soloist may look ahead at: the song's, or else this one to the end of its bar."""
+        history, pulse = self._history, step * STEP_PULSES
+        if not self._settings.over_song:
+            history.write_chord(pulse, history.bar(step).end_pulse, chord)
+        elif self._timeline.on_beat(step):
+            for bar in islice(self._timeline.bars_from(pulse), BARS_AHEAD + 1):
+                for span in self._timeline.chords(bar):
+                    history.write_chord(*span)
+
     def _chooses_chords(self, step: int) -> bool:
         return self._mode != "solo" and not self._settings.over_song and not self._answers(step)
 
@@ -186,8 +204,7 @@ class Leader:
         if self._timeline.on_beat(step):
             if not history.between(history.bars_back(step, PATIENT_BARS), step + 1)[:, MELODY].any():
                 return "waiting", None
-            key = self._key_ear.key or Key()
-            chord = self._accompanist.choose(step, chord, key, controls, key_is_told=self._key_ear.told)
+            chord = self._accompanist.choose(step, chord, controls)
         return "accompanying" if chord else "waiting", chord
 
     def _over_held_chords(self, step: int, pulse: float, controls: Controls) -> tuple[Doing, Chord | None]:
@@ -239,4 +256,4 @@ class Leader:
         bar = self._history.bar(step)
         middle = middle_pulse(bar) or 0
         beat = (middle if middle > step * STEP_PULSES else bar.end_pulse) // STEP_PULSES
-        return self._accompanist.expect(step, beat, self.status.chord, self.status.key or Key(), controls)
+        return self._accompanist.expect(step, beat, self.status.chord, controls)

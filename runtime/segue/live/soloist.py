@@ -14,6 +14,7 @@ from segue.model import Model
 from segue.music.theory import Key
 
 PRIMER_BARS = 8
+AHEAD_STEPS = 48  # as far as a model looks
 STEPS_AT_ONCE = 4  # read between two looks at the ports
 INSISTENCE = 0.5  # added to every pitch's logit for each step by which a note or a rest outlasts a bar
 KEEPING_UP = 2.0  # added likewise in an answer, times the log of how far its last bar lags behind the call's pace
@@ -22,30 +23,39 @@ SOLO_PITCH = 72
 
 
 class Soloist:
-    """Keeps the model's state level with the history, in the model's home key."""
+    """Keeps the model's state level with the history, in the model's home key.
 
-    def __init__(self, model: Model, history: History, rng: np.random.Generator) -> None:
+    `over_given_chords`, it looks ahead at those that the history has.
+    """
+
+    def __init__(self, model: Model, history: History, rng: np.random.Generator, *, over_given_chords: bool) -> None:
+        self._ahead_steps = AHEAD_STEPS * over_given_chords
         self._model, self._history, self._rng = model, history, rng
         self._state = model.initial_state()
         self._unread: int | None = None  # the first step that the state has not taken in
         self._key, self._shift = Key(), 0
-        self._notes_per_quarter = np.nan  # the player's
+        self._centre = float(SOLO_PITCH)
+        self._call = open_plan()  # what the player's last turn was like
         self._plan, self._planned_for = open_plan(), (-1, Controls())
 
     def attune(self, step: int, key: Key, controls: Controls, call_bars: int) -> None:
-        """Take the key, and the register and pace of the player's `call_bars`. A move means reading again."""
+        """Take the key, and the register and the habits of the player's `call_bars`. A move means reading again."""
         history, vocabulary = self._history, self._model.vocabulary
-        first, centre = history.bars_back(step, PRIMER_BARS), float(SOLO_PITCH)
-        call = history.bars_back(step, call_bars)
+        first, call, centre = (
+            history.bars_back(step, PRIMER_BARS),
+            history.bars_back(step, call_bars),
+            float(SOLO_PITCH),
+        )
         if call_bars and (notes := history.melody(call, step + 1)):
             centre = float(np.mean([note.pitch for note in notes]))
-            self._notes_per_quarter = 4 * len(notes) / (step + 1 - call)
         centre = steering.into_range(centre, controls)
         shift = (vocabulary.home_tonic - key.major_tonic) % 12
         shift += 12 * round((vocabulary.home_pitch - centre - shift) / 12)
         if self._unread is None or (shift - self._shift) % 12 or abs(vocabulary.home_pitch - centre - self._shift) > 9:
             self._state, self._unread, self._shift = self._model.initial_state(), first, shift
-        self._key, self._planned_for = key, (-1, controls) if call_bars else self._planned_for
+        self._key, self._centre = key, centre
+        if call_bars:
+            self._call, self._planned_for = self._measured(call, step), (-1, controls)
 
     def read(self, stop: int, controls: Controls) -> None:
         """Take in a little of what was played before `stop`."""
@@ -66,14 +76,16 @@ class Soloist:
         """Move the state on to `stop`, choosing the `free` parts of the last step. Returns that step's tokens."""
         history, model = self._history, self._model
         first = max(self._unread or 0, history.first_step)
-        tokens = history.tokens(first, stop, model.vocabulary, self._shift)
+        coming = history.tokens(first, stop + self._ahead_steps, model.vocabulary, self._shift)
+        known = (np.arange(2) == HARMONY) & (coming != REST) & bool(self._ahead_steps)
+        tokens = coming[: stop - first].copy()
         tokens[-1, free or []] = FREE
         grid, plan = history.grid(first, stop), self._phrase_plan(stop - 1, controls) if free else open_plan()
         scene = Scene(
             model.vocabulary,
-            grid,
-            np.maximum(tokens, 0),
-            np.zeros(tokens.shape, bool),  # nothing ahead is known
+            history.grid(first, first + len(coming)),
+            coming,
+            known,
             style=steering.told_style(self._key, controls),
             mode=self._key.mode,
             plan=plan,
@@ -81,7 +93,7 @@ class Soloist:
         played = model.run(
             self._state,
             tokens,
-            conditioning(scene, model.info.conditioning),
+            conditioning(scene, model.info.conditioning)[: len(tokens)],
             temperature=steering.temperatures(grid, controls),
             bias=self._bias(stop - 1, plan[Trait.PACE], controls) if free else 0.0,
             rng=self._rng if free else None,
@@ -92,13 +104,21 @@ class Soloist:
         return np.asarray(played.tokens[-1, 0])
 
     def _phrase_plan(self, step: int, controls: Controls) -> Floats:
-        """Drawn afresh for each phrase, each answer and each change of the controls, at the player's own pace."""
+        """Drawn afresh for each phrase, each answer and each change of the controls. It follows on from the last."""
         if self._planned_for != (wanted := (self._history.number(step) // PRIMER_BARS, controls)):
-            last, occasion = open_plan(), planning.Occasion((MELODY,), heard=1, centre=0)
-            last[Trait.PACE] = self._notes_per_quarter
+            own = np.isnan(self._call[Trait.PACE])
+            last = self._measured(self._history.bars_back(step, PRIMER_BARS), step) if own else self._call
+            centre = self._centre + self._shift - self._model.vocabulary.home_pitch
+            occasion = planning.Occasion((MELODY,), heard=int(not np.isnan(last[Trait.PACE])), centre=centre)
             self._plan = planning.draw_plan(self._model.phrasebook, last, occasion, controls, self._rng)
             self._planned_for = wanted
         return self._plan
+
+    def _measured(self, first: int, stop: int) -> Floats:
+        """What the music between those steps was like."""
+        history, vocabulary = self._history, self._model.vocabulary
+        tokens = history.tokens(first, stop, vocabulary, self._shift)
+        return planning.last_plan(tokens, history.grid(first, stop), 0, vocabulary)
 
     def _bias(self, step: int, pace: float, controls: Controls) -> Floats:
         vocabulary, history = self._model.vocabulary, self._history
@@ -106,10 +126,12 @@ class Soloist:
         (banned,) = steering.banned(vocabulary, grid, self._key, self._shift, controls)
         before = history.between(history.bars_back(step, 2), step)[::-1, MELODY]
         banned[vocabulary.melody.index("hold")] = not len(before) or before[0] == REST
-        bias = np.float32(steering.NEVER) * banned
+        key, centre = self._key.transposed(self._shift), self._centre + self._shift
+        in_chord = vocabulary.chord_tones[history.tokens(step, step + 1, vocabulary, self._shift)[0, HARMONY]]
+        bias = np.float32(steering.NEVER) * banned - steering.reluctance(self._model, key, centre, in_chord, controls)
         struck, bar_steps = ALL.pitches[before] > 0, int(grid.bar_steps[0])
         urge = INSISTENCE * max(int(np.append(struck, True).argmax()) - bar_steps, 0)
-        if not np.isnan(self._notes_per_quarter):  # left alone, the model takes a short answer for an ending
+        if not np.isnan(self._call[Trait.PACE]):  # left alone, the model takes a short answer for an ending
             urge += KEEPING_UP * max(np.log((pace * bar_steps / 4 + 1) / (struck[:bar_steps].sum() + 1)), 0)
         bias[np.flatnonzero(vocabulary.pitches)] += urge
         bias[self._stale_notes(step, bar_steps)] -= BOREDOM * (1 - controls.echo)
