@@ -11,7 +11,6 @@ from PIL import Image, ImageQt
 from PySide6.QtCore import QRect
 
 import segue
-from segue.jobs import arrange
 from segue_app.window.main_window import MainWindow
 from segue_app.window.roll.layout import CHORDS_TOP
 from segue_app.window.widgets.choices import PANEL_WIDTH
@@ -25,8 +24,8 @@ SMALL_WIDTH = 1280  # pixels, in the walk-through
 def write_loop(path: Path) -> Path:
     """Eight bars of keys, bass and drums, with the plain names that a DAW would give them."""
     controls = segue.Controls(band=GROOVE)
-    chart = segue.song_from_sheet(segue.parse_progression(CHORDS), BPM, controls)
-    clip = arrange(chart, controls=controls, takes=1)[0].song.clip
+    chart = segue.song_from_sheet(segue.parse_progression(CHORDS), BPM, controls, path.stem)
+    clip = chart.clip
     tracks = (replace(track, name=track.name.removeprefix("Segue ").capitalize()) for track in clip.tracks)
     segue.write_midi(replace(clip, tracks=tuple(tracks)), path)
     return path
@@ -39,7 +38,8 @@ def walk_through(window: MainWindow, loop: Path, folder: Path) -> None:
         picture = ImageQt.fromqpixmap(window.shell.grab(area or window.shell.rect())).convert("RGB")
         if width:
             picture.thumbnail((width, width), Image.Resampling.LANCZOS)
-        picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(folder / name, optimize=True)
+            picture = picture.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+        picture.save(folder / name, optimize=True)
 
     roll = QRect(PANEL_WIDTH + 1, 74, window.shell.width() - PANEL_WIDTH - 1, 340)
     window.composer.set_task(seed=SEED)

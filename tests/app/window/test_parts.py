@@ -1,7 +1,10 @@
 """The list of parts, the band, and what was heard."""
 
+from dataclasses import replace
+
 from segue.midi import read_midi, write_midi
 from segue.music.theory import Key
+from segue.project.writing import starting
 from tests.support.hands import answer_with, clip_file, drop, errors, notes, pick, press, settle, type_text
 
 
@@ -88,3 +91,12 @@ def test_a_change_of_key_is_shown(window, reference_midi):
     drop(window, reference_midi / "faults" / "second-half-a-semitone-up.mid")
     settle(window)
     assert window.write.panel.heard.summary.text().startswith("C major → D♭ major")
+
+
+def test_doubts_are_shown(working):
+    doubts = working.write.panel.heard.doubts
+    assert not doubts.isVisible()
+    unsure = replace(working.document.work.kept.song, doubts=("No beat was found.", "Nor a key."))
+    working.composer.open("Open", lambda work: starting(work, unsure))
+    settle(working)
+    assert (doubts.isVisible(), doubts.text()) == (True, "No beat was found.\nNor a key.")

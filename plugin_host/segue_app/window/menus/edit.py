@@ -48,16 +48,16 @@ def notes(editor: NoteEditor, audition: Audition, pages: Pages, paste_other: Cal
         return Command(name, text, "", partial(run, amount), picked)
 
     changes: list[Item] = [
-        moving("up", "Up a semitone\tUp", editor.transpose, 1),
-        moving("down", "Down a semitone\tDown", editor.transpose, -1),
-        moving("octave_up", "Up an octave\tShift+Up", editor.transpose, 12),
-        moving("octave_down", "Down an octave\tShift+Down", editor.transpose, -12),
-        moving("earlier", "Earlier\tLeft", editor.nudge, -1),
-        moving("later", "Later\tRight", editor.nudge, 1),
-        moving("shorter", "Shorter\tShift+Left", editor.lengthen, -1),
-        moving("longer", "Longer\tShift+Right", editor.lengthen, 1),
-        moving("louder", "Louder\tCtrl+Up", editor.louden, 1),
-        moving("softer", "Softer\tCtrl+Down", editor.louden, -1),
+        moving("up", "Up a semitone (Up)", editor.transpose, 1),
+        moving("down", "Down a semitone (Down)", editor.transpose, -1),
+        moving("octave_up", "Up an octave (Shift+Up)", editor.transpose, 12),
+        moving("octave_down", "Down an octave (Shift+Down)", editor.transpose, -12),
+        moving("earlier", "Earlier (Left)", editor.nudge, -1),
+        moving("later", "Later (Right)", editor.nudge, 1),
+        moving("shorter", "Shorter (Shift+Left)", editor.lengthen, -1),
+        moving("longer", "Longer (Shift+Right)", editor.lengthen, 1),
+        moving("louder", "Louder (Ctrl+Up)", editor.louden, 1),
+        moving("softer", "Softer (Ctrl+Down)", editor.louden, -1),
     ]
     return [
         Command("cut", "Cu&t", "Ctrl+X", editor.cut, picked),
@@ -72,7 +72,14 @@ def notes(editor: NoteEditor, audition: Audition, pages: Pages, paste_other: Cal
         Command("none", "Select &nothing", "Ctrl+Shift+A", select_nothing, pages.writing),
         None,
         Command("insert", "&Insert a note", "I; Ins", editor.draw_at_playhead, pages.writing),
-        Command("pencil", "Dra&w notes", "D", lambda: editor.set_pencil(not editor.pencil), pages.writing, lambda: editor.pencil),
+        Command(
+            "pencil",
+            "Dra&w notes",
+            "D",
+            lambda: editor.set_pencil(not editor.pencil),
+            pages.writing,
+            lambda: editor.pencil,
+        ),
         Submenu("&Snap", list(map(snap, SNAPS))),
     ]
 

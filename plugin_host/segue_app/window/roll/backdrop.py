@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from segue.project.work import Bars, bar_number
 from segue_app.window.controllers.note_index import NoteIndex
-from segue_app.window.roll.layout import CHORDS, CHORDS_TOP, GUTTER, NOTES_TOP, RULER, RULER_TOP, Layout
+from segue_app.window.roll.layout import CHORDS, CHORDS_TOP, DRUM_MARK, GUTTER, NOTES_TOP, RULER, RULER_TOP, Layout
 from segue_app.window.roll.notes import draw_notes
 from segue_app.window.roll.rows import DRUM_NAMES
 from segue_app.window.widgets import theme
@@ -37,7 +37,7 @@ class Backdrop:
         self._bars(painter, layout.pulse_at(left - OVERHANG), end)
         self._keys(painter)
         self._chords(painter, start, end)
-        notes = self.index.sounding(layout.song, layout.tick_at(left - 20), layout.tick_at(left + width + 3))
+        notes = self.index.sounding(layout.song, layout.tick_at(left - DRUM_MARK - 2), layout.tick_at(left + width + 3))
         draw_notes(painter, layout, notes, self.picked, self.focus)
 
     def paint_gutter(self, painter: QPainter) -> None:

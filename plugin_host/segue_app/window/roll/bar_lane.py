@@ -1,14 +1,16 @@
 """The ruler and the chords: moving the playhead, selecting bars, and opening a chord."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
 from segue.music.sheet import between
 from segue.project.work import Bars
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.roll.canvas import Canvas
+from segue_app.window.roll.chord_picker import ChordPicker
 from segue_app.window.roll.lane import Held, Lane
+from segue_app.window.roll.layout import CHORDS, CHORDS_TOP
+from segue_app.window.widgets import theme
 from segue_app.window.widgets.lettering import chord_label
 
 
@@ -42,9 +44,9 @@ class BarLane(Lane):
 
 
 class ChordLane(BarLane):
-    def __init__(self, canvas: Canvas, audition: Audition, open_chord: Callable[[float], object]) -> None:
+    def __init__(self, canvas: Canvas, audition: Audition, picker: ChordPicker) -> None:
         super().__init__(canvas, audition)
-        self._open_chord = open_chord
+        self._picker = picker
 
     def cursor(self, at: QPointF) -> Qt.CursorShape:
         return Qt.CursorShape.PointingHandCursor
@@ -57,7 +59,14 @@ class ChordLane(BarLane):
         return f"{''.join(names)}Click to try other chords here."
 
     def click(self, at: QPointF, held: Held) -> None:
-        self._open_chord(self._canvas.places.pulse_at(at.x()))
+        self._picker.open(self._canvas.places.pulse_at(at.x()))
 
     def double_click(self, at: QPointF) -> None:
         self.click(at, Held.NoModifier)
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        if self._picker.isVisible():
+            box = self._canvas.places.band(*self._picker.span, CHORDS_TOP + 1, CHORDS - 5)
+            painter.setPen(QPen(theme.CHORDS, 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(box.adjusted(1, 0, -2, 0), 4, 4)

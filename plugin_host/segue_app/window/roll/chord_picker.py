@@ -12,7 +12,7 @@ from segue.project import chords
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.roll.canvas import Canvas
-from segue_app.window.roll.layout import CHORDS_TOP
+from segue_app.window.roll.layout import NOTES_TOP
 from segue_app.window.widgets.controls import ENTER_KEYS, Button, column, describe, label, row
 from segue_app.window.widgets.lettering import engraved
 
@@ -48,7 +48,7 @@ class ChordPicker(QFrame):
     def __init__(self, canvas: Canvas, composer: Composer, sound: Sound) -> None:
         super().__init__(canvas)
         self._canvas, self._composer, self._sound = canvas, composer, sound
-        self._span, self._was = Span(0, 0), ""
+        self.span, self._was = Span(0, 0), ""
         self.offers: list[Offer] = []
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
@@ -73,7 +73,7 @@ class ChordPicker(QFrame):
 
     def open(self, pulse: float) -> None:
         sheet = self._canvas.places.song.sheet
-        span = self._span = chord_span(sheet, pulse)
+        span = self.span = chord_span(sheet, pulse)
         self._was = "".join(chord_name(chord, sheet.key_at(start)) for start, _, chord in between(sheet.chords, *span))
         self._canvas.reveal(span.start_pulse, room=40)
         self.field.setText(self._was)
@@ -86,6 +86,7 @@ class ChordPicker(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut and not QApplication.activePopupWidget():
             self.hide()
+            self._canvas.viewport().update()
         ours = (*ENTER_KEYS, Qt.Key.Key_Tab, Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down)
         if not (isinstance(event, QKeyEvent) and event.key() in ours):
             return False
@@ -101,8 +102,8 @@ class ChordPicker(QFrame):
             self._step(1 if key == Qt.Key.Key_Down else -1)
         else:
             self._accept(correcting=shifted)
-            if key == Qt.Key.Key_Tab and self._span.end_pulse < self._canvas.places.song.sheet.end_pulse:
-                self.open(self._span.end_pulse)
+            if key == Qt.Key.Key_Tab and self.span.end_pulse < self._canvas.places.song.sheet.end_pulse:
+                self.open(self.span.end_pulse)
 
     def _step(self, step: int) -> None:
         if self.offers:
@@ -123,7 +124,7 @@ class ChordPicker(QFrame):
         self._accept(correcting=False)
 
     def _accept(self, correcting: bool) -> None:
-        span, text = self._span, self.field.text()
+        span, text = self.span, self.field.text()
         self._canvas.setFocus()
         self.hide()
         if text != self._was and correcting:
@@ -132,7 +133,7 @@ class ChordPicker(QFrame):
             self._composer.apply("Change a chord", lambda work: chords.change_chord(work, span, text))
 
     def _offer(self, span: Span, suggestions: list[chords.Suggestion]) -> None:
-        if span != self._span:
+        if span != self.span:
             return
         for old in self.offers:
             old.setParent(None)
@@ -150,4 +151,6 @@ class ChordPicker(QFrame):
 
     def _place(self) -> None:
         self.adjustSize()
-        self.move(min(self._canvas.x_of(self._span.start_pulse) - 10, self._canvas.width() - WIDTH - 4), CHORDS_TOP - 8)
+        left = min(self._canvas.x_of(self.span.start_pulse), self._canvas.width() - WIDTH - 4)
+        self.move(left, NOTES_TOP)
+        self._canvas.viewport().update()

@@ -19,6 +19,7 @@ GUTTER = 52  # the width of the keyboard
 DRUM_ROW = 11  # at most, beside pitched rows
 DRUM_SHARE = 0.24
 DRUM_GAP = 7
+DRUM_MARK = 18  # at most, either way
 NARROWEST_NOTE = 2.0
 
 
@@ -96,5 +97,6 @@ class Layout:
             return QRectF(x, self.pitch_top(note.pitch), width, self.pitch_row) if note.pitch in self.pitches else None
         if note.pitch not in self.drums:
             return None
-        top = self.drums_top + self.drums.index(note.pitch) * self.drum_row
-        return QRectF(x, top, min(max(2.4 * self.pulse_width, NARROWEST_NOTE), 16), self.drum_row)
+        middle = self.drums_top + (self.drums.index(note.pitch) + 0.5) * self.drum_row
+        width, height = min(max(2.4 * self.pulse_width, NARROWEST_NOTE), DRUM_MARK), min(self.drum_row, DRUM_MARK)
+        return QRectF(x, middle - height / 2, width, height)

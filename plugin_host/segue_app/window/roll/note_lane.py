@@ -6,11 +6,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from segue.music.clip import Note
+from segue.music.song import Song
 from segue.music.symbols import pitch_name
+from segue.project.work import bar_and_beat
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.note_editor import NoteEditor
 from segue_app.window.roll.canvas import Canvas
 from segue_app.window.roll.lane import EDGE_PIXELS, Held, Lane
+from segue_app.window.roll.layout import DRUM_MARK
 from segue_app.window.roll.notes import draw_notes
 from segue_app.window.roll.rows import DRUM_NAMES
 from segue_app.window.widgets import theme
@@ -18,6 +21,14 @@ from segue_app.window.widgets.lettering import engraved
 
 SLACK = 3  # pixels by which a small note may be missed
 ADDING = Held.ShiftModifier | Held.ControlModifier
+
+
+def describe_note(song: Song, note: Note) -> str:
+    pulse = max(song.tick_to_pulse(note.start_tick), 0)
+    name = engraved(pitch_name(note.pitch, song.sheet.key_at(pulse)))
+    name = DRUM_NAMES.get(note.pitch, name) if song.role(note) == "drums" else name
+    place = bar_and_beat(song.sheet, pulse)
+    return f"{song.parts[note.part].name}: {name} at {place}, velocity {note.velocity}{', locked' * note.locked}"
 
 
 class Grip(NamedTuple):
@@ -38,12 +49,7 @@ class NoteLane(Lane):
         return Qt.CursorShape.CrossCursor if self._editor.pencil else Qt.CursorShape.ArrowCursor
 
     def tip(self, at: QPointF) -> str:
-        if not (grip := self._grip_at(at)):
-            return ""
-        song, note = self._editor.song, grip.note
-        name = engraved(pitch_name(note.pitch, song.sheet.key_at(song.tick_to_pulse(note.start_tick))))
-        name = DRUM_NAMES.get(note.pitch, name) if song.role(note) == "drums" else name
-        return f"{song.parts[note.part].name}: {name}, velocity {note.velocity}{', locked' * note.locked}"
+        return describe_note(self._editor.song, grip.note) if (grip := self._grip_at(at)) else ""
 
     def press(self, at: QPointF, held: Held) -> None:
         editor = self._editor
@@ -136,7 +142,7 @@ class NoteLane(Lane):
 
     def _inside(self, area: QRectF) -> list[Note]:
         layout = self._canvas.places
-        near = self._editor.between(layout.tick_at(area.left() - 16), layout.tick_at(area.right()) + 1)
+        near = self._editor.between(layout.tick_at(area.left() - DRUM_MARK), layout.tick_at(area.right()) + 1)
         return [note for note in near if (box := layout.box(note)) and box.intersects(area)]
 
     def _grip_at(self, at: QPointF) -> Grip | None:

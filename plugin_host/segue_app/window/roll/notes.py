@@ -29,7 +29,7 @@ class Look(NamedTuple):
 
     @property
     def brightness(self) -> float:
-        return (0.76 if self.leading else 0.46 if self.solid else 0.6) + 0.08 * self.loudness
+        return (0.76 if self.leading else 0.52 if self.solid else 0.62) + 0.08 * self.loudness
 
 
 def draw_notes(

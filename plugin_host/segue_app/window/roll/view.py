@@ -1,11 +1,20 @@
 """The piano roll: hands the pointer to the lane that it is in, and the arrow keys to the notes or the playhead."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+)
 from PySide6.QtWidgets import QApplication, QToolTip
-from segue.project.links import section_at
 
 from segue.music.sheet import SECTION_KINDS
+from segue.project.links import section_at
 from segue.project.work import Bars
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.composer import Composer
@@ -17,7 +26,7 @@ from segue_app.window.roll.canvas import Canvas
 from segue_app.window.roll.chord_picker import ChordPicker, chord_span
 from segue_app.window.roll.lane import Held, Lane
 from segue_app.window.roll.layout import CHORDS_TOP, GUTTER, NOTES_TOP, RULER_TOP, SECTIONS
-from segue_app.window.roll.note_lane import NoteLane
+from segue_app.window.roll.note_lane import NoteLane, describe_note
 from segue_app.window.roll.section_lane import SectionLane
 from segue_app.window.widgets.controls import ENTER_KEYS, as_tip
 from segue_app.window.widgets.fields import PassingField
@@ -45,13 +54,16 @@ class Roll(Canvas):
         self._lanes: dict[int, Lane] = {  # by their tops
             0: SectionLane(self, sections, audition, self.name_section),
             RULER_TOP: BarLane(self, audition),
-            CHORDS_TOP: ChordLane(self, audition, self.chord_picker.open),
+            CHORDS_TOP: ChordLane(self, audition, self.chord_picker),
             NOTES_TOP: NoteLane(self, notes, audition),
         }
         self._pressed: tuple[Lane, QPointF] | None = None
         self._dragged = False
+        self._announced = ""
+        self._document = composer.document
         composer.document.travelled.connect(self._give_up)
         composer.wrote.connect(self._give_up)
+        composer.document.changed.connect(self._announce)
 
     def type_chord(self) -> None:
         self.chord_picker.open(self.playhead_pulse)
@@ -137,6 +149,10 @@ class Roll(Canvas):
             return True
         return super().event(event)
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._give_up()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         right = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
         up = (event.key() == Qt.Key.Key_Up) - (event.key() == Qt.Key.Key_Down)
@@ -186,3 +202,15 @@ class Roll(Canvas):
         for lane in self._lanes.values():
             lane.give_up()
         self.viewport().update()
+
+    def _announce(self) -> None:
+        """Tell a screen reader what is selected."""
+        work, picked, text = self._document.work, self._notes.picked, ""
+        if picked:
+            text = describe_note(work.song, picked[0]) if len(picked) == 1 else f"{len(picked)} notes"
+        elif bars := work.selected_bars:
+            section = self._sections.selected
+            text = bars.name(work.song.sheet) if section is None else work.song.sheet.sections[section].name
+        if text not in ("", self._announced):
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        self._announced = text

@@ -64,7 +64,6 @@ class TypedChoice(QComboBox):
         self.addItems(suggestions)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 16)
         self._field = self.lineEdit() or QLineEdit()
-        self._field.setFont(theme.font(12))
         self._field.textEdited.connect(self.typed)
         self.textActivated.connect(self.typed)
 

@@ -34,15 +34,17 @@ class SidePanel(QFrame):
         self.write_song = button_for(commands.actions["write_song"], text="Write the song", role="")
         for button in (self.generate, self.write_song):
             button.setFixedSize((PANEL_WIDTH - 40) // 2, 38)
-        foot = column(self.plan, row(None, self.model, None), row(self.generate, self.write_song), margins=(16, 10, 16, 14))
+        foot = column(
+            self.plan, row(None, self.model, None), row(self.generate, self.write_song), margins=(16, 10, 16, 14)
+        )
         self.setLayout(column(groups, rule(), foot, spacing=0))
 
     def refresh(self) -> None:
         work = self._composer.document.work
-        if not work.shown:
+        if not work.kept:
             return
         if self._composer.worker.doing in ("", WRITING):  # or a control that has just been changed would jump back
-            self.heard.show_song(work.shown.song)
+            self.heard.show_song(work.kept.song)
             self.task.show_work(work)
             self.parts.refresh()
         self.generate.setText("Writing…" if self._composer.worker.doing == WRITING else "Generate")
