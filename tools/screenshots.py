@@ -7,7 +7,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image, ImageQt
 from PySide6.QtCore import QRect
 
 import segue
@@ -18,7 +17,6 @@ from tests.support.hands import application, click, drop, in_bar, on_note, open_
 
 CHORDS, GROOVE, BPM = "Am F C G Am F C G", "pop", 104
 SEED = 3
-SMALL_WIDTH = 1280  # pixels, in the walk-through
 
 
 def write_loop(path: Path) -> Path:
@@ -32,21 +30,18 @@ def write_loop(path: Path) -> Path:
 
 
 def walk_through(window: MainWindow, loop: Path, folder: Path) -> None:
-    def shoot(name: str, area: QRect | None = None, width: int | None = SMALL_WIDTH) -> None:
+    def shoot(name: str, area: QRect) -> None:
         settle(window)
         settle(window)  # laying out takes a second turn
-        picture = ImageQt.fromqpixmap(window.shell.grab(area or window.shell.rect())).convert("RGB")
-        if width:
-            picture.thumbnail((width, width), Image.Resampling.LANCZOS)
-            picture = picture.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
-        picture.save(folder / name, optimize=True)
+        window.shell.grab(area).save(str(folder / name))
 
-    roll = QRect(PANEL_WIDTH + 1, 74, window.shell.width() - PANEL_WIDTH - 1, 340)
+    whole = window.shell.rect()
+    roll = QRect(PANEL_WIDTH + 1, 74, whole.width() - PANEL_WIDTH - 1, 340)
     window.composer.set_task(seed=SEED)
     drop(window, loop)
-    shoot("walk-takes.png")
+    shoot("walk-takes.png", whole)
     press(window, "W")
-    shoot("window.png", width=None)
+    shoot("window.png", whole)
     press(window, "K")
     chorus = window.document.work.song.sheet.sections[1]
     click(window, in_bar(window, chorus.first_bar + 1, 0))
@@ -63,7 +58,7 @@ def walk_through(window: MainWindow, loop: Path, folder: Path) -> None:
     click(window, on_note(window, first))
     press(window, "Ctrl+L")
     click(window, on_note(window, fourth))
-    shoot("walk-notes.png")
+    shoot("walk-notes.png", whole.adjusted(0, 74, 0, -130))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Trying, changing, correcting and pasting chords."""
 
 import pytest
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
@@ -63,7 +63,7 @@ def test_suggestions_are_heard_at_once_and_taken_with_a_click(working, speakers)
     until(lambda: abs(speakers.heard()[:, silent:]).max(initial=0) > 0.01)
     assert (picker.field.text(), working.document.work) == (picker.offers[1].suggestion.name, before)
     bold = picker.offers[-1].suggestion.chord
-    QTest.mouseClick(picker.offers[-1], LEFT)
+    QTest.mouseClick(working.shell.windowHandle(), LEFT, pos=picker.offers[-1].mapTo(working.shell, QPoint(9, 9)))
     settle(working)
     assert (chords_in(working, 2), picker.isVisible()) == ([bold], False)
     assert {*bold.pitch_classes[:2]} <= struck_in(working, 2) <= {*bold.pitch_classes}

@@ -56,6 +56,8 @@ class ChordPicker(QFrame):
         self.field = QLineEdit(maxLength=200, placeholderText="Am7")
         describe(self.field, "Chord", "Up and Down play the suggestions. Tab moves on to the next chord.")
         self.field.installEventFilter(self)
+        self.setFocusProxy(self.field)  # or a press on the card would give the focus to the roll, and close it
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.change = Button("Change the chord", "primary", tip="The band plays the new chord (Enter)")
         self.correct = Button("Correct its name", tip="Segue misheard it. No note moves (Shift+Enter)")
         for button, correcting in ((self.change, False), (self.correct, True)):

@@ -1,5 +1,6 @@
 """The row above the piano roll. Its middle follows what is selected."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from segue_app.window.commands import Commands, button_for
@@ -9,6 +10,7 @@ from segue_app.window.widgets import theme
 from segue_app.window.widgets.controls import Choice, ElidedLabel, Slider, frame, label, row
 
 HINT = "Space plays. Drag a note, or click a chord, to change it."
+ROOM_FOR_ALL = 800  # pixels
 LOCK_COLOURS = {"melody": theme.MELODY, "chords": theme.CHORDS}
 
 
@@ -45,9 +47,9 @@ class Toolbar(QFrame):
         work, picked = self._document.work, self._editor.picked
         for part, lock in self.locks.items():
             lock.setIcon(theme.icon("locked" if work.task.locked == part else "unlocked", LOCK_COLOURS[part].name()))
-            lock.setVisible(not picked)
+            lock.setVisible(not picked or self.width() > ROOM_FOR_ALL)
         bars = work.selected_bars
-        self.rewrite.setVisible(bars is not None)
+        self.rewrite.setVisible(bool(bars or picked))
         self.rewrite.setText(f"Rewrite {bars.name(self._editor.song.sheet)}" if bars and not picked else "Rewrite")
         self._for_notes.setVisible(bool(picked))
         self.hint.setVisible(not (bars or picked))
@@ -55,3 +57,6 @@ class Toolbar(QFrame):
             self.velocity.show_value(picked[0].velocity)
             self._velocity_readout.setText(f"Velocity {picked[0].velocity}")
         self.snap.show_value(self._editor.snap_pulses)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
