@@ -35,7 +35,7 @@ SETTINGS = {
         </EngineStates></AudioMIDISetup></Extra></Ardour>""",
 }
 # Points in Ardour's window, at its first size.
-ARM_TAKE, VERSE, FIRST_ACTION, BELOW_TRACKS = (140, 412), (310, 380), (1225, 43), (250, 620)
+ARM_TAKE, VERSE, FIRST_ACTION, BELOW_TRACKS = (140, 412), (310, 380), (1225, 43), (112, 620)
 
 
 def give_the_script_a_button(settings):
@@ -100,6 +100,8 @@ def run_the_script(musician):
     assert sorted(region["muted"] for _, region, _ in takes) == ["0", "1", "1", "1"]
     join = (FIRST_QUARTER + QUARTERS) * ardour.TICKS
     assert all(track == "Clip" and abs(played[0][0] - join) <= ardour.TICKS for track, _, played in takes)
+    press(musician.editor, "ctrl+z")
+    wait_for(lambda: len(musician.saved(lambda track, _: track == "Clip")) == 1, "one undo to remove them all")
     print("The script put four takes at the end of the clip.")
 
 
@@ -111,7 +113,7 @@ def reopen_and_drag(musician, work):
         dropped = musician.saved(lambda track, _: track not in ("Clip", "Take"))
         musician.look("4 reopened and dragged")
     dragged = [note for *_, played in dropped for note in played]
-    assert sorted(note[2:] for note in dragged) == sorted(note[2:] for note in notes(work.shown.song.clip))
+    ardour.assert_same(dragged, notes(work.shown.song.clip))
     print(f"Segue reopened the project's song, and all {len(dragged)} notes of a take were dragged into Ardour.")
 
 

@@ -13,6 +13,7 @@ from segue.music.clip import Note
 from segue.music.part import Part
 from segue.music.theory import Meter
 from segue_host.bridge.casting import Player, cast, takes
+from segue_host.bridge.jamming import DawClock
 from segue_host.bridge.saved import parse_song, saved_song, song_text
 from segue_host.bridge.tape import Tape, clip_of, track_of
 from segue_host.bridge.wire import PEDAL_KEY, Kind, Record, TakeNote
@@ -31,7 +32,7 @@ def play(tape, clip, start, end, late=0, chase=False):
         (max(tick + late, start), note(channel, pitch, force))
         for first, last, pitch, velocity, channel, *_ in clip
         for tick, force in ((first, velocity), (last, 0))
-        if (start <= first or (chase and start < last)) and tick + late < end
+        if (start <= first or (chase and start < last + late)) and tick + late < end
     ]
     tape.hear(record(Kind.MARK, start))
     for tick, message in sorted(events):
@@ -139,3 +140,15 @@ def test_a_saved_song_comes_back_whole_or_is_refused_plainly():
     saved.version += 1
     with pytest.raises(SegueError, match="newer"):
         parse_song(song_text(saved))
+
+
+def test_a_jams_clock_runs_a_block_ahead_turns_with_the_loop_and_never_slips_back():
+    clock = DawClock(None)
+    news = Record(3.9, 2, 4, 60, 0.01, 4, 4, True, Kind.TICK, b"")
+    assert clock.position(0) is None
+    clock.follow(news, 10)
+    assert clock.position(10) == pytest.approx(12 * 3.915)
+    assert clock.position(10.09) == pytest.approx(12 * 2.005)
+    clock.follow(news._replace(quarter=3.98), 10.09)  # late
+    assert clock.position(10.09) == pytest.approx(12 * 2.005)
+    assert clock.position(11) is None

@@ -2,10 +2,13 @@
 
 import pytest
 
+from segue.live.lineup import PLAYER
 from segue_host.bridge import installing
 from tests.app.window.conftest import app, launch  # noqa: F401
+from tests.support import daw as support
 from tests.support.daw import RATE, as_keys, demo_tracks
 from tests.support.hands import clip_file, errors, notes, settle, until
+from tests.support.jamming import left_down
 
 FIRST = 128  # the clips are at bar 33
 
@@ -169,6 +172,34 @@ def test_another_song_goes_to_the_daw_only_when_asked_and_the_switch_brings_the_
         lambda: len({note[::2] for track in sounded(band, 0) for note in track}) == len({n[::2] for n in notes(other)}),
         20,
     )
+
+
+def test_a_jam_hears_one_track_and_plays_on_another_by_the_daws_clock(window, daw):
+    melody, chords = daw.add(demo_tracks()[0]), daw.add()
+    chords.choose("Chords")
+    daw.bpm = 240
+    meet(window, daw)
+    until(lambda: daw.block() or window.daw.song.desk.members[1].choice)
+    window.pages.turn_to("live")
+    live = window.live
+    until(lambda: live.worker.idle and live.loader.idle and live.panel.setup.clock == "daw")
+    live.panel.start.click()
+    until(lambda: live.running and live.worker.idle and live.rig.jam.midi)
+    jam, start = live.rig.jam, daw.frame
+
+    def wait_for_the_jam():
+        """So that a busy machine only slows the music down."""
+        support.until(lambda: jam.clock.quarter > daw.quarter - 0.03, "the jam")
+
+    daw.play(16, each_block=wait_for_the_jam)
+    live.panel.start.click()
+    until(lambda: not live.running and live.worker.idle)
+    daw.stop()
+    until(lambda: daw.block() or not left_down(message for _, message in chords.sent))
+    assert len(chords.notes()) > 6 and all(frame >= start for frame, _ in chords.strikes())
+    heard = [note.pitch for note in jam.engine.capture.notes(0, 0) if note.channel == PLAYER]
+    assert heard[:8] == [note.pitch for note in melody.clip[:8]] and jam.clock.bpm == 240
+    assert not window.document.work.kept and not errors(window)
 
 
 def test_no_socket_is_open_until_the_menu_installs_the_plugin_nor_after_it_is_removed(launch, daw):  # noqa: F811

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import nan
 
 from segue.midi.messages import CONTROL, NOTES_OFF, channel_of
 from segue.music.clip import DEFAULT_BPM
@@ -26,7 +27,7 @@ class DawClock(Clock):
 
     def __init__(self, transport: Record | None) -> None:
         super().__init__(transport.bpm if transport else DEFAULT_BPM)
-        self.quarter = 0.0  # when it was last asked
+        self.quarter = nan  # when it was last asked, if the music was playing
         self._news: tuple[Record, float] | None = None
 
     def follow(self, record: Record, now: float) -> None:
@@ -37,6 +38,7 @@ class DawClock(Clock):
             return None
         record, since = news
         if not record.playing or now - since > LOST_SECONDS:
+            self.quarter = nan
             return None
         seconds = min(now - since, record.block_seconds + GLIDE_SECONDS) + record.block_seconds + TRAVEL_SECONDS
         quarter, loop = record.quarter + seconds * record.bpm / 60, record.loop_end - record.loop_start

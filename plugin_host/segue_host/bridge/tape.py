@@ -98,8 +98,15 @@ class Tape:
                 notes.discard(known.twin(note))
                 notes.add(note)
         self.notes = tuple(sorted(notes))
-        self.marks = {tick: mark for tick, mark in self.marks.items() if not start <= tick < end} | self._new_marks
+        self._splice_marks(start, end)
         self._forget_stretch()
+
+    def _splice_marks(self, start: int, end: int) -> None:
+        """A stretch that starts otherwise than it did shows that the project's tempo or meter was edited."""
+        first = min(self._new_marks)
+        if self.marks.get(first, self._new_marks[first]) != self._new_marks[first]:
+            self.marks = {}
+        self.marks = {tick: mark for tick, mark in self.marks.items() if not start <= tick < end} | self._new_marks
 
     def _forget_stretch(self) -> None:
         self._start, self._down, self._ended, self._new_marks = None, {}, [], {}

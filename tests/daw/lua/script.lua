@@ -1,4 +1,4 @@
--- Runs the installed script on the track "Clip". Headless Ardour has no editor, so an import is only written down.
+-- Runs the installed script on the track "Clip". Headless Ardour has no editor, so an import copies the clip.
 AudioEngine:set_backend("None (Dummy)", "", "")
 load_session(PROJECT, "project")
 local selected = Session:route_by_name("Clip"):to_track():playlist():region_list()
@@ -6,12 +6,10 @@ local function nothing() end
 
 Editing, LuaDialog = {}, { ProgressWindow = function() return { done = nothing, progress = nothing } end }
 Editor = { get_selection = function() return { regions = { regionlist = function() return selected end } } end }
-function Editor:do_import(files, _, _, _, _, _, position, _, track)
+function Editor:do_import(files)
   local name = files:at(0):match("([^/]*)%.mid$")
   assert(os.rename(files:at(0), PROJECT .. "/" .. name .. ".mid"))
-  local region = ARDOUR.RegionFactory.clone_region(selected:front(), true, false)
-  region:set_name(name)
-  track:playlist():add_region(region, position, 1, false, 0, 0, false)
+  ARDOUR.RegionFactory.clone_region(selected:table()[1], true, false)
 end
 function os.forkexec(...) os.execute('"' .. table.concat({ ... }, '" "') .. '" &') end
 ardour = nothing

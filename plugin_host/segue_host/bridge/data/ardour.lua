@@ -36,7 +36,7 @@ local function notes_of(region, start)
 end
 
 local function is_free(track, start, stop)
-  if not track or track:isnil() then return false end
+  if not track then return false end
   for region in track:playlist():region_list():iter() do
     local first, last = edges(region)
     if first < stop and last > math.max(start, selection.stop) then return false end
@@ -68,35 +68,58 @@ local function write_midi(path, notes, start)
   file:close()
 end
 
--- The takes lie on top of each other, with the first on top and the others muted.
-local function place(takes, reply)
-  local track = takes.track and Session:route_by_id(PBD.ID(takes.track)):to_track()
-  if not is_free(track, reply.start, reply.stop) then track = new_track(takes.name) end
-  for number = #takes, 1, -1 do
-    local path, files = string.format("%s/Segue take %d.mid", FOLDER, number), C.StringVector()
-    if #takes[number] > 0 then
-      write_midi(path, takes[number], takes.start)
-      files:push_back(path)
-      Editor:do_import(files, Editing.ImportDistinctFiles, Editing.ImportToTrack, ARDOUR.SrcQuality.SrcBest,
-        ARDOUR.MidiTrackNameSource.SMFTrackNumber, ARDOUR.MidiTempoMapDisposition.SMFTempoIgnore,
-        position_of(takes.start), ARDOUR.PluginInfo(), track, false)
-      os.remove(path)
-      local region = track:playlist():top_region_at(position_of(takes[number][1][1]))
-      if region:isnil() or not region:name():find("^Segue take") then return end  -- the import was cancelled
-      region:set_length(Temporal.timecnt_t.from_ticks((reply.stop - takes.start) * Temporal.ticks_per_beat // TICKS))
-      region:set_opaque(false)
-      region:set_muted(number > 1)
-    end
+local function id_of(thing) return thing:to_stateful():id():to_s() end
+
+-- Returns a region that is on no track yet, or nil if the import was cancelled.
+local function import(name, notes, start)
+  local path, files, known = FOLDER .. "/" .. name .. ".mid", C.StringVector(), {}
+  for _, region in ARDOUR.RegionFactory.regions():iter() do known[id_of(region)] = true end
+  write_midi(path, notes, start)
+  files:push_back(path)
+  Editor:do_import(files, Editing.ImportDistinctFiles, Editing.ImportAsRegion, ARDOUR.SrcQuality.SrcBest,
+    ARDOUR.MidiTrackNameSource.SMFTrackNumber, ARDOUR.MidiTempoMapDisposition.SMFTempoIgnore,
+    position_of(start), ARDOUR.PluginInfo(), ARDOUR.Track(), false)
+  os.remove(path)
+  for _, region in ARDOUR.RegionFactory.regions():iter() do
+    if not known[id_of(region)] then return region end
   end
 end
 
+-- The takes lie on top of each other, with the first on top and the others muted. It is all one step to undo.
+local function place(reply)
+  for _, takes in ipairs(reply) do
+    local route = takes.track and Session:route_by_id(PBD.ID(takes.track))
+    local track = route and not route:isnil() and route:to_track()
+    takes.playlist = (is_free(track, reply.start, reply.stop) and track or new_track(takes.name)):playlist()
+    for number, notes in ipairs(takes) do
+      notes.region = #notes > 0 and import("Segue take " .. number, notes, takes.start)
+    end
+  end
+  Session:begin_reversible_command("Segue: continue")
+  for _, takes in ipairs(reply) do
+    takes.playlist:to_stateful():clear_changes()
+    for number = #takes, 1, -1 do
+      if takes[number].region then
+        takes.playlist:add_region(takes[number].region, position_of(takes.start), 1, false, 0, 0, false)
+        local region = takes.playlist:top_region_at(position_of(takes.start + 1))  -- Ardour has made a copy
+        region:set_name("Segue take " .. number)
+        region:set_length(Temporal.timecnt_t.from_ticks((reply.stop - takes.start) * Temporal.ticks_per_beat // TICKS))
+        region:set_opaque(false)
+        region:set_muted(number > 1)
+      end
+    end
+    Session:add_stateful_diff_command(takes.playlist:to_statefuldestructible())
+  end
+  Session:commit_reversible_command(nil)
+end
+
 local selected = {}
-for region in Editor:get_selection().regions:regionlist():iter() do selected[region:to_stateful():id():to_s()] = true end
+for region in Editor:get_selection().regions:regionlist():iter() do selected[id_of(region)] = true end
 for route in Session:get_tracks():iter() do
   for region in route:to_track():playlist():region_list():iter() do
-    if selected[region:to_stateful():id():to_s()] and not region:to_midiregion():isnil() then
+    if selected[id_of(region)] and not region:to_midiregion():isnil() then
       local start, stop = edges(region)
-      select_clip(route:to_stateful():id():to_s(), route:name(), start, stop, notes_of(region:to_midiregion(), start))
+      select_clip(id_of(route), route:name(), start, stop, notes_of(region:to_midiregion(), start))
     end
   end
 end
@@ -121,6 +144,6 @@ while not reply do
   reply = poll()
 end
 if reply.error then return say(reply.error) end
-for _, takes in ipairs(reply) do place(takes, reply) end
+place(reply)
 
 end end
