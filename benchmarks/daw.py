@@ -13,6 +13,7 @@ from benchmarks.timing import side_by_side
 from segue.music.song import Song
 from segue_host.bridge.wire import TakeNote
 from tests.support.daw import BLOCK, RATE, Daw, Track, app, demo_tracks, give, home_variables, install_plugin
+from tests.support.hands import application, open_window, settle, until
 
 BLOCK_MS = 1000 * BLOCK / RATE
 BLOCKS = 2000
@@ -59,7 +60,6 @@ def _daw(bundle: Path, window: Connection) -> None:
             daw.play(BLOCK * 2 / RATE, start=quarter)
             return {pitch for _, pitch in track.strikes()}
 
-        track.clip.clear()
         while (quarter := window.recv()) is not None:
             before = sounding(quarter)
             window.send("watching")
@@ -70,17 +70,8 @@ def _daw(bundle: Path, window: Connection) -> None:
 
 def delay(bundle: Path) -> None:
     """From a click on a take in the real window to its notes leaving the plugin, in another process."""
-    from PySide6.QtWidgets import QApplication
-
-    from segue_app.window.main_window import MainWindow
-    from segue_app.window.shell import Shell
-    from segue_app.window.widgets import theme
-    from tests.support.hands import settle, until
-
-    theme.apply(QApplication([*theme.ARGUMENTS, "-platform", "offscreen"]))
-    window = MainWindow(Shell())
-    window.shell.show()
-    window.start()
+    application()
+    window = open_window()
     here, there = multiprocessing.Pipe()
     daw = multiprocessing.get_context("spawn").Process(target=_daw, args=(bundle, there), daemon=True)
     daw.start()
@@ -88,8 +79,7 @@ def delay(bundle: Path) -> None:
     print(f"{'A take is playable after':32}median         slowest")
     for bars in (8, 128):
         window.audition.hear(None)
-        window.composer.set_task(job="continue", bars=bars, takes=2)
-        window.composer.generate()
+        window.composer.generate(job="continue", bars=bars, takes=2)
         settle(window)
         songs = [take.song for take in window.document.work.takes]
         quarter = next(q + 0.02 for q in range(32, 64) if _sounding(songs[0], q) != _sounding(songs[1], q))

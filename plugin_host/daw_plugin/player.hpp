@@ -83,8 +83,9 @@ private:
     bool follow(const TimePosition& time, double sampleRate, int frames) {
         const auto& bar = time.bbt;
         const double bpm = bar.beatsPerMinute > 0 ? bar.beatsPerMinute : 120;
+        const bool playing = time.playing && bar.valid;
         const Record before = now, after{time.quarter, time.loopStart, time.loopEnd, float(bpm), float(frames / sampleRate),
-                                         uint8_t(bar.beatsPerBar), uint8_t(bar.beatType), time.playing, Kind::TICK, {}};
+                                         uint8_t(bar.beatsPerBar), uint8_t(bar.beatType), playing, Kind::TICK, {}};
         // The tempo may have changed anywhere in the block before.
         const double doubt = SLACK + before.blockSeconds * std::abs(after.bpm - before.bpm) / 60;
         bool moved = rolling && (!after.playing || std::abs(after.quarter - expected) > doubt);

@@ -143,6 +143,31 @@ def test_a_changed_clip_opens_by_itself_only_until_the_musician_has_worked_on_it
     until(lambda: any(last in track for track in sounded(band)), 20)
 
 
+def test_the_song_follows_an_edit_of_the_projects_meter_or_tempo(window, band):
+    band.meter = (2, 4)
+    play_in(window, band)
+    work = window.document.work
+    assert work.kept.song.sheet.bars[0].meter == (2, 4)
+    band.bpm = 150
+    sounded(band)
+    until(lambda: window.document.work.shown.song.clip.tempos == ((0, 150),))
+    assert window.document.work.identity == work.identity
+
+
+def test_it_says_why_new_notes_cannot_be_heard(window, daw):
+    def told(words):
+        return until(lambda: [notice for notice in window.notices.shown if words in notice.text])
+
+    daw.add(demo_tracks(FIRST)[0] + demo_tracks(FIRST)[1])
+    daw.loop = FIRST, FIRST + 32
+    meet(window, daw)
+    play_in(window, daw)
+    told("after your DAW's loop")
+    window.composer.set_controls(band="rock")
+    window.composer.generate()
+    told("for the drums")
+
+
 def test_a_take_that_is_recorded_onto_its_track_is_no_new_clip(window, band):
     work = window.document.work
     for track, played in zip(band.tracks, sounded(band), strict=True):

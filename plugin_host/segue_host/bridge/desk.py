@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from segue.errors import SegueError
-from segue.music.clip import Clip, Note
+from segue.music.clip import Clip, MeterChange, Note
 from segue.music.part import Role
 from segue.music.song import Song
 from segue_host.bridge import casting
@@ -69,6 +69,8 @@ class Desk:
         self.project = _name()
         self.seats: dict[Instance, Seat] = {}
         self.transport: Record | None = None
+        self._bpm: float | None = None
+        self._meters: list[MeterChange] = []
 
     @property
     def members(self) -> list[Seat]:
@@ -97,18 +99,38 @@ class Desk:
         self.project = project
 
     def has_changed(self, song: Song | None) -> bool:
-        """Whether the clips have changed since this was last asked, other than by a recording of `song`."""
-        members = self.members
+        """Whether the clips or their meters are new since this was last asked. A recording of `song` is not."""
+        members, clip = self.members, self.clip()[0]
+        meters = [change for change in clip.meters if change.tick < clip.end_tick]
+        other_meters = bool(meters) and self._meters not in ([], meters)
+        self._meters = meters
         before = {(seat, note) for seat in members for note in seat.offered}
         now = {(seat, note) for seat in members for note in seat.tape.notes}
         for seat in members:
             seat.offered = seat.tape.notes
-        if now == before or all(note.pitch == PEDAL_KEY for _, note in now):
+        if not clip.tracks or (now == before and not other_meters):
             return False
-        if not song or before - now:
+        if not song or other_meters or before - now:
             return True
         known = Finder(note for track in range(len(song.clip.tracks)) for note in casting.on_timeline(song, track))
         return not all(known.twin(note) for _, note in now - before)
+
+    def new_tempo(self) -> float | None:
+        """The project's tempo, if it has only one and that has been edited since this was last asked."""
+        tempos = self.clip()[0].tempos
+        before, self._bpm = self._bpm, tempos[0].bpm if len(tempos) == 1 else None
+        return self._bpm if before != self._bpm else None
+
+    def advice(self, song: Song, heard: Heard, new_tick: int) -> str | None:
+        """Why the new notes, which start at that tick of the song, may not be heard."""
+        cast_as = casting.cast(song.parts, [seat.player for seat in self.members], list(heard))
+        for part, players in zip(song.parts, cast_as, strict=True):
+            if not players and part.track >= len(heard):
+                return f"No plugin plays {part.name}. Put Segue on another track of your DAW, for the {part.role}."
+        now = self.transport
+        if now and now.loop_start < now.loop_end <= new_tick / song.clip.ticks_per_quarter + 0.01:
+            return "The new bars come after your DAW's loop. Make the loop longer to hear them."
+        return None
 
     def clip(self) -> tuple[Clip, Heard]:
         """A track for each plugin that has heard notes."""

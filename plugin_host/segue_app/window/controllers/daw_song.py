@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from segue.errors import SegueError
 from segue.music.clip import Clip
 from segue.project.session import parse_session, session_bytes
-from segue.project.work import Work
+from segue.project.work import Work, tempo_bpm
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.sound import Sound
@@ -57,6 +57,7 @@ class DawSong(QObject):
         self._arrived.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         self._link = Link(installing.link_folder(), self._pass_on, self._tell_outdated)
         self._document.changed.connect(self._follow_document)
+        composer.wrote.connect(self._advise)
 
     @property
     def on_show(self) -> bool:
@@ -85,6 +86,7 @@ class DawSong(QObject):
         """The plugins are left with the latest of everything."""
         self._closed = True
         self._document.changed.disconnect(self._follow_document)
+        self._composer.wrote.disconnect(self._advise)
         self._store_session()
         for timer in (self._settle, self._store, self._stall):
             timer.stop()
@@ -166,7 +168,10 @@ class DawSong(QObject):
 
     def _take_clip(self) -> None:
         """A changed clip opens by itself, unless that would push aside what the musician has made of the last."""
-        if not self.desk.has_changed(self._work.shown.song if self._work and self._work.shown else None):
+        song, bpm = self._work.shown.song if self._work and self._work.shown else None, self.desk.new_tempo()
+        if not self.desk.has_changed(song):
+            if bpm and song and self.on_show and bpm != tempo_bpm(song):
+                self._composer.set_tempo(bpm)
             return
         past, first = self._document.past, not (self._work or any(seat.saved for seat in self.desk.members))
         untouched = self.on_show and past and past[-1] is self._step and not self._document.work.chosen
@@ -205,6 +210,14 @@ class DawSong(QObject):
         if self.can_send and not self._closed:
             self.told.emit("Your DAW does not play this song yet.", ("Play it there", self.send))
 
+    def _advise(self) -> None:
+        work = self._document.work
+        if self.on_show and work.shown and work.shown.new_bars:
+            song = work.shown.song
+            new_tick = song.pulse_to_tick(work.shown.new_bars.span(song.sheet).start_pulse)
+            if advice := self.desk.advice(song, self._heard[work.identity], new_tick):
+                self.told.emit(advice, None)
+
     def _share(self) -> None:
         self._sound.in_daw = self.on_show
         work, seats = self._work, self.desk.members
@@ -213,7 +226,7 @@ class DawSong(QObject):
         song, heard = work.shown.song, self._heard[work.identity]
         muted = {part for part, gain in enumerate(work.rack.gains(song.parts)) if not gain}
         players = [seat.player for seat in seats]
-        played = id(song), song, muted, seats, players
+        played = id(song), song, muted, seats, players  # the id spares comparing every note
         if played != self._played:
             self._played = played
             self._sender.cancel()
