@@ -76,9 +76,10 @@ def delay(bundle: Path) -> None:
     daw = multiprocessing.get_context("spawn").Process(target=_daw, args=(bundle, there), daemon=True)
     daw.start()
     until(lambda: window.document.work.takes)
-    print(f"{'A take is playable after':32}median         slowest")
-    for bars in (8, 128):
+    print(f"{'A take is playable after':32}median               slowest")
+    for bars, band in ((8, "none"), (128, "rock")):
         window.audition.hear(None)
+        window.composer.set_controls(band=band)
         window.composer.generate(job="continue", bars=bars, takes=2)
         settle(window)
         songs = [take.song for take in window.document.work.takes]
@@ -94,7 +95,7 @@ def delay(bundle: Path) -> None:
             delays.append(1000 * (here.recv() - start))
         count = sum(len(track.notes) for track in songs[0].clip.tracks)
         figures = (f"{ms:5.1f} ms, {ms / BLOCK_MS:.1f} blocks   " for ms in (median(delays), max(delays)))
-        print(f"  {f'{bars} new bars, {count:,} notes':30}{''.join(figures)}")
+        print(f"  {f'{bars} bars, {count:,} notes':30}{''.join(figures)}")
     here.send(None)
     daw.join()
     window.shell.close()
@@ -102,7 +103,7 @@ def delay(bundle: Path) -> None:
 
 def _sounding(song: Song, quarter: int) -> set[int]:
     tick = quarter * song.clip.ticks_per_quarter
-    notes = (note for track in song.clip.tracks for note in track.notes)
+    notes = (note for track in song.clip.tracks for note in track.notes if song.role(note) != "drums")
     return {note.pitch for note in notes if note.start_tick <= tick and note.end_tick > tick + 120}
 
 

@@ -1,7 +1,6 @@
 """The plugins that are linked, and the one song that they share."""
 
 import secrets
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -12,9 +11,9 @@ from segue.music.song import Song
 from segue_host.bridge import casting
 from segue_host.bridge.casting import CHOICES, Heard, Player
 from segue_host.bridge.link import Instance
-from segue_host.bridge.saved import Saved, parse_song, saved_song, song_text
+from segue_host.bridge.saved import Saved, parse_song
 from segue_host.bridge.tape import Finder, Tape, clip_of, track_of
-from segue_host.bridge.wire import PEDAL_KEY, Kind, Message, Record, records, take_text
+from segue_host.bridge.wire import PEDAL_KEY, Kind, Message, Record, records
 
 CLIP_NAME = "DAW clip"
 
@@ -46,20 +45,6 @@ class Seat:
     @property
     def player(self) -> Player:
         return Player(self.key, self.choice)
-
-
-def play(seats: Sequence[Seat], song: Song, heard: Heard, muted: Collection[int] = ()) -> None:
-    """Have the plugins play the song. This and `store` can be slow, and work on any thread."""
-    takes = casting.takes(song, heard, [seat.player for seat in seats], muted)
-    for seat in seats:
-        seat.instance.send(Message.TAKE, take_text(takes[seat.key]))
-
-
-def store(seats: Sequence[Seat], session: bytes, heard: Heard) -> None:
-    """Each plugin keeps the whole song, so any of them may be deleted."""
-    for seat in seats:
-        seat.saved = saved_song(seat.project, seat.key, heard, session)
-        seat.instance.send(Message.SONG, song_text(seat.saved))
 
 
 class Desk:

@@ -27,7 +27,8 @@ class Daw(QObject):
 
     def __init__(self, composer: Composer, sound: Sound, pages: Pages, parent: QObject) -> None:
         super().__init__(parent)
-        self.workers = self.worker, self._sender = Worker(self), Worker(self)  # a take must not wait for a session
+        self.worker = Worker(self)
+        self.workers = (self.worker,)
         self.song: DawSong | None = None
         self._parts = composer, sound, pages
         self._lock = QLockFile(str(installing.link_folder() / "lock"))
@@ -87,7 +88,7 @@ class Daw(QObject):
         from segue_app.window.controllers.daw_song import DawSong
 
         if self._lock.isLocked() and not self.song:
-            self.song = song = DawSong(*self._parts, self.worker, self._sender, self)
+            self.song = song = DawSong(*self._parts, self.worker, self)
             song.changed.connect(self.changed)
             song.told.connect(self.told)
             song.wanted.connect(self.wanted)

@@ -13,12 +13,13 @@ from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.pages import Pages
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import Worker
-from segue_host.bridge import desk, installing
+from segue_host.bridge import installing
 from segue_host.bridge.casting import Heard
 from segue_host.bridge.desk import Desk, News, Seat
 from segue_host.bridge.jamming import PluginJam
 from segue_host.bridge.link import Instance, Link
 from segue_host.bridge.saved import Saved
+from segue_host.bridge.sending import Sender, store
 from segue_host.bridge.wire import Message, Record
 
 SETTLE_MS = 150  # for every plugin to report the same stop
@@ -33,17 +34,14 @@ class DawSong(QObject):
     outdated = Signal()
     _arrived = Signal(object, object, object)
 
-    def __init__(
-        self, composer: Composer, sound: Sound, pages: Pages, worker: Worker, sender: Worker, parent: QObject
-    ) -> None:
+    def __init__(self, composer: Composer, sound: Sound, pages: Pages, worker: Worker, parent: QObject) -> None:
         super().__init__(parent)
         self.desk = Desk()
         self._composer, self._document, self._sound, self._pages = composer, composer.document, sound, pages
-        self._worker, self._sender = worker, sender
+        self._worker, self._sender = worker, Sender()
         self._project = self.desk.project
         self._heard: dict[str, Heard] = {}  # by the identity of each work that the DAW has played, for undo
         self._work: Work | None = None  # the one that it plays now
-        self._played: object = None
         self._unstored: Callable[[], None] | None = None
         self._step: object = None  # in the undo history, of the last clip that was opened
         self._identity = self._document.work.identity
@@ -70,8 +68,8 @@ class DawSong(QObject):
 
     @property
     def busy(self) -> bool:
-        """Whether a clip is about to be looked at, or the session to be sent."""
-        return self._settle.isActive() or self._store.isActive()
+        """Whether a clip is about to be looked at, or the song to be sent."""
+        return self._settle.isActive() or self._store.isActive() or not self._sender.idle
 
     def send(self) -> None:
         """The song on show, which did not come from the DAW, from the project's first bar."""
@@ -90,7 +88,7 @@ class DawSong(QObject):
         self._store_session()
         for timer in (self._settle, self._store, self._stall):
             timer.stop()
-        self._sender.wait()
+        self._sender.close()
         self._worker.wait()
         self._link.close()
         self._move_playhead(stalled=True)
@@ -223,15 +221,9 @@ class DawSong(QObject):
         work, seats = self._work, self.desk.members
         if not (work and work.shown and seats):
             return
-        song, heard = work.shown.song, self._heard[work.identity]
-        muted = {part for part, gain in enumerate(work.rack.gains(song.parts)) if not gain}
-        players = [seat.player for seat in seats]
-        played = id(song), song, muted, seats, players  # the id spares comparing every note
-        if played != self._played:
-            self._played = played
-            self._sender.cancel()
-            self._sender.run(partial(desk.play, seats, song, heard, muted))
-        self._unstored = lambda: desk.store(seats, session_bytes(work), heard)
+        heard = self._heard[work.identity]
+        self._sender.play(seats, work, heard)
+        self._unstored = partial(store, seats, work, heard)
         if not self._store.isActive():
             self._store.start(STORE_MS)
 
