@@ -28,7 +28,8 @@ from segue.project.repeats import with_found_sections
 from segue.project.songs import write_song
 from segue.project.work import Work
 from segue_training.corpora import pop909
-from segue_training.corpora.archives import members, open_archive
+from segue_training.corpora.archives import corpus_files
+from segue_training.corpora.piece import split_by_number
 from tests.support.songs import band_clip, in_sections, song_figures
 
 CLIPS = 30
@@ -36,14 +37,13 @@ CLIPS = 30
 
 def labelled_songs(split: str) -> Iterator[tuple[LeadSheet, list[tuple[str, int]]]]:
     """Each with its phrases, as Dai, Zhang and Dannenberg's first annotator heard them: a letter and a first bar."""
-    with open_archive("pop909") as archive:
-        names = members(archive, "POP909/")
-        for number in (f"{n:03}" for n in range(1, 910) if pop909.SPLITS.get(str(n)[-1]) == split):
-            files = ("melody", "finalized_chord", "human_label1")
-            melody, chords, label = (archive.read(names[f"POP909/{number}/{name}.txt"]).decode() for name in files)
-            letters, lengths = zip(*re.findall(r"([A-Za-z])(\d+)", label), strict=True)
-            starts = accumulate(map(int, lengths), initial=0)
-            yield pop909.lead_sheet(melody, chords), list(zip(letters, starts, strict=False))
+    files = corpus_files("pop909")
+    for number in (number for number in range(1, 910) if split_by_number(number) == split):
+        names = ("melody", "finalized_chord", "human_label1")
+        melody, chords, label = (files[f"POP909/{number:03}/{name}.txt"].decode() for name in names)
+        letters, lengths = zip(*re.findall(r"([A-Za-z])(\d+)", label), strict=True)
+        starts = accumulate(map(int, lengths), initial=0)
+        yield pop909.lead_sheet(melody, chords), list(zip(letters, starts, strict=False))
 
 
 def unnamed_clip(sheet: LeadSheet) -> Clip:

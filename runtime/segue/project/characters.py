@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from segue.controls import Controls
-from segue.music.sheet import LeadSheet, MelodyNote, Span, between
+from segue.music.sheet import Bar, LeadSheet, MelodyNote, Span, between
 from segue.music.theory import PULSES_PER_QUARTER
 from segue.project.links import section_bars
 
@@ -15,6 +15,7 @@ USUAL_BARS, BLUES_BARS = 8, 12
 WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
 REACH = 7  # of a section's, to either side of its centre
 NARROWEST = 7
+STRONG_FALLS = (7, 5, 10)  # semitones from a cadence's chord up to the one before it: V, IV and the flat VII
 UNSUNG_VERSE = 67  # the centre of a verse with no melody to follow
 
 
@@ -33,7 +34,7 @@ CHARACTERS = {
     "verse": Character(USUAL_BARS, 0, 0.1, 0.0, -0.5, restates=True),
     "pre-chorus": Character(4, 2, 0.1, 0.2, -0.5),
     "chorus": Character(USUAL_BARS, 5, 0.0, 0.0, -0.6, closes=True, restates=True),
-    "bridge": Character(USUAL_BARS, 3, -0.3, -0.1, -0.4),
+    "bridge": Character(USUAL_BARS, 3, -0.25, 0.0, -0.4),
     "outro": Character(4, 2, -0.4, 0.0, 0.8, closes=True),
 }
 
@@ -50,12 +51,18 @@ def height(notes: Sequence[MelodyNote]) -> float:
     return fmean(note.pitch for note in notes)
 
 
+def guiding_section(sheet: LeadSheet) -> int | None:
+    """The one that the others go by: the first verse, or else the first that is sung."""
+    verses_first = sorted(range(len(sheet.sections)), key=lambda index: sheet.sections[index].kind != "verse")
+    return next((index for index in verses_first if between(sheet.melody, *section_span(sheet, index))), None)
+
+
 def centre(sheet: LeadSheet, kind: str | None) -> float:
-    """The pitch that such a section lies around, going by the verse, or else by the first section that is sung."""
-    for index, section in sorted(enumerate(sheet.sections), key=lambda item: item[1].kind != "verse"):
-        if notes := between(sheet.melody, *section_span(sheet, index)):
-            return height(notes) + character(kind).lift - character(section.kind).lift
-    return (height(sheet.melody) if sheet.melody else UNSUNG_VERSE) + character(kind).lift
+    """The pitch that such a section lies around."""
+    if (index := guiding_section(sheet)) is None:
+        return (height(sheet.melody) if sheet.melody else UNSUNG_VERSE) + character(kind).lift
+    notes = between(sheet.melody, *section_span(sheet, index))
+    return height(notes) + character(kind).lift - character(sheet.sections[index].kind).lift
 
 
 def register(sheet: LeadSheet, kind: str | None, controls: Controls) -> range:
@@ -95,22 +102,26 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
 
 
 def oddness(sheet: LeadSheet, span: Span) -> float:
-    """What would pass once, but not each time that it comes back: chords that are foreign, off the beat or endless."""
+    """What would pass once, but not each time: long clashes, and chords that are foreign, off the beat or endless."""
     earlier = (tone for _, _, chord in between(sheet.chords, 0, span.start_pulse) for tone in chord.pitch_classes)
     known, cost = {*sheet.key_at(span.start_pulse).scale, *earlier}, 0.0
     for start, end, chord in between(sheet.chords, *span):
         line, next_line, _ = sheet.bars[sheet.bar_at(start)]
+        held = (note for note in between(sheet.melody, start, end) if note[1] - note[0] >= PULSES_PER_QUARTER)
+        cost += 0.4 * sum(note.pitch % 12 not in chord.pitch_classes for note in held)
         cost += 0.7 * len(set(chord.pitch_classes) - known)
         cost += 0.4 * (start not in (line, (line + next_line) // 2)) + 0.7 * (end - start > 2 * (next_line - line))
     return cost + 0.3 * sum(note.pitch % 12 not in known for note in between(sheet.melody, *span))
 
 
-def flatness(sheet: LeadSheet, span: Span) -> float:
-    """How badly a stretch leads to the last bar of its section, which follows it."""
-    roots = [chord.root for _, _, chord in between(sheet.chords, span.end_pulse - 1, span.end_pulse + 1)]
-    pitches = [note.pitch for note in between(sheet.melody, span.start_pulse, span.end_pulse + 1)]
-    leap = abs(pitches[-1] - pitches[-2]) if len(pitches) > 1 else 12
-    return oddness(sheet, span) + 1.5 * (len(set(roots)) == 1) + 0.15 * max(leap - 2, 0)
+def flatness(sheet: LeadSheet, last_bar: Bar) -> float:
+    """How badly a section comes to its last bar: with no change of chord, from a weak one, or by a leap."""
+    line = last_bar.start_pulse
+    roots = [chord.root for _, _, chord in between(sheet.chords, line - 1, line + 1)]
+    pitches = [note.pitch for note in between(sheet.melody, line - last_bar.meter.bar_pulses, line + 1)]
+    leap = abs(pitches[-1] - pitches[-2]) if len(pitches) > 1 else 7
+    fall = (roots[0] - roots[-1]) % 12 if roots else 7
+    return (1.5 if fall == 0 else 0.0 if fall in STRONG_FALLS else 0.5) + 0.15 * max(leap - 2, 0)
 
 
 def primed(sheet: LeadSheet, until_pulse: int, wanted_centre: float) -> LeadSheet:

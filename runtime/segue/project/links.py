@@ -68,3 +68,12 @@ def copied(
         played = between(source.chords, *span, move=move_pulses)
         chords = (*between(chords, 0, start), *played, *between(chords, end, sheet.end_pulse))
     return replace(sheet, melody=melody, chords=chords)
+
+
+def going_round(sheet: LeadSheet, source: Span, span: Span, layer: Layer = "both") -> LeadSheet:
+    """`source` again and again until `span` is full."""
+    length = source.end_pulse - source.start_pulse
+    for start in range(span.start_pulse, span.end_pulse, length or 1):
+        piece = Span(source.start_pulse, source.start_pulse + min(length, span.end_pulse - start))
+        sheet = copied(sheet, piece, start - source.start_pulse, layer)
+    return sheet

@@ -16,6 +16,7 @@ from segue.project.bands import joins, played, silenced, users_roles, with_a_ban
 from segue.project.characters import BLUES_BARS, CHARACTERS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
+from segue.project.sketching import Sketcher
 from segue.project.songwriter import Songwriter
 from segue.project.timeline import Empty
 from segue.project.work import Bars
@@ -117,10 +118,11 @@ def _written(song: Song, slots: Sequence[Slot], **options: Unpack[Options]) -> l
     chords = empty if _keeps_its_band(song, controls) else whole
     again = with_the_bar_before(base, chords)
     base, playing = silenced(base, again), with_a_band(song, controls)
-    model, takes = options.get("model") or jobs.default_model(), []
+    sketcher = Sketcher(controls, options.get("model") or jobs.default_model(), seed, options.get("cancel"))
+    takes = []
     for take in range(count):
-        writer = Songwriter(empty, controls, model, seed * MOST_TAKES + take, options.get("cancel"))
-        draft = Draft(writer.written(base.sheet), melody, chords)
+        sketcher.sharing = count - take if song.sheet.melody else 1  # else each has a first section of its own
+        draft = Draft(Songwriter(empty, controls, sketcher).written(base.sheet), melody, chords)
         takes.append(Take(played(base, replace(draft, new_chords=again), playing), draft, seed, base))
     return takes
 

@@ -1,0 +1,99 @@
+"""Stretches of a section, drawn from the model. Takes that ask for the same thing share one batch of draws."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import fmean
+from threading import Event
+
+from segue import jobs
+from segue.controls import Controls, Layer
+from segue.model import Model
+from segue.music.sheet import Draft, LeadSheet, Span, between
+from segue.project.characters import character, guiding_section, primed, register, section_span
+from segue.project.links import copied, going_round
+from segue.project.work import Bars
+
+CHOICES = 4  # draws for a section's opening, of which the one that best does its job is kept
+MOST_SHARING = 4  # takes
+BARS_BEFORE, BARS_AFTER = 4, 1  # that the model is shown
+
+
+class Sketcher:
+    def __init__(self, controls: Controls, model: Model, seed: int, cancel: Event | None) -> None:
+        self.controls, self.model, self.seed, self.cancel = controls, model, seed, cancel
+        self.sharing = 1  # how many takes, from this one on, may ask for the same
+        self._unused: dict[tuple[Draft, Controls], list[LeadSheet]] = {}
+        self._batches = 0
+
+    def opening(
+        self, sheet: LeadSheet, index: int, bars: Bars, layer: Layer, cost: Callable[[LeadSheet], float]
+    ) -> LeadSheet:
+        """The start of that section. The model is led into it by the verse's end, moved to this one's register."""
+        first, span = max(bars.first - BARS_BEFORE, 0), bars.span(sheet)
+        controls, heard = self._steered(sheet, index, character(sheet.sections[index].kind).echo), sheet
+        if (verse := guiding_section(sheet)) is not None and verse != index:
+            lead_in, (start, end) = Span(sheet.bars[first].start_pulse, span.start_pulse), section_span(sheet, verse)
+            heard = going_round(sheet, Span(max(end - span.start_pulse + lead_in.start_pulse, start), end), lead_in)
+        draft, move = _excerpt(heard, index, first, bars, layer)
+        middle = fmean((controls.lowest_pitch, controls.highest_pitch))
+        draft = replace(draft, sheet=primed(draft.sheet, span.start_pulse - move, middle))
+        return self._best(sheet, draft, move, controls, CHOICES, cost)
+
+    def going_on(self, sheet: LeadSheet, index: int, bars: Bars, echo: float) -> LeadSheet:
+        """A melody for later bars of that section, over their chords."""
+        first = max(bars.first - BARS_BEFORE, sheet.sections[index].first_bar)
+        draft, move = _excerpt(sheet, index, first, bars, "melody")
+        return self._best(sheet, draft, move, self._steered(sheet, index, echo), 1, lambda _: 0.0)
+
+    def _steered(self, sheet: LeadSheet, index: int, echo: float) -> Controls:
+        kind, controls = sheet.sections[index].kind, self.controls
+        wish, pitches = character(kind), register(sheet, kind, controls)
+        return replace(
+            controls,
+            density=_within_range(controls.density + wish.density),
+            chord_rate=_within_range(controls.chord_rate + wish.chord_rate),
+            echo=_within_range(controls.echo + echo),
+            lowest_pitch=pitches[0],
+            highest_pitch=pitches[-1],
+            ending="open",
+        )
+
+    def _best(
+        self,
+        sheet: LeadSheet,
+        draft: Draft,
+        move: int,
+        controls: Controls,
+        choices: int,
+        cost: Callable[[LeadSheet], float],
+    ) -> LeadSheet:
+        """The sheet with the least costly of the unused draws, which is then used up."""
+        assert draft.new_melody
+        unused = self._unused.setdefault((draft, controls), [])
+        if len(unused) < choices:
+            count, self._batches = choices + min(self.sharing, MOST_SHARING) - 1, self._batches + 1
+            tries = replace(controls, candidates=max(controls.candidates // choices**2, 1))
+            job, seed = "continue" if draft.new_chords else "melody", self.seed * 1000 + self._batches
+            unused[:], _ = jobs.draw(job, draft, tries, count, seed, self.model, self.cancel)
+        layer: Layer = "both" if draft.new_chords else "melody"
+        sheets = [copied(sheet, draft.new_melody, move, layer, drawn) for drawn in unused]
+        best = min(range(len(sheets)), key=lambda choice: cost(sheets[choice]))
+        del unused[best]
+        return sheets[best]
+
+
+def _within_range(amount: float) -> float:
+    return min(max(amount, -1.0), 1.0)
+
+
+def _excerpt(sheet: LeadSheet, index: int, first_bar: int, bars: Bars, layer: Layer) -> tuple[Draft, int]:
+    """A draft of those bars with only what lies around them, and the pulse at which it starts."""
+    start, end = bars.span(sheet)
+    followed = between(sheet.melody, end, end + sheet.bars[bars.stop - 1].meter.bar_pulses)
+    heard, move = sheet.excerpt(first_bar, bars.stop + BARS_AFTER * bool(followed)), sheet.bars[first_bar].start_pulse
+    whole = heard.sections[-1]._replace(stop_bar=sheet.sections[index].stop_bar - first_bar)
+    if whole.stop_bar > len(heard.bars):  # so that the model knows how much of the section is to come
+        heard = replace(heard, sections=(*heard.sections[:-1], whole))
+    new = Span(start - move, end - move)
+    heard = copied(heard, new, 0, "melody")  # which ends a note that is held into it
+    return Draft(heard, new, new if layer == "both" else None), move
