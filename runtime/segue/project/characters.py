@@ -15,6 +15,7 @@ USUAL_BARS, BLUES_BARS = 8, 12
 WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
 REACH = 7  # of a section's, to either side of its centre
 NARROWEST = 7
+FEWEST_NOTES_A_QUARTER = 0.9  # that carry a sung section
 STRONG_FALLS = (7, 5, 10)  # semitones from a cadence's chord up to the one before it: V, IV and the flat VII
 UNSUNG_VERSE = 67  # the centre of a verse with no melody to follow
 
@@ -82,13 +83,12 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
     notes, kind = between(sheet.melody, *span), sheet.sections[index].kind
     if not notes:
         return 100.0
-    pitches = [note.pitch for note in notes]
-    hammered = fmean(pitch == following for pitch, following in pairwise([*pitches, -1]))
-    cost = abs(height(notes) - wanted_centre) / 2.5 + max(5 - len(set(pitches)), 0) / 2 + 3 * max(hammered - 0.3, 0)
-    cost += oddness(sheet, span)
+    cost = abs(height(notes) - wanted_centre) / 2.5 + max(5 - len({note.pitch for note in notes}), 0) / 2
+    cost += _hammering(notes) + oddness(sheet, span)
     if kind in ("intro", "outro"):
         return cost
     tune, rhythm, harmony = _prints(sheet, span)
+    cost += 3 * max(FEWEST_NOTES_A_QUARTER - len(notes) * PULSES_PER_QUARTER / (span[1] - span[0]), 0)
     cost += max(3 - len({root for _, root in harmony}), 0)
     for other, section in enumerate(sheet.sections):
         if section.kind != kind:
@@ -101,6 +101,20 @@ def misfit(sheet: LeadSheet, index: int, span: Span, wanted_centre: float) -> fl
     return cost
 
 
+def straying(sheet: LeadSheet, span: Span, old: Sequence[MelodyNote]) -> float:
+    """How far a stretch has left the register and the pace of the notes that it varies."""
+    if not (notes := between(sheet.melody, *span)):
+        return 100.0
+    old = old or notes
+    moved = abs(height(notes) - height(old)) / 2.5 + abs(len(notes) - len(old)) / len(old)
+    return moved + _hammering(notes) + oddness(sheet, span)
+
+
+def _hammering(notes: Sequence[MelodyNote]) -> float:
+    repeated = sum(note.pitch == following.pitch for note, following in pairwise(notes))
+    return 3 * max(repeated / len(notes) - 0.3, 0)
+
+
 def oddness(sheet: LeadSheet, span: Span) -> float:
     """What would pass once, but not each time: long clashes, and chords that are foreign, off the beat or endless."""
     earlier = (tone for _, _, chord in between(sheet.chords, 0, span.start_pulse) for tone in chord.pitch_classes)
@@ -110,7 +124,9 @@ def oddness(sheet: LeadSheet, span: Span) -> float:
         held = (note for note in between(sheet.melody, start, end) if note[1] - note[0] >= PULSES_PER_QUARTER)
         cost += 0.4 * sum(note.pitch % 12 not in chord.pitch_classes for note in held)
         cost += 0.7 * len(set(chord.pitch_classes) - known)
-        cost += 0.4 * (start not in (line, (line + next_line) // 2)) + 0.7 * (end - start > 2 * (next_line - line))
+        cost += 0.4 * (start not in (line, (line + next_line) // 2)) + 0.7 * max(
+            (end - start) / (next_line - line) - 2, 0
+        )
     return cost + 0.3 * sum(note.pitch % 12 not in known for note in between(sheet.melody, *span))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from threading import Event
 
@@ -9,11 +10,12 @@ from segue import jobs
 from segue.controls import Controls, Layer
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span, between
-from segue.project.characters import character, guiding_section, primed, register, section_span
+from segue.project.characters import character, guiding_section, primed, register, section_span, straying
 from segue.project.links import copied, going_round
 from segue.project.work import Bars
 
 CHOICES = 4  # draws for a section's opening, of which the one that best does its job is kept
+LATER_CHOICES = 3
 MOST_SHARING = 4  # takes
 BARS_BEFORE, BARS_AFTER = 4, 1  # that the model is shown
 
@@ -40,10 +42,11 @@ class Sketcher:
         return self._best(sheet, draft, move, controls, CHOICES, cost)
 
     def going_on(self, sheet: LeadSheet, index: int, bars: Bars, echo: float) -> LeadSheet:
-        """A melody for later bars of that section, over their chords."""
-        first = max(bars.first - BARS_BEFORE, sheet.sections[index].first_bar)
+        """A melody for later bars of that section, over their chords and not far from any that they have."""
+        first, span = max(bars.first - BARS_BEFORE, sheet.sections[index].first_bar), bars.span(sheet)
+        cost = partial(straying, span=span, old=between(sheet.melody, *span))
         draft, move = _excerpt(sheet, index, first, bars, "melody")
-        return self._best(sheet, draft, move, self._steered(sheet, index, echo), 1, lambda _: 0.0)
+        return self._best(sheet, draft, move, self._steered(sheet, index, echo), LATER_CHOICES, cost)
 
     def _steered(self, sheet: LeadSheet, index: int, echo: float) -> Controls:
         kind, controls = sheet.sections[index].kind, self.controls
@@ -72,9 +75,9 @@ class Sketcher:
         unused = self._unused.setdefault((draft, controls), [])
         if len(unused) < choices:
             count, self._batches = choices + min(self.sharing, MOST_SHARING) - 1, self._batches + 1
-            tries = replace(controls, candidates=max(controls.candidates // choices**2, 1))
+            once = replace(controls, candidates=1)  # choosing among them does the work of drawing again
             job, seed = "continue" if draft.new_chords else "melody", self.seed * 1000 + self._batches
-            unused[:], _ = jobs.draw(job, draft, tries, count, seed, self.model, self.cancel)
+            unused[:], _ = jobs.draw(job, draft, once, count, seed, self.model, self.cancel)
         layer: Layer = "both" if draft.new_chords else "melody"
         sheets = [copied(sheet, draft.new_melody, move, layer, drawn) for drawn in unused]
         best = min(range(len(sheets)), key=lambda choice: cost(sheets[choice]))
