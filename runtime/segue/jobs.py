@@ -15,6 +15,7 @@ from segue.arranging import changed_parts, perform, song_from_sheet
 from segue.arranging.charts import over_chart, with_chart
 from segue.arranging.clashes import clear_of
 from segue.arranging.performance import band_for, is_plain
+from segue.arranging.plain import locked_melody
 from segue.composing.composer import compose
 from segue.controls import Controls, Layer
 from segue.errors import SegueError
@@ -82,9 +83,8 @@ def write_melody(song: Song, bars: int | None = None, **options: Unpack[Options]
         song = _looped(song, _checked_bars(bars), options.get("controls", Controls()))
     sheet = song.sheet
     end = next(bar.end_pulse for bar in sheet.bars if bar.end_pulse >= sheet.chords[-1].end_pulse)
-    draft = Draft(
-        dataclasses.replace(sheet, melody=()), new_melody=Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse))
-    )
+    span, locked = Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse)), locked_melody(song)
+    draft = Draft(dataclasses.replace(sheet, melody=locked), span, locked=locked)
     return _afresh("melody", song, draft, **options)
 
 
@@ -103,7 +103,7 @@ def redo(song: Song, bars: range, part: Layer = "both", **options: Unpack[Option
     chords = Span(start, end) if part != "melody" and start < end else None
     if not (melody or chords):
         raise SegueError(f"No note of {song.clip.name} starts in those bars. Include the bar before them.")
-    return write("redo", song, Draft(sheet, melody, chords), replace=True, **options)
+    return write("redo", song, Draft(sheet, melody, chords, locked_melody(song)), replace=True, **options)
 
 
 def new_song(
@@ -149,13 +149,9 @@ def fitting_band(song: Song) -> str:
         return "jazz-waltz" if swung else "waltz"
     if not swung:
         return "pop"
-    return (
-        "lofi"
-        if song.swung_pulses < PULSES_PER_QUARTER // 2
-        else "blues"
-        if song.sheet.key.mode == "blues"
-        else "swing"
-    )
+    if song.swung_pulses < PULSES_PER_QUARTER // 2:
+        return "lofi"
+    return "blues" if song.sheet.key.mode == "blues" else "swing"
 
 
 def _looped(song: Song, bars: int, controls: Controls) -> Song:
@@ -196,7 +192,7 @@ def write(
 ) -> list[Take]:
     """Any draft, composed and then played onto `song`. The band also plays the stretch of `given_chords`."""
     sheets, seed = draw(job, draft, **options)
-    played = Draft(draft.sheet, draft.new_melody, draft.new_chords or given_chords)
+    played = dataclasses.replace(draft, new_chords=draft.new_chords or given_chords)
     return _takes(song, played, sheets, seed, options.get("controls", Controls()), replace)
 
 
@@ -204,7 +200,7 @@ def _afresh(job: str, song: Song, draft: Draft, **options: Unpack[Options]) -> l
     """The whole of the earlier part gives way, even where the new one rests."""
     sheets, seed = draw(job, draft, **options)
     whole = Span(0, draft.sheet.end_pulse)
-    played = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole)
+    played = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole, draft.locked)
     return _takes(song, played, sheets, seed, options.get("controls", Controls()), True)
 
 

@@ -31,7 +31,8 @@ def played_on(song: Song, old: LeadSheet, span: Span, *, final: bool, among_stra
     recording, sheet = Recording(replace(song, sheet=old)), song.sheet
     sources = Sources(recording)
     pitched = [part for part in recording.parts if song.parts[part].role in PITCHED] or recording.parts
-    counts = {bar: _note_counts(recording, bar) for bar in bars_of(sheet, span)}
+    appended = span.start_pulse >= old.end_pulse  # perhaps in the middle of a bar, which left room for a pickup
+    counts = {bar: {} if appended else _note_counts(recording, bar) for bar in bars_of(sheet, span)}
 
     def is_vacant(bar: int) -> bool:
         strays = among_strays and sum(counts[bar].values()) < min(THIN * sources.typical_count, STRAYS + 1)

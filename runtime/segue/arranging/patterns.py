@@ -90,15 +90,15 @@ def _waltz(stretch: Stretch, low: int, hand: Sequence[int]) -> Iterator[Stroke]:
     meter = stretch.bar.meter
     quick = meter.compound or meter.bar_pulses <= 2 * meter.beat_pulses
     steps = stretch.steps(EIGHTH if quick else meter.beat_pulses)
-    if len(steps) == 1:
+    strong = (stretch.start_pulse, middle_pulse(stretch.bar))
+    lows = [
+        start in strong or (quick and (start - stretch.bar.start_pulse) % meter.beat_pulses == 0) for start, _ in steps
+    ]
+    if all(lows):
         yield from _held(stretch, low, hand)
         return
-    for start, end in steps:
-        on_beat = (start - stretch.bar.start_pulse) % meter.beat_pulses == 0
-        if start in (stretch.start_pulse, middle_pulse(stretch.bar)) or (quick and on_beat):
-            yield Stroke(start, end, low)
-        else:
-            yield from _stab(start, end, hand)
+    for (start, end), is_low in zip(steps, lows, strict=True):
+        yield from [Stroke(start, end, low)] if is_low else _stab(start, end, hand)
 
 
 PATTERNS: dict[Voicing, Callable[[Stretch, int, Sequence[int]], Iterator[Stroke]]] = {
@@ -125,6 +125,10 @@ def chord_strokes(
         yield from (_held if at_rest else PATTERNS[controls.voicing])(stretch, left_hand(stretch.chord, hand), hand)
 
 
+def _fifth(chord: Chord) -> int:
+    return (chord.root + min(chord.intervals, key=lambda interval: abs(interval - 7))) % 12
+
+
 def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stroke]:
     """The chord's bass on each downbeat and change, its fifth in mid-bar, and a chord tone that leads to the next."""
     stretches = list(_stretches(sheet.bars, chords))
@@ -135,7 +139,7 @@ def bass_strokes(sheet: LeadSheet, chords: Sequence[ChordSpan]) -> Iterator[Stro
         middle, beat = middle_pulse(bar), bar.meter.beat_pulses
         if following is not None:  # the last chord is left to ring
             if middle is not None and start + beat <= middle <= end - beat:
-                line[middle] = low if chord.bass is not None else at_or_above(chord.pitch_classes[2], LOWEST_BASS + 2)
+                line[middle] = low if chord.bass is not None else at_or_above(_fifth(chord), LOWEST_BASS + 2)
             goal = at_or_above(following.chord.bass_class, LOWEST_BASS)
             if goal != low and end == following.start_pulse and end - start >= 3 * EIGHTH + beat:
                 near = (goal + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, 6, 7))

@@ -13,7 +13,7 @@ from segue.arranging.transcribing import with_more_notes
 from segue.controls import Controls
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Note
 from segue.music.part import Role
-from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
+from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span, between
 from segue.music.song import Song
 
 TRACK_NAMES: dict[Role, str] = {"melody": MELODY_TRACK, "chords": CHORDS_TRACK, "bass": BASS_TRACK}
@@ -23,6 +23,20 @@ RECENT_NOTES = 64  # of the user's melody, from which its touch is taken
 
 def users_notes(song: Song, *roles: Role) -> list[Note]:
     return [note for note in song.notes(*song.playing(*roles)) if not note.by_segue]
+
+
+def locked_melody(song: Song) -> tuple[MelodyNote, ...]:
+    """The sheet's notes for those of the melody that are locked."""
+    locked = [note for note in song.notes(*song.playing("melody")) if note.locked]
+    slack = song.clip.ticks_per_quarter / 6
+    ticks = [note.start_tick for note in locked]
+
+    def is_locked(sung: MelodyNote) -> bool:
+        tick = swung_tick(song, sung.start_pulse)
+        near = locked[bisect_left(ticks, tick - slack) : bisect_left(ticks, tick + slack)]
+        return any(note.pitch == sung.pitch for note in near)
+
+    return tuple(filter(is_locked, song.sheet.melody)) if locked else ()
 
 
 def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, replace: bool) -> Song:
@@ -35,7 +49,7 @@ def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, rep
     doubled = {part: interval for part, interval in doublings(song).items() if not song.parts[part].locked}
     song = erase(song, Span(min(held_until, end), end), [*song.playing("melody"), *doubled], users_too=replace)
 
-    locked = set(draft.locked)
+    locked = {*draft.locked, *locked_melody(song)}
     melody = [note for note in sheet.melody if start <= note.start_pulse < end and note not in locked]
     if not melody:
         return song
@@ -46,8 +60,6 @@ def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, rep
     if part is None or any(note.part == part and not (note.locked or note.by_segue) for note in staying):
         song, part = _segue_part(song, "melody", strokes, sound_like(song, tune))
     notes = play(song, strokes, level, "melody", song.parts[part].channel)
-    pinned = {(round(song.tick_to_pulse(note.start_tick) / 3), note.pitch) for note in staying if note.locked}
-    notes = [note for note in notes if (round(song.tick_to_pulse(note.start_tick) / 3), note.pitch) not in pinned]
     if not song.parts[part].by_segue:
         notes = _in_their_manner(song, old, notes, [note for note in tune if note.part == part][-RECENT_NOTES:])
         for other, interval in doubled.items():

@@ -1,4 +1,4 @@
-"""The five jobs with the default model. Nothing here depends on which notes it draws."""
+"""The jobs with the default model. Nothing here depends on which notes it draws."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import segue
 from segue import Controls, Hints, Key, Meter, SegueError
 from segue.controls import CHOICES, RANGES
-from segue.music.clip import MELODY_TRACK
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
 from segue.music.sheet import MelodyNote, between
 from segue.music.symbols import parse_meter
+from tests.support.bands import pitches, trio
 
 SONG = segue.hear(segue.demo_clip())
 BAR = SONG.sheet.bars[0].end_pulse
@@ -61,19 +62,52 @@ def test_any_controls_give_music_within_the_range(job, controls, lowest, span):
     sheet, melody, chords = take.draft.sheet, take.draft.new_melody, take.draft.new_chords
     assert_well_formed(sheet)
     if melody:
-        pitches = [note.pitch for note in between(sheet.melody, *melody)]
-        assert lowest <= min(pitches) <= max(pitches) <= lowest + span
+        sung = [note.pitch for note in between(sheet.melody, *melody)]
+        assert lowest <= min(sung) <= max(sung) <= lowest + span
     if chords:
         assert sum(s.end_pulse - s.start_pulse for s in between(sheet.chords, *chords)) == chords[1] - chords[0]
 
 
 def test_a_continuation_leaves_the_clip_alone_and_can_itself_be_continued():
     (take,) = segue.continue_song(SONG, 8, seed=0)
-    assert take.song.clip.tracks[: len(SONG.clip.tracks)] == SONG.clip.tracks
+    for old, new in zip(SONG.clip.tracks, take.song.clip.tracks, strict=True):
+        assert new.notes[: len(old.notes)] == old.notes != new.notes
     assert take.draft.sheet.excerpt(0, 8) == SONG.sheet
     (more,) = segue.continue_song(take.song, 3, seed=0)
     assert (len(more.song.sheet.bars), more.draft.sheet.excerpt(0, 16)) == (19, take.draft.sheet)
-    assert [track.name for track in more.song.clip.tracks].count(MELODY_TRACK) == 1
+    assert more.song.parts == SONG.parts
+
+
+def test_a_named_voicing_puts_everything_new_on_segue_s_tracks():
+    (take,) = segue.continue_song(SONG, 2, controls=Controls(voicing="pulse"), seed=0)
+    assert [track.notes for track in take.song.clip.tracks[:-2]] == [track.notes for track in SONG.clip.tracks]
+    assert [track.name for track in take.song.clip.tracks[-2:]] == [MELODY_TRACK, CHORDS_TRACK]
+
+
+@pytest.mark.parametrize(("bars", "roots"), [(None, [5, 7, 4, 9]), (5, [5, 7, 4, 9, 5, 7])])
+def test_a_continuation_plays_the_chords_that_it_is_given(bars, roots):
+    (take,) = segue.continue_song(SONG, bars, segue.parse_progression("| F | G | Em Am |"), seed=0)
+    new = take.song.sheet.excerpt(8, 99)
+    assert ([span.chord.root for span in new.chords], len(new.bars)) == (roots, bars or 3)
+    assert new.melody
+
+
+def test_a_loop_comes_round_under_one_melody():
+    loop = trio()
+    (take,) = segue.write_melody(loop, 16, seed=0)
+    assert {note.start_pulse // (4 * BAR) for note in take.song.sheet.melody} == {0, 1, 2, 3}
+    for name in "Keys", "Bass":
+        assert [pitches(take.song, name, bar) for bar in range(16)] == [
+            pitches(loop, name, bar) for bar in range(4)
+        ] * 4
+
+
+def test_arrange_harmonizes_a_bare_melody_or_plays_the_chords_that_it_is_given():
+    (guessed,), (given,) = (segue.arrange(TUNE, chords, seed=0) for chords in (None, segue.parse_progression("Am F")))
+    assert [span.chord.root for span in given.song.sheet.chords] == [9, 5] * 4
+    for song in guessed.song, given.song:
+        assert song.notes(0) == TUNE.notes(0)
+        assert {part.role for part in song.parts} == {"melody", "drums", "bass", "chords"}
 
 
 @pytest.mark.parametrize("song", [TUNE, LOOP], ids=["melody alone", "chords alone"])
@@ -141,6 +175,8 @@ def test_a_transposed_clip_is_continued_in_its_own_key():
         (lambda: segue.new_song(meter=Meter(4, 5)), "not a meter"),
         (lambda: Controls(temperature=float("nan")), "temperature"),
         (lambda: Controls(lowest_pitch=70, highest_pitch=60), "highest pitch"),
+        (lambda: segue.write_melody(LOOP, 4), "8 bars already"),
+        (lambda: Controls(band="polka"), "own, none, pop"),
         (lambda: Controls(style="metal"), "auto, folk, pop, standards"),
     ],
 )
