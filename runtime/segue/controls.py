@@ -71,7 +71,7 @@ class Controls:
     """The three controls that run from -1 to 1 follow the clip at 0."""
 
     temperature: float = 1.0  # how adventurous the melody is
-    chord_temperature: float = 1.0  # how adventurous the chords are
+    chord_temperature: float = 1.0  # how rich and adventurous the chords are
     density: float = 0.0  # fewer or more melody notes
     chord_rate: float = 0.0  # slower or faster chord changes
     echo: float = 0.0  # further from or closer to what has been heard
@@ -80,7 +80,7 @@ class Controls:
     in_key: bool = False  # only the key's own notes and chords
     ending: Ending = "open"  # go on, come to rest, or lead back to the start
     style: Style = "auto"
-    candidates: int = 8  # draws per take, of which the best is kept; 1 is plain sampling
+    candidates: int = 8  # the most draws for a phrase; another is made only when one has a real fault
     voicing: Voicing = "auto"  # how Segue's own tracks play chords. Naming one leaves the clip's band out
     bass: bool = False  # add a bass line to new chords, unless the band has one
     band: str | BandFile = "auto"  # one of BANDS. "auto" is the clip's own, if it has one and no voicing is named

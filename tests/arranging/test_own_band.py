@@ -242,7 +242,7 @@ def test_a_band_gives_way_to_the_user_s_melody():
     assert in_bar(take.song, "Segue keys", 0)
 
 
-CHORDS = st.builds(Chord, st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.none() | st.integers(0, 11))
+CHORDS = st.builds(Chord, st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.none() | st.integers(0, 11), st.just(()))
 NOTES = st.lists(st.tuples(st.integers(0, 59), st.integers(1, 70), st.integers(0, 127)), min_size=1, max_size=12)
 
 

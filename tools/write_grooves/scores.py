@@ -37,7 +37,7 @@ SCORES = {
          {"kick": "X... ..x. x... x...", "snare": ".... X... XxXx ....", "open": "x.o. x.o. .... ....",
           "mid": ".... .... .... Xx..", "floor": ".... .... .... ..XX"}),
         [Line("Bass", PICKED, 92, "1-", "1-1- 1-1- 1-1- 1-1-  1-1- 1-1- 1-1- 1-5-", gate=0.85),
-         Line("Guitar", OVERDRIVE, 76, "p-", "P--- p-P- --p- P-p-  P--- p-P- --p- P---", pan=48)],
+         Line("Guitar", OVERDRIVE, 76, "p-", "P-p- p-P- p-p- P-p-  P-p- p-P- --P- P-P-", pan=48)],
     ),
     "ballad": Score(
         70, POP,

@@ -18,7 +18,7 @@ MOST_TAKES = 100
 TEMPOS_BPM = (4, 1000)
 CONTROL_HELP = {
     "temperature": "how adventurous the melody is; Adventure in the window",
-    "chord_temperature": "how adventurous the chords are",
+    "chord_temperature": "how rich and adventurous the chords are",
     "density": "fewer or more melody notes than the clip",
     "chord_rate": "slower or faster chord changes than the clip",
     "echo": "further from or closer to what has been heard",
@@ -27,7 +27,7 @@ CONTROL_HELP = {
     "in_key": "use only the key's own notes and chords",
     "ending": "go on, come to rest, or lead back to the start",
     "style": "auto follows the clip",
-    "candidates": "draws per take, of which the best is kept; 1 is plain sampling; Best of in the window",
+    "candidates": "draw a phrase again, up to N times, if it has a fault; 1 is plain sampling; Best of in the window",
     "voicing": "play chords on Segue's own tracks, like this; block is root position, held for the chord's length",
     "bass": "add a bass line to new chords",
     "band": f"who plays the chords: own (the clip's parts), none, a MIDI file, or {', '.join(GROOVES)}",

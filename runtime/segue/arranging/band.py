@@ -9,6 +9,7 @@ from segue.arranging.choosing import Chooser, Source
 from segue.arranging.cues import Cue
 from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
+from segue.arranging.grips import nearest, playable
 from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, Hit, Move, Purpose
 from segue.arranging.moves import repedalled
 from segue.arranging.rebarring import in_meter, swung
@@ -176,7 +177,7 @@ class Band:
                 tones = [hit for hit in own if hit.pitch % 12 in chord.pitch_classes]
                 if player.role == "bass":
                     low = min(hit.pitch for hit in own)
-                    keys = {low + (chord.bass_class - low + 5) % 12 - 5}
+                    keys = {playable(nearest(low, [chord.bass_class]))}
                 else:
                     spelt = list(dict.fromkeys(hit.pitch for hit in tones))[: 4 if player.role == "chords" else 1]
                     keys = {hit.pitch for hit in first} if len(first) > 2 else set(spelt)

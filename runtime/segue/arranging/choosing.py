@@ -51,33 +51,35 @@ class Standing(NamedTuple):
     typical_notes: float
 
 
-# What each counts for: Likeness, then Standing. `python -m tools.fit_grooves` fits them to the training songs.
-PITCHED_WEIGHTS = (
-    0.8,
-    2.1,
-    1.6,
-    0.9,
-    0.0,
-    -0.3,
-    2.0,
-    1.7,
-    2.6,
-    1.0,
-    0.8,
-    0.2,
-    0.8,
-    -0.1,
-    -0.9,
-    1.4,
-    1.4,
-    0.8,
-    0.5,
-    1.7,
-    -0.7,
-)
-DRUM_WEIGHTS = (2.0, 2.8, 3.4, 1.6, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 4.0, 5.0, 3.0)
-# The same, for playing a bar just as it is, as a riff is while the chords move over it. The last is a constant.
-RIFF_WEIGHTS = (1.0, 1.7, 0, 0, -1.7, -1.8, 0, -1.1, 1.1, 1.2, 0.4, 0, 0, 0, -3.2, 3.8, 0, 0, -1.5)
+# What each counts for: with a pitched player; towards playing a bar just as it is, as a riff is while the chords
+# move over it; and with a drummer. `python -m tools.fit_grooves` fits them to the training songs.
+WEIGHTS = {
+    "same_place": (0.8, 1.0, 2.0),
+    "same_place_in_four": (2.1, 1.7, 2.8),
+    "same_place_in_two": (1.6, 0, 3.4),
+    "lateness": (0.9, 0, 1.6),
+    "misfit": (0.0, -1.7, 0),
+    "worst_misfit": (-0.3, -1.8, 0),
+    "fits": (2.0, 0, 1),
+    "clarity": (1.7, -1.1, 0),
+    "chord_tones": (2.6, 1.1, 0),
+    "right_bass": (1.0, 1.2, 0),
+    "same_roots": (0.8, 0.4, 1),
+    "same_thirds": (0.2, 0, 0),
+    "same_changes": (0.8, 0, 0),
+    "same_steps": (-0.1, 0, 0),
+    "misfit_around": (-0.9, -3.2, 0),
+    "fits_around": (1.4, 3.8, 1),
+    "same_next_step": (1.4, 0, 0),
+    "same_last_step": (0.8, 0, 0),
+    "typical_rhythm": (0.5, 0, 4.0),
+    "recent_rhythm": (1.7, 0, 5.0),
+    "typical_notes": (-0.7, 0, 3.0),
+}
+RIFF_BIAS = -1.5
+PITCHED_WEIGHTS, RIFF_WEIGHTS, DRUM_WEIGHTS = np.array(
+    [WEIGHTS[name] for name in Likeness._fields + Standing._fields]
+).T
 WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
 BASS_WEIGHT = 0.3  # of the bass note in naming a chord, against all the notes
@@ -246,7 +248,7 @@ class Chooser:
         if self._in_turn:
             return [Source(self.bars[turn])] * len(self._players)
         likenesses = self.likenesses(cue)
-        as_riff = likenesses @ RIFF_WEIGHTS[:-1] + RIFF_WEIGHTS[-1]
+        as_riff = likenesses @ RIFF_WEIGHTS[: len(Likeness._fields)] + RIFF_BIAS
         as_riff *= likenesses[:, Likeness._fields.index("worst_misfit")] <= WORST_RIFF_MISFIT
         scores = self._weights @ likenesses.T + self._bias + self._pitched * np.maximum(as_riff, 0)
         if self.bars[turn].chords == cue.chords and likenesses[turn, 0]:  # the loop has come round

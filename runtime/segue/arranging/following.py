@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from segue.arranging.cues import Cue
-from segue.arranging.grips import Habit, in_register, nearest, refit
+from segue.arranging.grips import Habit, in_register, nearest, playable, refit
 from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit
 from segue.music.sheet import ChordSpan
 from segue.music.theory import Chord
@@ -57,7 +57,7 @@ def _in_shape(table: Mapping[int, int], pitch: int, above: int, chord: Chord) ->
     """A power chord keeps its shape, unless the chord has another fifth."""
     bottom = table.get(pitch - above)
     if bottom is not None and (7 in chord.intervals or bottom % 12 != chord.root):
-        return min(bottom + above, 127)
+        return playable(bottom + above)
     return table[pitch]
 
 
@@ -75,7 +75,7 @@ def _aimed(pitch: int, note: GrooveNote, aim: int, source: GrooveBar, cue: Cue, 
     aimed = landing + step
     if step and not chromatic and aimed % 12 not in cue.key.scale:
         aimed = landing + (3 - abs(step)) * step // abs(step)
-    return min(max(aimed, 0), 127)
+    return playable(aimed)
 
 
 def joined(hits: Iterable[Hit]) -> list[Hit]:
@@ -121,7 +121,7 @@ def spelled_out(hits: list[Hit], span: ChordSpan, like: Hit) -> list[Hit]:
             or (pitch % 12 == plain[0] and plain[0] in others)
         ]
         finger = min(spare, key=lambda pitch: abs(nearest(pitch, [tone]) - pitch), default=None)
-        if finger is not None and abs((pitch := nearest(finger, [tone])) - finger) <= 4 and pitch <= 127:
+        if finger is not None and abs((pitch := nearest(finger, [tone])) - finger) <= 4 and 0 <= pitch <= 127:
             gone = {hit for hit in own if hit.pitch == finger}
             added = [hit._replace(pitch=pitch) for hit in gone]
         else:

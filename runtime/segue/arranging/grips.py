@@ -60,6 +60,11 @@ def chord_scale(chord: Chord, key: Key) -> tuple[int, ...]:
     )
 
 
+def playable(pitch: int) -> int:
+    """Moved by octaves into MIDI's range."""
+    return min(max(pitch, pitch % 12), 116 + (pitch - 116) % 12)
+
+
 def nearest(pitch: int, pitch_classes: Collection[int], taken: Collection[int] = ()) -> int:
     """The closest pitch of those classes that is not taken, downwards in a tie."""
     steps = (step for distance in range(25) for step in (-distance, distance))
@@ -80,7 +85,7 @@ def in_register(pitch_class: int, low: int, habit: Habit) -> int:
         return abs(pitch - habit.usual_low) + 0.6 * abs(pitch - low) + too_low
 
     above = low + (pitch_class - low) % 12
-    return min(above - 12, above, key=cost)
+    return playable(min(above - 12, above, key=cost))
 
 
 @lru_cache(maxsize=8192)
@@ -94,7 +99,7 @@ def refit(grip: Grip, chord: Chord, key: Key, habit: Habit) -> Mapping[int, int]
         moved = _parallel(grip, chord, key, habit)
         if habit.rule == "near" and chord.root != grip.chord.root:
             moved = _inverted(grip, moved, chord, key)
-    return {old: new + 12 * ((new < 0) - (new > 127)) for old, new in moved.items()}
+    return {old: playable(new) for old, new in moved.items()}
 
 
 def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int]:
@@ -120,7 +125,8 @@ def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int
         moved[pitch] = new = pitch + shift + (scale[degree or 0] - tone if follows else 0)
         lost_its_name = pitch % 12 in old.pitch_classes and new % 12 not in chord.pitch_classes
         plain = lost_its_name and not habit.colourful and degree != THIRD
-        if pitch in grip.held and (plain or (rubs(new, chord) and not rubs(pitch, old))):
+        colour = habit.colourful and (new - 1) % 12 not in chord.pitch_classes  # such as a minor chord's ninth
+        if pitch in grip.held and (plain or (rubs(new, chord) and not (colour or rubs(pitch, old)))):
             unfit.append(pitch)
     return _settled(moved, unfit, chord, grip.held)
 
