@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -83,6 +83,25 @@ def test_working_ahead_changes_no_chord():
         play(engine := new_engine(), tune(12), 12 * BAR, prepare=prepare)
         chords.append(engine.capture.chords)
     assert chords[0] == chords[1]
+
+
+@pytest.mark.parametrize("meter", [Meter(), Meter(6, 8)])
+def test_no_chord_lasts_four_bars_even_under_one_arpeggio(meter):
+    notes = [(6 * index, 6 * index + 6, (72, 76, 79)[index % 3]) for index in range(12 * meter.bar_pulses // 6)]
+    play(engine := new_engine(meter=meter), notes, end := 12 * meter.bar_pulses, prepare=False)
+    roots = groupby(engine.capture.chords, lambda change: change[1].root)
+    changes = [next(same)[0] for _, same in roots]
+    assert max(stop - start for start, stop in pairwise([*changes, end])) < 4 * meter.bar_pulses
+    assert sum(chord.root == 0 for _, chord, _ in engine.capture.chords) >= 2
+
+
+def test_more_chord_colour_brings_tensions():
+    def tensions(temperature):
+        controls = Controls(chord_temperature=temperature, style="jazz" if temperature > 1 else "auto")
+        play(engine := new_engine(controls=controls), tune(16), 16 * BAR, prepare=False)
+        return sum(bool(chord.tensions) for _, chord, _ in engine.capture.chords)
+
+    assert tensions(1) == 0 < tensions(2)
 
 
 def test_the_chord_rate_and_the_key_steer_it():

@@ -16,9 +16,9 @@ from segue.music.theory import Chord, Key
 
 # Each is added to a log probability. They were chosen on the validation split.
 LOYALTY = 0.3  # to the chord that is playing
-CHANGE_WEIGHT = 0.3  # times the harmonizer's logit for a change, which counts against that chord
+CHANGE_WEIGHT = 0.2  # times the harmonizer's logit for a change, which counts against that chord
 CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
-RESTLESSNESS = 2.0  # likewise, for each bar by which it outlasts RESTLESS_BARS
+RESTLESSNESS = 1.0  # likewise, for each bar by which it outlasts RESTLESS_BARS
 CHORD_TONE_BONUS = 0.3  # for a chord that holds the note on the beat
 DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1
 FOREIGN_COST = 1.0  # for a chord outside a major or a minor key that Segue was told

@@ -15,7 +15,7 @@ from segue.model import Model
 LOW_C = 12  # as low as the model hears, where a melody seldom goes
 TRIADS = 24
 # Chosen on the validation split: how far hindsight counts, for a phrase that comes back after this many bars.
-HINDSIGHT_WEIGHTS = {4: 0.4, 8: 0.75}
+HINDSIGHT_WEIGHTS = {4: 0.5, 8: 1.0}
 COMPARED_BEATS, STRICTNESS = 4, 4  # the likeness of this many beats, to this power, says whether it has come back
 SLIGHT = 0.05  # added to a chance before its logarithm is taken
 
