@@ -62,6 +62,18 @@ def test_pasting_at_the_end_makes_the_song_longer():
     assert min(note.id for note in pasted.picked_notes) > work.song.last_id
 
 
+def test_a_duplicate_follows_its_notes_or_goes_where_it_is_dragged():
+    work = picking(work_of(band_clip()), "bass", 0, 2)
+    for copy, ticks, semitones in (
+        (notes.duplicate_notes(work), BAR, 0),
+        (notes.duplicate_notes(work, 240, 7), 240, 7),
+    ):
+        assert [(note[0] - ticks, note.pitch - semitones) for note in copy.picked_notes] == [
+            (note[0], note.pitch) for note in work.picked
+        ]
+        assert set(work.picked) < set(copy.song.notes(2))
+
+
 def test_notes_that_are_no_longer_there_are_not_edited():
     work = picking(work_of(band_clip()), "melody", 0)
     gone = replace(notes.delete_notes(work), picked=work.picked)

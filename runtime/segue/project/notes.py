@@ -41,20 +41,9 @@ def snapped(song: Song, tick: float, pulses: int) -> int:
 
 
 def move_notes(work: Work, ticks: int = 0, semitones: int = 0) -> Work:
-    """As far as all of them can go: not before the song, nor off the keyboard. Drums change key only alone."""
-    song, picked = work.song, work.picked_notes
-    notes = [*picked, *_twins(song, picked)]
-    pitched = [note for note in notes if song.role(note) != "drums"] or notes
-    parts = {note.part for note in pitched}
-    if notes:
-        ticks = max(ticks, min(max(song.origin_tick, 0) - min(note.start_tick for note in notes), 0))
-        semitones = min(max(semitones, -min(note.pitch for note in pitched)), 127 - max(note.pitch for note in pitched))
-
-    def moved(note: Note) -> Note:
-        pitch = note.pitch + semitones * (note.part in parts)
-        return _played(note, note.start_tick + ticks, note.end_tick + ticks, pitch)
-
-    return _changed(work, moved) if ticks or semitones else work
+    picked = work.picked_notes
+    moved = _mover(work.song, [*picked, *_twins(work.song, picked)], ticks, semitones)
+    return _changed(work, moved) if moved else work
 
 
 def resize_notes(work: Work, end_ticks: int = 0, start_ticks: int = 0) -> Work:
@@ -120,17 +109,33 @@ def paste_notes(work: Work, copied: Copied, tick: int, part: int | None = None) 
     return _added(work, notes)
 
 
-def duplicate_notes(work: Work) -> Work:
-    """A copy right after them: whole beats later or, if they last more than half a bar, whole bars."""
-    song, copied = work.song, copy_notes(work)
-    if not copied.notes:
-        return work
-    start = snapped(song, min(work.picked_notes).start_tick, SIXTEENTH)
-    meter = song.sheet.bars[song.sheet.bar_at(song.tick_to_pulse(start))].meter
-    end = song.tick_to_pulse(max(note.end_tick for note in work.picked_notes) - early_ticks(song))
-    length = max(end - song.tick_to_pulse(start), 1)
-    step = meter.bar_pulses if length > meter.bar_pulses / 2 else meter.beat_pulses
-    return paste_notes(work, copied, start + song.pulse_to_tick(ceil(length / step) * step) - song.origin_tick)
+def duplicate_notes(work: Work, ticks: int | None = None, semitones: int = 0) -> Work:
+    """A copy of them, moved. By default it follows them, by whole beats or, if they pass half a bar, whole bars."""
+    song, picked = work.song, work.picked_notes
+    if picked and ticks is None:
+        start = song.tick_to_pulse(snapped(song, min(picked).start_tick, SIXTEENTH))
+        length = max(song.tick_to_pulse(max(note.end_tick for note in picked) - early_ticks(song)) - start, 1)
+        meter = song.sheet.bars[song.sheet.bar_at(start)].meter
+        step = meter.bar_pulses if length > meter.bar_pulses / 2 else meter.beat_pulses
+        ticks = song.pulse_to_tick(ceil(length / step) * step) - song.origin_tick
+    moved = _mover(song, picked, ticks or 0, semitones)
+    return _added(work, [moved(note)._replace(id=0, locked=False) for note in picked]) if moved else work
+
+
+def _mover(song: Song, notes: Sequence[Note], ticks: int, semitones: int) -> Callable[[Note], Note] | None:
+    """As far as all of them can go: not before the song, nor off the keyboard. Drums change key only alone."""
+    if not notes:
+        return None
+    pitched = [note for note in notes if song.role(note) != "drums"] or notes
+    parts, pitches = {note.part for note in pitched}, [note.pitch for note in pitched]
+    ticks = max(ticks, min(max(song.origin_tick, 0) - min(notes).start_tick, 0))
+    semitones = min(max(semitones, -min(pitches)), 127 - max(pitches))
+
+    def moved(note: Note) -> Note:
+        pitch = note.pitch + semitones * (note.part in parts)
+        return _played(note, note.start_tick + ticks, note.end_tick + ticks, pitch)
+
+    return moved if ticks or semitones else None
 
 
 def _played(note: Note, start_tick: int, end_tick: int, pitch: int) -> Note:

@@ -17,10 +17,11 @@ from segue.hearing.charts import parse_progression
 from segue.midi import read_midi
 from segue.model import Model
 from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
-from segue.music.sheet import Draft, LeadSheet, Span
+from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
 from segue.project.bands import is_borrowed, replayed_song, segues_stretch, users_roles
+from segue.project.cadences import with_notes
 from segue.project.links import copied, mirrors
 from segue.project.planning import Plan, plan
 from segue.project.repeats import with_found_sections
@@ -208,12 +209,14 @@ def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work)
 
 
 def _in_linked_sections(draft: Draft) -> Iterator[Draft]:
-    """What was rewritten, copied to each section that is linked to it."""
+    """What was rewritten, copied to each section that is linked to it, round its locked notes."""
     sheet = draft.sheet
     stretches: dict[Layer, Span | None] = {"chords": draft.new_chords, "melody": draft.new_melody}
     for layer, span in stretches.items():
         for mirror in mirrors(sheet, span) if span else ():
             again = copied(sheet, mirror.span, mirror.move_pulses, layer)
+            for note in between(draft.locked, *mirror.there) if layer == "melody" else ():
+                again = with_notes(again, [note], note.end_pulse)
             if again != sheet:
                 sheet = again
-                yield Draft(sheet, mirror.there) if layer == "melody" else Draft(sheet, new_chords=mirror.there)
+                yield Draft(sheet, *((mirror.there, None) if layer == "melody" else (None, mirror.there)), draft.locked)
