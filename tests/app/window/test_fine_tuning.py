@@ -38,4 +38,4 @@ def test_an_empty_folder_gets_the_trainers_sentence(window, tmp_path):
     (folder := tmp_path / "Empty").mkdir()
     fine_tune(window, folder)
     (error,) = until(lambda: errors(window), 300)
-    assert "MIDI" in error and "Traceback" not in error
+    assert error.startswith("Fine-tuning stopped. Training needs") and error.endswith("found 0.")
