@@ -167,30 +167,29 @@ def edits(home: Path) -> None:
 
 
 def band(home: Path) -> None:
-    """Each song is autosaved before the next drop, outside the timing."""
+    """A clip with a band plays on with its own, and one without gets the pop groove. More clips may be named."""
     application()
     window = open_window()
-    paths = [Path(name) for name in sys.argv[2:]]
-    if not paths:
-        write_midi(band_clip(), home / "band.mid")
-    for path in paths or [home / "band.mid"]:
-        resting = [0.0]
+    write_midi(band_clip(), home / "band.mid")
+    rested = 0.0  # seconds, while the song before is autosaved
 
-        def drop_with(band: str, path: Path = path, resting: list[float] = resting) -> None:
-            start = time.perf_counter()
-            window.document.amend(controls=Controls(band=band))
-            window.autosave.flush()
-            settle(window)
-            resting[0] += time.perf_counter() - start
-            drop(window, path)
-            window.composer.worker.wait()  # heard
-            window.composer.worker.wait()  # written
-            window.shell.repaint()
-            assert len(window.document.work.takes) == 4
+    def drop_with(band: str, path: Path) -> None:
+        nonlocal rested
+        start = time.perf_counter()
+        window.document.amend(controls=Controls(band=band))
+        window.autosave.flush()
+        settle(window)
+        rested += time.perf_counter() - start
+        drop(window, path)
+        window.composer.worker.wait()  # until it is heard
+        window.composer.worker.wait()  # and written
+        window.shell.repaint()
+        assert len(window.document.work.takes) == 4
 
-        rivals = {name: partial(drop_with, name) for name in ("none", "own", "pop")}
-        none, own, pop = side_by_side(rivals, 9, lambda resting=resting: time.perf_counter() - resting[0]).values()
-        print(f"{path.name}: no band {none:.0f} ms; its own {own / none:.2f}x; pop {pop / none:.2f}x")
+    for path in (home / "band.mid", clip_file(home / "melody.mid", "Melody"), *map(Path, sys.argv[2:])):
+        rivals = {name: partial(drop_with, name, path) for name in ("none", "pop")}
+        alone, banded = side_by_side(rivals, 15, lambda: time.perf_counter() - rested).values()
+        print(f"{path.name}: {alone:.0f} ms with no band, {banded:.0f} ms with one: {banded / alone:.2f}x")
     window.shell.close()
 
 

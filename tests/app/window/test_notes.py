@@ -7,6 +7,7 @@ from segue_app.window.roll.layout import NOTES_TOP, RULER_TOP
 from tests.support.hands import click, double_click, drag, errors, in_bar, on_note, pick, press, settle, until
 
 SHIFT, ALT = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier
+CTRL = Qt.KeyboardModifier.ControlModifier
 MELODY = 0
 
 
@@ -49,6 +50,14 @@ def test_a_drag_moves_a_note_along_the_grid_and_sounds_it(editing, speakers):
     until(lambda: abs(speakers.heard()[:, silent:]).max(initial=0) > 0.01)
     press(editing, "Ctrl+Z")
     assert editing.document.work.kept == before.kept
+
+
+def test_a_drag_with_ctrl_copies(editing):
+    before, note = melody(editing), melody(editing)[2]
+    drag(editing, at := on_note(editing, note), at + by(editing, 1, 3), CTRL)
+    (copy,) = set(melody(editing)) - set(before)
+    assert (copy.start_tick, copy.pitch) == (note.start_tick + ticks(editing, 1), note.pitch + 3)
+    assert set(before) < set(melody(editing))
 
 
 def test_alt_or_no_snap_drags_freely(editing):

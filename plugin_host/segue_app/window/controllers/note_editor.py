@@ -150,6 +150,11 @@ class NoteEditor(QObject):
         name = "Move notes" if ticks else "Transpose notes"
         self._edit(name, partial(notes.move_notes, ticks=ticks, semitones=semitones), gesture)
 
+    def copy_by(self, ticks: int, semitones: int) -> None:
+        """A copy of the picked notes, moved by so much."""
+        if ticks or semitones:
+            self._edit("Copy notes", partial(notes.duplicate_notes, ticks=ticks, semitones=semitones))
+
     def transpose(self, semitones: int) -> None:
         self.hear(self.picked, semitones)
         self.move(semitones=semitones, gesture=self._gesture("transpose"))

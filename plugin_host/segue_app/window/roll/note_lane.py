@@ -40,6 +40,7 @@ class NoteLane(Lane):
     def __init__(self, canvas: Canvas, editor: NoteEditor, audition: Audition) -> None:
         self._canvas, self._editor, self._audition = canvas, editor, audition
         self._grip: Grip | None = None
+        self._was_picked = False  # before the press
         self._ticks = self._semitones = 0  # how far it has been dragged
         self._band: QRectF | None = None
 
@@ -58,15 +59,15 @@ class NoteLane(Lane):
         if self._grip:
             note, picked = self._grip.note, editor.picked
             editor.hear([note])
-            if self._grip.by != "pencil" and held & ADDING:
-                editor.pick({*picked} ^ {note})
-                self._grip = self._grip if note not in picked else None
-            elif self._grip.by != "pencil" and note not in picked:
-                editor.pick([note])
+            self._was_picked = note in picked
+            if self._grip.by != "pencil" and not self._was_picked:
+                editor.pick([note, *picked] if held & ADDING else [note])
 
     def click(self, at: QPointF, held: Held) -> None:
         if self._grip and self._grip.by == "pencil":
             self._editor.draw(self._grip.note)
+        elif self._grip and self._was_picked and held & ADDING:
+            self._editor.pick({*self._editor.picked} - {self._grip.note})
         elif not held & ADDING:
             self._editor.pick([self._grip.note] if self._grip else [])
             if not self._grip:
@@ -106,7 +107,7 @@ class NoteLane(Lane):
         elif grip and grip.by == "pencil":
             editor.draw(self._ghost(grip.note))
         elif grip and grip.by == "body":
-            editor.move(self._ticks, self._semitones)
+            (editor.copy_by if held & Held.ControlModifier else editor.move)(self._ticks, self._semitones)
         elif grip:
             editor.resize(*((self._ticks, 0) if grip.by == "end" else (0, self._ticks)))
         self.give_up()
