@@ -5,12 +5,13 @@ from threading import Event
 
 import pytest
 
-from segue.arranging import changed_parts, demo_clip
+from segue.arranging import changed_parts, demo_clip, song_from_sheet
 from segue.controls import Controls
 from segue.errors import SegueError
 from segue.hearing import hear
+from segue.hearing.charts import parse_progression
 from segue.jobs import arrange
-from segue.music.clip import MeterChange
+from segue.music.clip import MeterChange, Note
 from segue.music.sheet import kind_of_section
 from segue.music.theory import Meter
 from segue.project import sections, writing
@@ -149,6 +150,20 @@ def test_sections_are_found_from_repeats():
     found = with_found_sections(replace(song, sheet=replace(song.sheet, sections=())))
     assert found.sheet.sections == song.sheet.sections
     assert with_found_sections(only(0, 1)).sheet.sections == ()
+
+
+def test_a_backing_track_s_chorus_is_its_busier_repeat():
+    song = hear(
+        song_from_sheet(parse_progression("C Am C Am Dm Em Dm Em F G E7 Bb F G D Ab " * 2), 100, Controls(), "a").clip
+    )
+    song = song.with_notes(0, [*song.notes(0), *(Note(bar * BAR, bar * BAR + 90, 84, 80) for bar in range(8, 16))])
+    found = with_found_sections(song).sheet.sections
+    assert found == (
+        ("Verse 1", 0, 8, None),
+        ("Chorus 1", 8, 16, None),
+        ("Verse 2", 16, 24, 0),
+        ("Chorus 2", 24, 32, 1),
+    )
 
 
 def test_a_marker_s_kind_is_read_from_its_first_word():

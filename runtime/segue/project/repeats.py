@@ -1,6 +1,7 @@
 """The sections of a dropped song: found from its repeats if no marker names them, and linked where they agree."""
 
-from collections.abc import Hashable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from segue.music.song import Song
 from segue.project.form import name_for, numbered, stem
 
 FEWEST_BARS, MOST_BARS = 24, 600  # of a song that is searched
-LENGTHS = {8: 1.0, 12: 0.75, 4: 0.7, 6: 0.6, 10: 0.6}  # in bars, and how readily each is believed
+LENGTHS = {8: 1.0, 12: 0.65, 4: 0.7, 6: 0.6, 10: 0.6}  # in bars, and how readily each is believed
 REPEATED, LINKED = 0.55, 0.7  # how alike two sections are, from 0 to 1
 MELODY_SHARE = 0.75  # of that likeness; the rest is the chords'
 ON_THE_GRID = 1.15  # favours a start that is a multiple of four bars from a known edge
@@ -33,7 +34,7 @@ def with_found_sections(song: Song) -> Song:
     if len(sheet.bars) > MOST_BARS or not (searched or sheet.sections):
         return song
     likeness = _likeness(sheet)
-    sections = _named(sheet, list(_families(sheet, likeness))) if searched else sheet.sections
+    sections = _named(song, list(_families(sheet, likeness))) if searched else sheet.sections
     return replace(song, sheet=replace(sheet, sections=tuple(_linked(sheet, sections, likeness))))
 
 
@@ -98,10 +99,11 @@ def _repeats(alike: Array, first: int, length: int) -> tuple[list[int], float]:
     return sorted(starts), gain * len(starts) / max(len(starts) - 1, 1)
 
 
-def _named(sheet: LeadSheet, families: list[_Family]) -> tuple[Section, ...]:
+def _named(song: Song, families: list[_Family]) -> tuple[Section, ...]:
     """The chorus is the repeat that lies highest and comes most often. The first other one is the verse."""
-    heights = [_height(sheet, family.starts[0], family.starts[0] + family.length) for family in families]
-    sung = sorted((index for index, height in enumerate(heights) if height), key=lambda n: families[n].starts)
+    sheet, height = song.sheet, _heights(song)
+    heights = [height(family.starts[0], family.starts[0] + family.length) for family in families]
+    sung = sorted((index for index in range(len(families)) if heights[index]), key=lambda n: families[n].starts)
     if len(sung) < 2:
         return ()
     chorus = max(sung[1:], key=lambda index: heights[index] + len(families[index].starts))
@@ -111,7 +113,8 @@ def _named(sheet: LeadSheet, families: list[_Family]) -> tuple[Section, ...]:
     } | {chorus: "chorus"}
 
     owners: list[tuple[int, int] | None] = [None] * len(sheet.bars)
-    for index, (starts, length) in enumerate(families):
+    for index in sung:
+        starts, length = families[index]
         for start in starts:
             halves = length == SHORTEST_BARS and owners[start - 1] == (index, start - length)
             owners[start : start + length] = [(index, start - length * halves)] * length
@@ -121,27 +124,41 @@ def _named(sheet: LeadSheet, families: list[_Family]) -> tuple[Section, ...]:
         first, stop = stop, stop + len(list(bars))
         if owner is None and stop - first < SHORTEST_BARS and sections:
             continue  # a turnaround, which belongs to no section
-        name = (owner and kinds.get(owner[0])) or _by_place(sheet, first, stop, sections)
+        name = (owner and kinds.get(owner[0])) or _by_place(sheet, first, stop, sections, height(first, stop) > 0)
         sections.append(Section(name_for(name), first, stop))
-    return numbered(sections)
+    bridges = sum(section.kind == "bridge" for section in sections)
+    return numbered(s._replace(name="Bridge 1") if s.kind == "bridge" and bridges > 1 else s for s in sections)
 
 
-def _height(sheet: LeadSheet, first: int, stop: int) -> float:
-    """The melody's mean pitch in those bars, or 0 if they have less than a note each."""
-    notes = between(sheet.melody, sheet.bars[first].start_pulse, sheet.bars[stop - 1].end_pulse)
-    return sum(note.pitch for note in notes) / len(notes) if len(notes) >= stop - first else 0.0
+def _heights(song: Song) -> Callable[[int, int], float]:
+    """For a run of bars: the melody's mean pitch, or 0 if they have less than a note each.
+
+    In a song with no melody, how many notes a bar they have.
+    """
+    sheet = song.sheet
+    ticks = [] if sheet.melody else sorted(note.start_tick for track in song.clip.tracks for note in track.notes)
+
+    def height(first: int, stop: int) -> float:
+        span = sheet.bars[first].start_pulse, sheet.bars[stop - 1].end_pulse
+        if not sheet.melody:
+            start, end = (bisect_left(ticks, song.pulse_to_tick(pulse)) for pulse in span)
+            return (end - start) / (stop - first)
+        notes = between(sheet.melody, *span)
+        return sum(note.pitch for note in notes) / len(notes) if len(notes) >= stop - first else 0.0
+
+    return height
 
 
 def _leads(family: _Family, following: _Family) -> bool:
     return all(start + family.length in following.starts for start in family.starts)
 
 
-def _by_place(sheet: LeadSheet, first: int, stop: int, before: list[Section]) -> str:
+def _by_place(sheet: LeadSheet, first: int, stop: int, before: list[Section], sung: bool) -> str:
     if stop == len(sheet.bars):
         return "outro"
     if not before:
-        return "verse" if _height(sheet, first, stop) and stop - first > SHORTEST_BARS else "intro"
-    if not _height(sheet, first, stop):
+        return "verse" if sung and stop - first > SHORTEST_BARS else "intro"
+    if not sung:
         return "interlude"
     return "bridge" if any(section.kind == "chorus" for section in before) else "verse"
 
