@@ -6,7 +6,9 @@ from typing import Any
 
 from segue.arranging import demo_clip
 from segue.music.clip import Clip, Event, Note, Tempo, Track
+from segue.music.part import Role
 from segue.music.sheet import LeadSheet, between
+from segue.music.song import Song
 from segue.project import sections
 from segue.project.characters import section_span
 from segue.project.work import Bars, Task, Work
@@ -29,7 +31,7 @@ def band_clip() -> Clip:
     return replace(clip, tracks=tracks, tempos=(Tempo(0, 100.0), Tempo(4 * BAR, 110.0)))
 
 
-def with_a_pickup():
+def with_a_pickup() -> Clip:
     clip = demo_clip()
     late = [Note(note[0] + BAR, note[1] + BAR, *note[2:]) for note in clip.tracks[0].notes]
     track = replace(clip.tracks[0], notes=(Note(1440, 1680, 64, 80), Note(1680, 1920, 65, 80), *late))
@@ -47,7 +49,7 @@ def in_sections() -> Work:
     return sections.duplicate_section(sections.name_section(work, Bars(4, 8), "Chorus"), 1)
 
 
-def notes_in(song, first_bar, stop_bar, *roles):
+def notes_in(song: Song, first_bar: int, stop_bar: int, *roles: Role) -> list[tuple[int, ...]]:
     """As a file would hold them, timed from the first of those bars."""
     start, end = (song.pulse_to_tick(pulse) for pulse in Bars(first_bar, stop_bar).span(song.sheet))
     notes = song.notes(*song.playing(*roles or ("melody", "chords", "bass", "drums", "other")))

@@ -89,7 +89,7 @@ def _rewriting(work: Work) -> Plan:
     song, locked = work.song, work.task.locked
     bars = work.selected_bars or work.shown.new_bars
     if not bars:
-        raise SegueError("Drag across the piano roll to select the bars to rewrite.")
+        raise SegueError("Select bars or notes to rewrite: drag along the bar numbers, or click a section.")
     part: Layer = layers(song) if not locked else "chords" if locked == "melody" else "melody"
     span = bars.span(song.sheet)
     again = [mirror for mirror in mirrors(song.sheet, span) if not span[0] <= mirror.there[0] < span[1]]

@@ -219,4 +219,5 @@ def _in_linked_sections(draft: Draft) -> Iterator[Draft]:
                 again = with_notes(again, [note], note.end_pulse)
             if again != sheet:
                 sheet = again
-                yield Draft(sheet, *((mirror.there, None) if layer == "melody" else (None, mirror.there)), draft.locked)
+                melody, chords = (mirror.there, None) if layer == "melody" else (None, mirror.there)
+                yield Draft(sheet, melody, chords, draft.locked)
