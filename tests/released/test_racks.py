@@ -11,7 +11,6 @@ from tests.support.plugins import plugin_path
 OWN_TRACKS = {"Segue melody": "melody", "Segue chords": "chords", "Segue bass": "bass"}
 
 
-@pytest.mark.linux
 def test_every_strip_is_there(saved):
     rack = Rack.load(saved / "band.seguerack")
     assert (rack.clip.instrument, rack.clip.level_db, rack.drums.mute) == ("pluck", -3, True)

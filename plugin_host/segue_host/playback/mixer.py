@@ -124,13 +124,6 @@ class Mixer:
         for name, strip in self._strips.items():
             strip.rehearse(block.messages.get(name, []), block.frames)
 
-    def release(self) -> None:
-        """Let go of every note and pedal. Tails ring on."""
-        with self._playing:
-            self._inbox.clear()
-            for strip in self._strips.values():
-                strip.release()
-
     def clear(self) -> None:
         """Fall silent at once, as if nothing had been played."""
         with self._playing:

@@ -126,11 +126,6 @@ class LoadedStrip:
         with suppress(SegueError):  # playing will tell of it
             Synth(self._synth.role, self._synth.sound).play([] if self.plugin else messages, frames)
 
-    def release(self) -> None:
-        self._synth.release()
-        if self.plugin:
-            self.plugin.release()
-
     def clear(self) -> None:
         self._synth.clear()
         self._delay = Delay()

@@ -116,9 +116,6 @@ class Remote:
         block: dict[str, Any] = {"frames": frames, "messages": (), "timeline": timeline}
         return self._checked(self._ask("run", wire.samples(audio), process.HANG_SECONDS, cancel, **block), frames)
 
-    def release(self) -> None:
-        self._keyboard.release()
-
     def clear(self, cancel: Event | None = None) -> None:
         """Run out whatever still sounds. Far quicker than loading the plugin again."""
         self._keyboard.release()

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -116,7 +117,8 @@ class SoundFont:
         except (KeyError, struct.error) as error:
             raise self._damaged() from error
         self._zones: dict[tuple[bytes, int], list[_Zone]] = {}
-        if len(self._rows[b"phdr"]) < 2:
+        bags = (pair for name in (b"pbag", b"ibag") for pair in pairwise(self._rows[name]))
+        if len(self._rows[b"phdr"]) < 2 or any(bag[0] > after[0] or bag[1] > after[1] for bag, after in bags):
             raise self._damaged()
 
     @cached_property

@@ -193,10 +193,6 @@ class Synth:
             for channel in list(self._channels.values()) or [_Channel()]:
                 sampler.load_ahead(self.sound.font, self._preset(self.sound, channel))
 
-    def release(self) -> None:
-        for channel in self._channels.values():
-            channel.release(self._clock)
-
     def clear(self) -> None:
         self._channels.clear()
 
