@@ -48,12 +48,10 @@ class Guesser:
     def guess(self, step: int, style: str | None) -> Guess:
         """For the beat at `step`, whose note has been heard."""
         struck = int(ALL.pitches[self._history[step][MELODY]])
-        if not struck:
-            logits = self._model.chord_guesses(self._row(step, step, style))[0]
-        elif step == self._foreseen_step:
+        if struck and step == self._foreseen_step:
             logits = self._foreseen[struck % 12]
         else:
-            logits = self._model.chord_guesses(self._rows_if_struck(step, style)[[struck % 12]])[0]
+            logits = self._model.chord_guesses(self._row(step, step, style, struck and LOW_C + struck % 12))[0]
         return Guess(_odds(logits), float(logits[-1]))
 
     def expect(self, step: int, beat: int, style: str | None) -> Floats:
@@ -98,7 +96,7 @@ class Guesser:
         grid = self._history.grid(first, first + len(tokens))
         return Scene(self._model.vocabulary, grid, tokens, known, live=live, style=style)
 
-    def _row(self, step: int, beat: int, style: str | None, pitch: int | None = None) -> Floats:
+    def _row(self, step: int, beat: int, style: str | None, pitch: int = 0) -> Floats:
         """The surroundings of `beat` as heard from `step`, or as they would be with `pitch` struck on it."""
         first, vocabulary = self._history.first_step, self._model.vocabulary
         tokens = self._history.tokens(first, beat + 1, vocabulary)
