@@ -288,9 +288,28 @@ def test_tab_reaches_every_control_and_each_has_a_name(working):
         QTest.keyClick(working.shell.windowHandle(), Qt.Key.Key_Tab)
     assert [widget for widget in reached if not widget.accessibleName()] == []
     for widget in working.shell.centralWidget().findChildren(QWidget):
-        usable = widget.isVisible() and widget.isEnabled() and widget.accessibleName() and not isinstance(widget, QLabel)
+        usable = (
+            widget.isVisible() and widget.isEnabled() and widget.accessibleName() and not isinstance(widget, QLabel)
+        )
         grouped = isinstance(widget, QAbstractButton) and widget.group()  # these are reached with the arrow keys
         assert not usable or grouped or widget in reached, widget.accessibleName()
+
+
+def test_a_card_shows_all_of_a_long_take(working):
+    working.composer.generate(bars=32, takes=1)
+    settle(working)
+    card, take = working.write.takes.cards[0], working.document.work.shown
+    whole, sheet = card.grab().toImage(), take.song.sheet
+    cut_short = replace(sheet, melody=between(sheet.melody, 0, 32 * BAR))
+    card.show_take(replace(take, song=replace(take.song, sheet=cut_short)), chosen=True)
+    assert card.grab().toImage() != whole
+
+
+def test_it_fits_a_small_laptop_with_the_rack_open(working):
+    press(working, "Ctrl+R", "Up", "Shift+Right")
+    working.shell.resize(1280, 600)
+    settle(working)
+    assert working.shell.size().toTuple() == (1280, 600)
 
 
 def test_zoom_holds_the_music_under_the_pointer(working):

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from segue.model import Model
-from segue_app.window.controllers import fine_tuning
 from segue_app.window.commands import Command, Item
+from segue_app.window.controllers import fine_tuning
 from segue_app.window.controllers.composer import Composer
 from segue_app.window.controllers.opening import Opener, Openers
 from segue_app.window.widgets import dialogs
@@ -23,9 +23,9 @@ class ModelMenu:
         openers.add([MODEL_SUFFIX], Opener(lambda path, _: self.use(path), "Write with this model"))
         self.tuning = fine_tuning.FineTuning(parent)
         self._progress: Notice | None = None
-        self.tuning.progressed.connect(lambda line: self._show_progress(line))
-        self.tuning.finished.connect(lambda path: self._finish(path))
-        self.tuning.failed.connect(lambda text: self._fail(text))
+        self.tuning.progressed.connect(self._show_progress)
+        self.tuning.finished.connect(self._finish)
+        self.tuning.failed.connect(self._fail)
 
     def items(self) -> list[Item]:
         def another_in_use() -> object:
@@ -62,7 +62,7 @@ class ModelMenu:
             self._progress = self._notices.say(text, ("Stop", self._stop))
 
     def _show_progress(self, line: str) -> None:
-        if self._progress in self._notices.shown and self._progress and self.tuning.folder:
+        if self._progress and self.tuning.folder:
             self._notices.reword(self._progress, f"Fine-tuning on {self.tuning.folder.name}. {line}")
 
     def _stop(self) -> None:

@@ -77,9 +77,10 @@ class Notices(QWidget):
         return notice
 
     def reword(self, notice: Notice, text: str) -> None:
-        notice.text = text
-        notice.sentence.setText(text[:LONGEST_TEXT])
-        self._place()
+        if notice in self.shown:
+            notice.text = text
+            notice.sentence.setText(text[:LONGEST_TEXT])
+            self._place()
 
     def complain(self, text: str) -> None:
         logging.getLogger("segue").warning("%s", text)

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from segue.music.sheet import LeadSheet, between
+from segue.music.sheet import LeadSheet
 from segue.project.work import Bars
 from segue_app.window.widgets import theme
-from segue_app.window.widgets.lettering import LEFT, chord_label, draw_chord
+from segue_app.window.widgets.lettering import chord_label, draw_chord
 
 LANE = 19
 MOST_BAR_LINES = 16
@@ -52,8 +52,11 @@ def _draw_chords(painter: QPainter, sheet: LeadSheet, lane: QRectF, scale: float
     """Each at its place in time or, where the names would not fit so, in one list."""
     metrics = QFontMetrics(theme.font(10, bold=True))
     boxes = [
-        (QRectF(lane.left() + start * scale, lane.top(), (end - start) * scale, LANE), chord_label(chord, sheet.key_at(start)))
-        for start, end, chord in between(sheet.chords, 0, sheet.end_pulse)[:MOST_NAMED_CHORDS]
+        (
+            QRectF(lane.left() + start * scale, lane.top(), (end - start) * scale, LANE),
+            chord_label(chord, sheet.key_at(start)),
+        )
+        for start, end, chord in sheet.chords[:MOST_NAMED_CHORDS]
     ]
     if any(metrics.horizontalAdvance(name) + 1 > box.width() for box, name in boxes):
         names = "  ".join(name for _, name in boxes)

@@ -52,7 +52,7 @@ TICKS = {
     "bass": ("Add a bass line", "Under new chords, unless the band has one (--bass)"),
     "in_key": ("Stay in the key", "Only the key's own notes and chords (--in-key)"),
 }
-FROM_A_FILE = "file"
+FROM_A_FILE, BORROWED = "file", "borrowed"  # in the list of bands
 
 
 class TaskPanel(QFrame):
@@ -120,7 +120,7 @@ class TaskPanel(QFrame):
         self.form.show_value(task.form)
         if task.seed != (int(self.seed.text()) if self.seed.text() else None):
             self.seed.setText("" if task.seed is None else str(task.seed))
-        borrowed = {band.name + "/": band.name} if isinstance(band, BandFile) else {}
+        borrowed = {BORROWED: band.name} if isinstance(band, BandFile) else {}
         self.band.set_choices({**BAND_NAMES, **borrowed, FROM_A_FILE: "From a file…"})
         self.band.show_value(next(iter(borrowed), band))
         for name, control in self.controls.items():
