@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 from segue.arranging import demo_clip
 from segue.controls import Controls
+from segue.hearing import hear
 from segue.midi import read_midi, write_midi
 from segue.model import DEFAULT_MODEL
 from segue.music.sheet import between
@@ -196,7 +197,7 @@ def test_a_jam_becomes_the_song_and_undo_brings_the_old_one_back(working):
     before = working.document.work
     press(working, "Ctrl+Shift+L", "K")
     assert working.live.isVisible() and working.document.work is before
-    working.live.captured.emit(replace(demo_clip(), name="Jam.mid"))
+    working.live.captured.emit(hear(replace(demo_clip(), name="Jam.mid")))
     settle(working)
     assert working.write.isVisible() and working.shell.windowTitle() == "Jam – Segue"
     press(working, "Ctrl+Z")

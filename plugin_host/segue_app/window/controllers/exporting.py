@@ -7,14 +7,12 @@ from threading import Event
 from PySide6.QtWidgets import QWidget
 
 from segue.errors import SegueError
-from segue.project.excerpts import excerpt, piece_name
+from segue.project.excerpts import Piece, excerpt, piece_name
 from segue.project.work import Work
 from segue_app.window.controllers.document import Document
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.dragging import AUDIO_FILES, Export, Exporter, Handle, midi_export
-
-Piece = str | int  # a key of PIECES, or a part's index
 
 
 class Exports(Exporter):
