@@ -26,11 +26,11 @@ UNDER_THE_MELODY = 0.86  # a borrowed band's mean velocity, against the melody's
 STRAYS = 3  # notes in a bar, at most
 
 
-def played_on(song: Song, old: LeadSheet, span: Span, *, final: bool, among_strays: bool) -> Song:
-    """With the song's own band playing the bars of `span` that it has no notes in, or only strays."""
-    recording, sheet = Recording(replace(song, sheet=old)), song.sheet
+def played_on(song: Song, old: LeadSheet, span: Span, parts: Sequence[int], *, final: bool, among_strays: bool) -> Song:
+    """With those parts of the song playing the bars of `span` that they have no notes in, or only strays."""
+    recording, sheet = Recording(replace(song, sheet=old), parts), song.sheet
     sources = Sources(recording)
-    pitched = [part for part in recording.parts if song.parts[part].role in PITCHED] or recording.parts
+    pitched = [part for part in parts if song.parts[part].role in PITCHED] or parts
     appended = span.start_pulse >= old.end_pulse  # perhaps in the middle of a bar, which left room for a pickup
     counts = {bar: {} if appended else _note_counts(recording, bar) for bar in bars_of(sheet, span)}
 

@@ -54,29 +54,29 @@ class Standing(NamedTuple):
 # What each counts for: with a pitched player; towards playing a bar just as it is, as a riff is while the chords
 # move over it; and with a drummer. `python -m tools.fit_grooves` fits them to the training songs.
 WEIGHTS = {
-    "same_place": (0.8, 1.0, 2.0),
-    "same_place_in_four": (2.1, 1.7, 2.8),
-    "same_place_in_two": (1.6, 0, 3.4),
-    "lateness": (0.9, 0, 1.6),
-    "misfit": (0.0, -1.7, 0),
-    "worst_misfit": (-0.3, -1.8, 0),
-    "fits": (2.0, 0, 1),
-    "clarity": (1.7, -1.1, 0),
-    "chord_tones": (2.6, 1.1, 0),
-    "right_bass": (1.0, 1.2, 0),
-    "same_roots": (0.8, 0.4, 1),
-    "same_thirds": (0.2, 0, 0),
-    "same_changes": (0.8, 0, 0),
-    "same_steps": (-0.1, 0, 0),
-    "misfit_around": (-0.9, -3.2, 0),
-    "fits_around": (1.4, 3.8, 1),
-    "same_next_step": (1.4, 0, 0),
-    "same_last_step": (0.8, 0, 0),
-    "typical_rhythm": (0.5, 0, 4.0),
-    "recent_rhythm": (1.7, 0, 5.0),
-    "typical_notes": (-0.7, 0, 3.0),
+    "same_place": (0.2, 1.3, 0.6),
+    "same_place_in_four": (1.1, 2.2, 3.3),
+    "same_place_in_two": (2.1, 0.0, 2.5),
+    "lateness": (2.7, 0.0, 2.6),
+    "misfit": (-0.4, -2.0, -0.1),
+    "worst_misfit": (-0.5, -1.8, -0.6),
+    "fits": (2.1, 0.0, 0.8),
+    "clarity": (2.0, -1.3, 2.6),
+    "chord_tones": (1.5, -0.5, 0.9),
+    "right_bass": (0.9, 1.7, 0.5),
+    "same_roots": (1.3, 0.8, 0.1),
+    "same_thirds": (0.3, 0.0, -0.1),
+    "same_changes": (1.3, 0.0, 0.0),
+    "same_steps": (0.9, 0.0, 0.7),
+    "misfit_around": (-1.1, -3.2, 0.0),
+    "fits_around": (1.6, 3.6, 0.5),
+    "same_next_step": (1.4, 0.0, 1.5),
+    "same_last_step": (1.6, 0.0, 1.0),
+    "typical_rhythm": (0.6, 0.0, 2.2),
+    "recent_rhythm": (2.9, 0.0, 3.7),
+    "typical_notes": (0.4, 0.0, 2.2),
 }
-RIFF_BIAS = -1.5
+RIFF_BIAS = -0.9
 PITCHED_WEIGHTS, RIFF_WEIGHTS, DRUM_WEIGHTS = np.array(
     [WEIGHTS[name] for name in Likeness._fields + Standing._fields]
 ).T

@@ -14,6 +14,7 @@ from segue.arranging.moves import Channels, at_rest
 from segue.arranging.plain import with_bass_line, with_melody, with_voicing
 from segue.arranging.refitting import refitted
 from segue.controls import BandFile, Controls
+from segue.midi.messages import BEND, PEDAL, is_control, kind_of
 from segue.music.clip import BASS_TRACK, DEFAULT_BPM, Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
@@ -30,10 +31,11 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
     """
     before = _fine_enough(song)
     song, band = dataclasses.replace(before, sheet=draft.sheet), band_for(before, controls)
-    if band not in ("own", "none") and draft.new_chords and not any(track.notes for track in song.clip.tracks):
-        groove = load_groove(band)  # a song that starts with this band takes its swing
-        if song.swing == 0.5:
-            song = dataclasses.replace(song, swing=groove.swing, swung_pulses=groove.swung_pulses)
+    feel = song.swing, song.swung_pulses
+    if band not in ("own", "none") and song.swing == 0.5 and (groove := load_groove(band)).swing > 0.5:
+        song = dataclasses.replace(song, swing=groove.swing, swung_pulses=groove.swung_pulses)  # the melody swings too
+        if draft.new_chords and not any(track.notes for track in song.clip.tracks):
+            feel = song.swing, song.swung_pulses
     if draft.sheet.end_pulse > before.sheet.end_pulse:
         song = _let_go(song, song.pulse_to_tick(before.sheet.end_pulse))
     if draft.new_melody:
@@ -49,7 +51,7 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         tempos=song.clip.tempos or (Tempo(0, DEFAULT_BPM),),
         meters=_meters(song, len(before.sheet.bars)),
     )
-    return dataclasses.replace(song, clip=clip, contents=_contents(draft.sheet))
+    return dataclasses.replace(song, clip=clip, contents=_contents(draft.sheet), swing=feel[0], swung_pulses=feel[1])
 
 
 def is_plain(controls: Controls) -> bool:
@@ -86,13 +88,15 @@ def _accompanied(song: Song, before: Song, span: Span, controls: Controls, band:
         song = erase(song, span, song.playing("chords"), users_too=True)
     song = refitted(song, before.sheet, span, silence=replace)
 
+    if band != "own" and not is_plain(controls) and (switches := _melody_s_keyswitches(song)):
+        song = played_on(song, before.sheet, span, switches, final=final, among_strays=False)
     if band == "none":
         lost_bass = bass_track is not None and song.notes(bass_track) != had_bass_line and not has_band(before)
         song = with_voicing(song, span, controls, before)
         return with_bass_line(song, span, before) if controls.bass or lost_bass else song
     if band == "own":
         roles = {song.parts[part].role for part in band_parts(song) if song.notes(part)}
-        song = played_on(song, before.sheet, span, final=final, among_strays=not replace)
+        song = played_on(song, before.sheet, span, band_parts(song), final=final, among_strays=not replace)
     else:
         assert band != "none"
         groove = load_groove(band)
@@ -104,21 +108,22 @@ def _accompanied(song: Song, before: Song, span: Span, controls: Controls, band:
     return with_bass_line(song, span, before) if controls.bass and "bass" not in roles else song
 
 
+def _melody_s_keyswitches(song: Song) -> list[int]:
+    return [
+        index for index, part in enumerate(song.parts) if part.keyswitches and part.belongs_to in song.playing("melody")
+    ]
+
+
 def _let_go(song: Song, tick: int) -> Song:
     """Release each pedal and bend that the clip leaves down, which would hold or bend whatever follows."""
-    channels, seen = Channels(song), set()
-    for part in song.parts:
-        track = song.clip.tracks[part.track]
-        for channel in {note.channel for note in track.notes} if not part.locked else ():
-            if (part.port, channel) not in seen:
-                seen.add((part.port, channel))
-                lasts = (lane.events[-1] for lane in channels.lanes(part.port, channel))
-                rests = [
-                    Event(max(tick, at), rest)
-                    for at, data in lasts
-                    if (rest := at_rest(data)) not in (None, data) and rest
-                ]
-                song = with_events(song, part.track, rests) if rests else song
+    channels = Channels(song)
+    owners = {(part.port, part.channel): part.track for part in reversed(song.parts) if not part.locked}
+    for (port, channel), track in owners.items():
+        for lane in channels.lanes(port, channel):
+            last_tick, last = lane.events[-1]
+            left_bent = kind_of(last) == BEND and lane.moves_between(0, last_tick + 1)  # one alone is a tuning
+            if (left_bent or is_control(last, PEDAL)) and (rest := at_rest(last)) and rest != last:
+                song = with_events(song, track, [Event(max(tick, last_tick), rest)])
     return song
 
 
