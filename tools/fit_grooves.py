@@ -84,9 +84,9 @@ def _choices(groove: Groove, truth: Groove, sheet: LeadSheet, first: int) -> Ite
             notes = played.figures[real[player.part]].notes if player.part in real else ()
             if wanted := {(round(note.hit.start_pulse), note.hit.pitch) for note in notes}:
                 refitted = [
-                    follow(bar, at, player.habit, cue, own) for bar, own in zip(groove.bars, spelt, strict=True)
+                    follow(bar, at, player, cue, own) for bar, own in zip(groove.bars, spelt, strict=True)
                 ]
-                as_played = [follow(bar, at, player.habit, cue, cue.chords) for bar in groove.bars]
+                as_played = [follow(bar, at, player, cue, cue.chords) for bar in groove.bars]
                 yield Choice(
                     player.role == "drums",
                     np.hstack([likenesses, chooser.standings[at]]),

@@ -129,7 +129,7 @@ class Band:
         moves: list[Move] = []
         for index, (player, source) in enumerate(zip(self.groove.players, sources, strict=True)):
             if source:
-                hits += follow(source.bar, index, player.habit, cue, source.as_played)
+                hits += follow(source.bar, index, player, cue, source.as_played)
                 moves += repedalled(
                     [m for m in source.bar.figures[index].moves if m.pulse < cue.bar.end_pulse], cue.changes
                 )

@@ -3,25 +3,25 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from segue.arranging.cues import Cue
-from segue.arranging.grips import Habit, in_register, nearest, playable, refit
-from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit
+from segue.arranging.grips import Grip, Habit, in_register, nearest, playable, refit
+from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit, Player
 from segue.music.sheet import ChordSpan
-from segue.music.theory import Chord
+from segue.music.theory import Chord, Key
 
 SHORTEST_RESTRIKE = 4  # pulses of a note that must be left after a change of chord
 
 
 def follow(
-    source: GrooveBar, player: int, habit: Habit, cue: Cue, as_played: Sequence[ChordSpan] = ()
+    source: GrooveBar, index: int, player: Player, cue: Cue, as_played: Sequence[ChordSpan] = ()
 ) -> Iterator[Hit]:
     """The cue is timed from its bar line. Notes under the chords `as_played` stay as they are."""
-    length = cue.bar.end_pulse
+    length, habit = cue.bar.end_pulse, player.habit
     edges = sorted({pulse for span in cue.chords for pulse in span[:2] if 0 < pulse < length})
     only = cue.chords[0] if cue.chords and not edges else None
     unchanged = only in as_played
     unrooted = {span.start_pulse for span in cue.chords} - {span.start_pulse for span in source.chords}
     tables: dict[tuple[int, Chord], Mapping[int, int]] = {}  # by the identity of the grip, which is slow to hash
-    for note in source.figures[player].notes:
+    for note in source.figures[index].notes:
         hit, anchor, grip, above, aim = note
         start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
         if start + EARLY >= length:
@@ -38,15 +38,25 @@ def follow(
                 pitch = hit.pitch
                 if span not in as_played:
                     if not (table := tables.get((id(grip), chord))):
-                        table = tables[id(grip), chord] = refit(grip, chord, cue.key, habit)
+                        table = tables[id(grip), chord] = _revoiced(grip, chord, cue.key, player)
                     pitch = _in_shape(table, pitch, above, chord) if above else table[pitch]
                 if habit.bass and span and span.start_pulse in unrooted and span not in as_played:
                     unrooted.remove(span.start_pulse)  # the figure did not expect this chord, so it starts on its bass
                     pitch = in_register(chord.bass_class, grip.pitches[0], habit)
                 elif aim is not None and not cuts:
                     pitch = _aimed(pitch, note, aim, source, cue, habit)
-                yield Hit(start, stop, player, pitch, hit.velocity, hit.channel, hit.release_velocity, tied, hit.id)
+                yield Hit(start, stop, index, pitch, hit.velocity, hit.channel, hit.release_velocity, tied, hit.id)
             start, anchor, tied = stop, stop, True
+
+
+def _revoiced(grip: Grip, chord: Chord, key: Key, player: Player) -> Mapping[int, int]:
+    """A chord that the player has played with as many fingers is played that way again."""
+    if chord.root != grip.chord.root and player.habit.rule != "still" and grip.is_voicing:
+        for known in player.voicings:
+            if known.chord.root == chord.root and len(known.pitches) == len(grip.pitches):
+                moved = refit(known, chord, key, player.habit)
+                return {pitch: moved[own] for pitch, own in zip(grip.pitches, known.pitches, strict=True)}
+    return refit(grip, chord, key, player.habit)
 
 
 def _span_at(chords: Sequence[ChordSpan], pulse: float) -> ChordSpan | None:

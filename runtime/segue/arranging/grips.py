@@ -28,6 +28,11 @@ class Grip(NamedTuple):
     held: frozenset[int]  # those that are long or struck together, and so have to suit the chord. The rest pass
     main: int  # the pitch class that sounds longest
 
+    @property
+    def is_voicing(self) -> bool:
+        """Whether it has no passing notes."""
+        return all(pitch in self.held or pitch % 12 in self.chord.pitch_classes for pitch in self.pitches)
+
 
 class Habit(NamedTuple):
     """How a player follows the chords."""

@@ -66,6 +66,7 @@ class Player(NamedTuple):
     habit: Habit
     follows: int | None = None  # the player that these keyswitches belong to
     mix: tuple[bytes, ...] = ()  # the messages that set its volume, pan and bend range
+    voicings: tuple[Grip, ...] = ()  # the ways in which it has played whole chords, the latest first
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Where grooves come from: the song in hand, a MIDI file of the user's, or one of Segue's."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from statistics import median
@@ -12,9 +13,9 @@ from segue.controls import BandFile
 from segue.errors import SegueError
 from segue.hearing import Hints, find_parts, hear
 from segue.midi import parse_midi
-from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip
+from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip, Track
 from segue.music.part import Role
-from segue.music.sheet import MOST_BARS, LeadSheet
+from segue.music.sheet import MOST_BARS, LeadSheet, between
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER
 
@@ -23,6 +24,8 @@ PHRASE_BARS = 8  # that are taken from a song
 LONGEST_LOOP_BARS = 16  # that is taken whole
 LONGEST_MARKED_BARS = 64  # of a file whose markers name its variations
 THIN = 0.4  # of a typical bar's notes: an ending, a break or a stray note
+MOST_FINGERS = 12  # notes that one track may hold as the file ends
+ARPEGGIO = 0.97  # of its notes are in the chord
 TRACK_ROLES: dict[str, Role] = {"Drums": "drums", "Bass": "bass"}  # in Segue's own grooves. The rest play chords
 
 
@@ -99,7 +102,7 @@ class Sources:
 def load_groove(band: str | BandFile) -> Groove:
     """A built-in band, by name, or a file's."""
     if isinstance(band, BandFile):
-        song = _heard(parse_midi(band.data, band.name))
+        song = _without_false_melody(_heard(_damped(parse_midi(band.data, band.name))))
     else:
         clip = parse_midi((FOLDER / f"{band}.mid").read_bytes(), band)
         roles: dict[int | str, Role] = {t.name: TRACK_ROLES.get(t.name, "chords") for t in clip.tracks if t.notes}
@@ -109,6 +112,42 @@ def load_groove(band: str | BandFile) -> Groove:
     if not sources.bars:
         raise SegueError(f"{song.clip.name} has a melody but no band. Choose a file with drums, a bass line or chords.")
     return recording.groove(sources.fullest())
+
+
+def _damped(clip: Clip) -> Clip:
+    """On a track whose notes are never released, each stops when the next chord is strummed."""
+    quarter = clip.ticks_per_quarter
+
+    def damped(track: Track) -> Track:
+        starts = [note.start_tick for note in track.notes]
+        strums = [tick for tick, third in zip(starts, starts[2:], strict=False) if third - tick < quarter / 4]
+        notes = []
+        for note in track.notes:
+            later = bisect_left(strums, note.start_tick + quarter / 4)
+            notes.append(note._replace(end_tick=min([note.end_tick, *strums[later : later + 1]])))
+        return replace(track, notes=tuple(notes))
+
+    def is_stuck(track: Track) -> bool:
+        return sum(note.end_tick >= clip.end_tick - quarter for note in track.notes) > MOST_FINGERS
+
+    return replace(clip, tracks=tuple(damped(track) if is_stuck(track) else track for track in clip.tracks))
+
+
+def _without_false_melody(song: Song) -> Song:
+    """A line that never leaves the chords is an arpeggio, and part of the band."""
+    for part in song.playing("melody"):
+        chords = [
+            between(song.sheet.chords, at := int(song.tick_to_pulse(n.start_tick)) + 2, at + 1)
+            for n in song.notes(part)
+        ]
+        fits = [
+            note.pitch % 12 in span.chord.pitch_classes
+            for note, own in zip(song.notes(part), chords, strict=True)
+            for span in own
+        ]
+        if fits and sum(fits) >= ARPEGGIO * len(fits):
+            song = song.with_part(part, replace(song.parts[part], role="other"))
+    return song
 
 
 def _heard(clip: Clip) -> Song:

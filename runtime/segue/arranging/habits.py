@@ -44,6 +44,11 @@ def habit_of(role: Role, bars: Sequence[Sequence[GrooveNote]]) -> Habit:
     return habit._replace(rule=max(leanings, key=worth))
 
 
+def voicings_of(bars: Sequence[Sequence[GrooveNote]]) -> tuple[Grip, ...]:
+    grips = {id(note.grip): note.grip for bar in reversed(bars) for note in reversed(bar)}
+    return tuple(grip for grip in grips.values() if grip and grip.is_voicing)
+
+
 def _has_colour(grip: Grip) -> bool:
     return any((pitch - grip.chord.root) % 12 in (1, 2, 9, 10, 11) for pitch in grip.held)
 

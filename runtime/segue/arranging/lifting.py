@@ -21,7 +21,7 @@ from segue.arranging.groove import (
     Player,
     Purpose,
 )
-from segue.arranging.habits import habit_of
+from segue.arranging.habits import habit_of, voicings_of
 from segue.arranging.moves import Channels
 from segue.music.clip import DEFAULT_BPM, Note
 from segue.music.part import Role
@@ -106,9 +106,8 @@ class Recording:
             last_tick = song.pulse_to_tick(sheet.bars[bars[-1]].end_pulse) - 1
             program, mix = self._channels.sound(own.port, own.channel, last_tick)
             follows = parts.index(own.belongs_to) if own.belongs_to in parts else None
-            players.append(
-                Player(own.name, own.role, own.channel, program, part, habit_of(own.role, notes), follows, mix)
-            )
+            habit, voicings = habit_of(own.role, notes), voicings_of(notes) if own.role != "bass" else ()
+            players.append(Player(own.name, own.role, own.channel, program, part, habit, follows, mix, voicings))
         first = bars[0] if loops else None
         lifted = tuple(self._bar(bar, tuple(row[at] for row in figures), first) for at, bar in enumerate(bars))
         middle = song.pulse_to_tick(sheet.bars[bars[len(bars) // 2]].start_pulse)

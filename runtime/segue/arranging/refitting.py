@@ -68,7 +68,7 @@ def _refitted_bar(groove: Groove, source: GrooveBar, cue: Cue, span: Span, silen
     chords = [chord for edge in pairwise(edges) for chord in between(new, *edge) or between(old, *edge)]
     same = [chord for chord in chords if _has(old, chord) or not between(old, *chord[:2])]
     cue = cue._replace(chords=tuple(chords), next_chord=cue.next_chord or source.after)
-    hits = [hit for at, player in enumerate(groove.players) for hit in follow(source, at, player.habit, cue, same)]
+    hits = [hit for at, player in enumerate(groove.players) for hit in follow(source, at, player, cue, same)]
     if comper := comper_of(groove):
         for chord in (chord for chord in new if not _has(old, chord)):
             hits = spelled_out(hits, chord, comper)
