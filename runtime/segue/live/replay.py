@@ -1,5 +1,6 @@
 """The live engine over a file, as fast as it will go."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from threading import Event
@@ -60,25 +61,31 @@ def play_song(song: Song, engine: Engine, cancel: Event | None = None) -> Captur
 
 
 def _take(song: Song, capture: Capture, controls: Controls, seed: int) -> Take:
-    """As any take, but with Segue's own chords and bass as they were played, without foresight."""
     end = song.sheet.end_pulse
     changes = [(pulse, chord) for pulse, chord, _ in capture.chords] + [(end, None)]
     chords = tuple(ChordSpan(start, stop, chord) for (start, chord), (stop, _) in pairwise(changes) if chord)
     if not chords:
         raise SegueError(f"{song.clip.name} is over before Segue joins in. Live, it listens for two bars first.")
     draft = Draft(replace(song.sheet, chords=chords), new_chords=Span(0, end))
-    played, notes = perform(song, draft, controls), capture.notes(0, end)
+    played = perform(song, draft, controls)
+    if band_for(song, controls) == "none":
+        played = _as_played_live(played, capture.notes(0, end))
+    return Take(played, draft, seed, song)
+
+
+def _as_played_live(song: Song, notes: Sequence[Note]) -> Song:
+    """With Segue's own chords and bass as the engine played them, without foresight."""
 
     def file_tick(tick: int) -> int:
-        return played.pulse_to_tick(tick / TICKS_PER_PULSE)
+        return song.pulse_to_tick(tick / TICKS_PER_PULSE)
 
-    for channel, name in {CHORDS: CHORDS_TRACK, BASS: BASS_TRACK}.items() if band_for(song, controls) == "none" else ():
-        if (index := segue_part(played, name)) is not None:
-            part_channel = played.parts[index].channel
+    for channel, name in {CHORDS: CHORDS_TRACK, BASS: BASS_TRACK}.items():
+        if (index := segue_part(song, name)) is not None:
+            part_channel = song.parts[index].channel
             placed = (
                 Note(file_tick(n.start_tick), file_tick(n.end_tick), n.pitch, n.velocity, part_channel, by_segue=True)
                 for n in notes
                 if n.channel == channel
             )
-            played = played.with_notes(index, placed)
-    return Take(played, draft, seed, song)
+            song = song.with_notes(index, placed)
+    return song
