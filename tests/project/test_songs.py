@@ -13,7 +13,7 @@ from segue.hearing.charts import parse_progression
 from segue.jobs import arrange
 from segue.music.clip import MeterChange, Note
 from segue.music.sheet import kind_of_section
-from segue.music.theory import Meter
+from segue.music.theory import Key, Meter
 from segue.project import sections, writing
 from segue.project.form import parse_form
 from segue.project.repeats import with_found_sections
@@ -89,6 +89,29 @@ def test_the_first_verse_is_played_as_the_second_is():
     song = write_song(arranged, "verse chorus verse", controls=Controls(band="ballad"), seed=1)[0].song
     first, second = ([note[2] for note in notes_in(song, bar, bar + 3, "drums")] for bar in (1, 17))
     assert sorted(first) == sorted(second)
+
+
+def test_a_star_says_which_section_the_clip_is():
+    clip = only(0, 1, 2, 3)
+    (take,) = write_song(clip, "intro:2 verse *chorus verse", seed=1)
+    assert [section[:3] for section in take.song.sheet.sections] == [
+        ("Intro", 0, 2),
+        ("Verse 1", 2, 10),
+        ("Chorus 1", 10, 18),
+        ("Verse 2", 18, 26),
+    ]
+    assert notes_in(take.song, 10, 18) == notes_in(clip, 0, 8)
+    assert all(notes_in(take.song, bar, bar + 1, "chords") for bar in range(26))
+
+
+def test_a_blues_keeps_its_twelve_bars_and_sings_its_line_twice():
+    chart = parse_progression("A7 A7 A7 A7 D7 D7 A7 A7 E7 D7 A7 E7")
+    blues = song_from_sheet(replace(chart, key=Key(9, "blues")), 100, Controls(), "blues")
+    sheet = write_song(blues, "verse chorus bridge", seed=1)[0].song.sheet
+    assert sheet.excerpt(12, 24).chords == sheet.excerpt(0, 12).chords
+    line, again = (sheet.excerpt(bar, bar + 4).melody for bar in (12, 16))
+    assert [note[:2] for note in line] == [note[:2] for note in again]
+    assert all(note.pitch % 12 != 1 for note in sheet.excerpt(16, 18).melody)  # no C sharp over D7
 
 
 def test_a_short_loop_goes_round_to_make_its_section():
@@ -181,7 +204,7 @@ def test_a_marker_s_kind_is_read_from_its_first_word():
     ],
 )
 def test_a_form_is_read_as_people_type_it(text):
-    assert parse_form(text) == [
+    assert [entry[:2] for entry in parse_form(text)] == [
         ("verse", None),
         ("pre-chorus", None),
         ("chorus", None),

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--form",
         type=_form,
         default=DEFAULT_FORM,
-        help="from intro, verse, pre-chorus, chorus, bridge and outro; the clip is the first, and bridge:4 is one of "
-        'four bars ("%(default)s")',
+        help="from intro, verse, pre-chorus, chorus, bridge and outro; the clip is the first, or *starred, and "
+        'bridge:4 has four bars ("%(default)s")',
     )
     hints.add_hints(parser)
     composing.add_arguments(parser)

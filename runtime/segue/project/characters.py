@@ -16,6 +16,7 @@ WIDEST = 19  # semitones, an octave and a fifth: of a whole song's melody
 REACH = 7  # of a section's, to either side of its centre
 NARROWEST = 7
 FEWEST_NOTES_A_QUARTER = 0.9  # that carry a sung section
+FLAT = 1.5  # the cost of a cadence that changes no chord
 STRONG_FALLS = (7, 5, 10)  # semitones from a cadence's chord up to the one before it: V, IV and the flat VII
 UNSUNG_VERSE = 67  # the centre of a verse with no melody to follow
 
@@ -137,7 +138,7 @@ def flatness(sheet: LeadSheet, last_bar: Bar) -> float:
     pitches = [note.pitch for note in between(sheet.melody, line - last_bar.meter.bar_pulses, line + 1)]
     leap = abs(pitches[-1] - pitches[-2]) if len(pitches) > 1 else 7
     fall = (roots[0] - roots[-1]) % 12 if roots else 7
-    return (1.5 if fall == 0 else 0.0 if fall in STRONG_FALLS else 0.5) + 0.15 * max(leap - 2, 0)
+    return (FLAT if fall == 0 else 0.0 if fall in STRONG_FALLS else 0.5) + 0.15 * max(leap - 2, 0)
 
 
 def primed(sheet: LeadSheet, until_pulse: int, wanted_centre: float) -> LeadSheet:

@@ -42,7 +42,7 @@ def plan(work: Work) -> Plan:
     elif base is not work.shown and work.shown.job == task.job:
         planned = Plan(task.job, base, "Writes other takes. Keep one to go on.")
     elif task.job == "song":
-        planned = Plan("song", base, f"Writes the song: {', '.join(kind for kind, _ in parse_form(task.form))}.")
+        planned = Plan("song", base, f"Writes the song: {', '.join(entry.kind for entry in parse_form(task.form))}.")
     elif task.job == "section":
         planned = Plan("section", base, f"Writes the {task.section}{_where(base.song, task.at_bar)}.")
     elif task.job == "arrange":

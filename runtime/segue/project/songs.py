@@ -25,11 +25,29 @@ MOST_TAKES = 100
 
 
 def write_song(song: Song, form: str = DEFAULT_FORM, **options: Unpack[Options]) -> list[Take]:
-    """The clip is the first section named, and gets whichever of melody and chords it lacks.
+    """The clip is the first section named, or the first with a star, and gets whichever of melody and chords it lacks.
 
     A song that has sections already goes on from as much of the form as they make up.
     """
-    entries, slots = parse_form(form), layout(song.sheet)
+    entries = parse_form(form)
+    clip_at = next((index for index, entry in enumerate(entries) if entry.starred), 0)
+    kinds = {section.kind for section in song.sheet.sections if section.first_bar <= song.sheet.pickup}
+    ahead = [] if entries[0].kind in kinds else entries[:clip_at]
+    takes = _gone_on(song, entries[len(ahead) :], **options)
+    return [_led_into(take, ahead, **options) for take in takes] if ahead else takes
+
+
+def _led_into(take: Take, entries: Sequence[Entry], **options: Unpack[Options]) -> Take:
+    """With those sections before it."""
+    song = take.song
+    for entry in reversed(entries):
+        song = _with_section(song, entry, 0, **(options | Options(takes=1, seed=take.seed)))[0].song
+    whole = Span(0, song.sheet.end_pulse)
+    return Take(song, Draft(song.sheet, new_chords=whole), take.seed, silenced(song, whole))
+
+
+def _gone_on(song: Song, entries: list[Entry], **options: Unpack[Options]) -> list[Take]:
+    slots = layout(song.sheet)
     clip_bars, kinds = len(slots), [section.kind for section in song.sheet.sections]
     if not any(kinds):
         slots, kinds = _as_first_section(song.sheet, entries[0]), [entries[0].kind]
@@ -58,11 +76,15 @@ def write_section(song: Song, kind: str, before_bar: int | None = None, **option
     at = min(before_bar, len(sheet.bars)) if before_bar is not None else 0 if kind == "intro" else len(sheet.bars)
     if at < 0:
         raise SegueError("The song has no such bar.")
-    slots = layout(sheet)
+    return _with_section(song, Entry(kind), at, **options)
+
+
+def _with_section(song: Song, entry: Entry, at: int, **options: Unpack[Options]) -> list[Take]:
+    sheet, slots = song.sheet, layout(song.sheet)
     if not sheet.sections:
-        slots = _as_first_section(sheet, Entry("chorus" if kind == "verse" else "verse"))
+        slots = _as_first_section(sheet, Entry("chorus" if entry.kind == "verse" else "verse"))
         at, slots = (len(slots), slots) if at == len(sheet.bars) else (at, slots[: len(sheet.bars)])
-    new = _new_section(slots, Entry(kind))
+    new = _new_section(slots, entry)
     if sheet.pickup and at <= 1 < len(slots):  # the pickup goes on leading into its own section
         at, new, slots[0] = 0, new[1:], Slot(0, new[0].label)
     slots[at:at] = new

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from segue.controls import Controls, Layer
 from segue.music.sheet import LeadSheet, Span, between
 from segue.project import cadences
-from segue.project.characters import BLUES_BARS, centre, character, flatness, misfit, register, section_span
+from segue.project.characters import BLUES_BARS, centre, register, section_span
 from segue.project.links import going_round, section_bars
+from segue.project.shapes import Shape
 from segue.project.sketching import Sketcher
 from segue.project.work import Bars
 
@@ -72,38 +73,12 @@ class Songwriter:
 
     def _sung(self, sheet: LeadSheet, index: int, layer: Layer) -> LeadSheet:
         """The section's melody, or its chords too. It ends on a long note."""
-        kind, span = sheet.sections[index].kind, self._room(sheet, index)
-        first, last = sheet.bar_at(span.start_pulse), sheet.bar_at(span.end_pulse - 1)
-        wanted, pitches = centre(sheet, kind), register(sheet, kind, self.controls)
-        blues = layer == "melody" and sheet.key.mode == "blues" and last + 1 - first == BLUES_BARS
-        phrase = BLUES_BARS // 3 if blues else (last + 1 - first) // 2
-        fits = blues or layer == "both" or _same_chords(sheet, first, first + phrase, last - first - phrase)
-        restates = character(kind).restates and phrase >= 4 and fits
-        opening = Bars(first, first + phrase if restates else max(last, first + 1))
-
-        def closed(sheet: LeadSheet) -> LeadSheet:
-            """Its last note lies near the one before, once that is known."""
-            key, bar = sheet.key_at(span.start_pulse), sheet.bars[last]
-            chord = (cadences.home_chord if character(kind).closes else cadences.leading_chord)(sheet, key)
-            sheet = cadences.with_chord(sheet, bar, chord) if layer == "both" else sheet
-            before = between(sheet.melody, sheet.bars[last - 1].start_pulse, bar.start_pulse)
-            near = before[-1].pitch if before else wanted
-            return cadences.with_long_note(sheet, bar._replace(end_pulse=span.end_pulse), pitches, near)
-
-        def whole(sheet: LeadSheet) -> LeadSheet:
-            if restates:
-                again = Bars(opening.stop, opening.stop + phrase if blues else last).span(sheet)
-                sheet = going_round(sheet, opening.span(sheet), again, layer)
-                sheet = cadences.with_blue_thirds(sheet, again) if blues else sheet
-            return closed(sheet) if first < last else sheet
-
-        def cost(sheet: LeadSheet) -> float:
-            return misfit(sheet, index, opening.span(sheet), wanted) + flatness(whole(sheet), sheet.bars[last])
-
-        sheet = whole(self.sketcher.opening(sheet if restates else whole(sheet), index, opening, layer, cost))
-        if restates and blues:  # its third line answers the two
-            return closed(self.sketcher.going_on(sheet, index, Bars(first + 2 * phrase, last), echo=-0.3))
-        return sheet
+        shape = Shape.of(sheet, index, self._room(sheet, index), layer, self.controls)
+        sheet = sheet if shape.again else shape.built(sheet)  # so that the model leads into its last bar
+        sheet = shape.built(self.sketcher.opening(sheet, index, shape.opening, layer, shape.cost))
+        if shape.again and shape.blues:
+            return shape.closed(self.sketcher.going_on(sheet, index, Bars(shape.again.stop, shape.last_bar), echo=-0.3))
+        return shape.resolved(sheet)
 
     def _repeated(self, sheet: LeadSheet, index: int, source: int) -> LeadSheet:
         """With its pickup. A verse is varied before its last bar."""
@@ -129,10 +104,3 @@ class Songwriter:
             sheet = cadences.with_chord(sheet, bar, home)
             sheet = cadences.with_long_note(sheet, bar, register(sheet, kind, self.controls), near)
         return replace(sheet, melody=(*sheet.melody[:-1], sheet.melody[-1]._replace(end_pulse=sheet.end_pulse)))
-
-
-def _same_chords(sheet: LeadSheet, bar: int, other: int, count: int) -> bool:
-    """In so many bars from each."""
-    spans = (Bars(first, first + count).span(sheet) for first in (bar, other))
-    one, two = ([span.chord.root for span in between(sheet.chords, *span)] for span in spans)
-    return one == two

@@ -205,7 +205,7 @@ def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work)
         replaced = tuple(dict.fromkeys(varied.replaced + replaced))
         return replace(varied, song=song, new_bars=new_bars, seed=take.seed, replaced=replaced)
     section = work.task.section if planned.job == "section" else None
-    return Version(song, new_bars, take.seed, planned.job, section, base.last_id + 1, replaced)
+    return Version(song, new_bars, take.seed, planned.job, section, planned.base.song.last_id + 1, replaced)
 
 
 def _in_linked_sections(draft: Draft) -> Iterator[Draft]:
