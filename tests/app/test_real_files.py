@@ -70,10 +70,15 @@ def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_
         result = tmp_path / "out" / f"{path.stem}-1.mid"
         before, after = read_midi(path), read_midi(result)
         (old_notes, old_events), (notes, events) = in_quarters(before, before.tracks), in_quarters(after, after.tracks)
-        for old, new in (*zip(old_notes, notes, strict=False), *zip(old_events, events, strict=False)):
-            lost = Counter(old) - Counter(new)
-            assert all(item[1][:2] == KEY for item in lost if len(item) == 2), row["file"]
-            assert all(len(item) == 2 for item in lost), row["file"]
+        retimed = before.tempos and after.tempos != before.tempos  # played without a click, so given a tempo map
+        for old, new in zip(old_notes, notes, strict=False):
+            kept = [Counter(note[2:] if retimed else note for note in own) for own in (old, new)]
+            assert kept[0] <= kept[1], row["file"]
+        for old, new in zip(old_events, events, strict=False):
+            kept = [
+                Counter(data if retimed else (at, data) for at, data in own if data[:2] != KEY) for own in (old, new)
+            ]
+            assert kept[0] <= kept[1], row["file"]
         assert sum(map(len, old_notes)) == int(row["note_ons"]) < sum(map(len, notes)), row["file"]
         assert all(track.name.startswith("Segue ") for track in after.tracks[len(before.tracks) :]), row["file"]
         outcomes["continued"] += 1

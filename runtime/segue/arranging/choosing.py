@@ -12,7 +12,7 @@ from segue.arranging.cues import Chords, Cue
 from segue.arranging.groove import Groove, GrooveBar
 from segue.arrays import Array
 from segue.music.sheet import ChordSpan
-from segue.music.theory import Chord
+from segue.music.theory import QUALITIES, Chord
 
 
 class Source(NamedTuple):
@@ -109,12 +109,10 @@ class _Profile(NamedTuple):
     basses: list[float]  # shares of the time
     clarity: float  # how well the best triad fits
 
-    def fit(self, chord: Chord) -> float:
+    def misfit(self, chord: Chord) -> float:
         classes = chord.pitch_classes
-        return (
-            sum([self.tones[tone] for tone in classes]) / sqrt(len(classes))
-            + BASS_WEIGHT * self.basses[chord.bass_class]
-        )
+        fit = sum([self.tones[tone] for tone in classes]) / sqrt(len(classes))
+        return max(self.clarity - fit - BASS_WEIGHT * self.basses[chord.bass_class], 0) if self.clarity else 1.0
 
 
 @lru_cache(maxsize=1024)
@@ -131,34 +129,40 @@ def _profile(bar: GrooveBar, start_pulse: int, end_pulse: int) -> _Profile:
     return _Profile(tones, basses, max(triad / sqrt(3) + BASS_WEIGHT * bass for triad, bass in triads))
 
 
-@lru_cache(maxsize=8192)
 def misfit(bar: GrooveBar, span: ChordSpan) -> float:
     """How much worse the chord names the notes that the bar has in that stretch than the best triad does."""
-    profile = _profile(bar, span.start_pulse, span.end_pulse)
-    return max(profile.clarity - profile.fit(span.chord), 0) if profile.clarity else 1.0
+    return _profile(bar, span.start_pulse, span.end_pulse).misfit(span.chord)
 
 
 def _step(chord: Chord | None, following: Chord | None) -> int | None:
     return (following.root - chord.root) % 12 if chord and following else None
 
 
-def _harmony(bar: GrooveBar, chords: tuple[ChordSpan, ...]) -> tuple[float, ...]:
+def _harmony(bar: GrooveBar, chords: Chords) -> tuple[float, ...]:
     """The part of Likeness from `misfit` to `same_steps`."""
     misfits = worst = fits = clarity = tones = bass = roots = thirds = 0.0
-    for span in chords:
-        (start, end, chord), wrong = span, misfit(bar, span)
-        share, (sounds, basses, best) = (end - start) / bar.meter.bar_pulses, _profile(bar, start, end)
+    length = bar.meter.bar_pulses
+    for start, end, chord in chords:
+        share, profile = (end - start) / length, _profile(bar, start, end)
+        wrong = profile.misfit(chord)
         misfits, worst, fits = misfits + share * wrong, max(worst, wrong), fits + share * (wrong <= FITS)
-        clarity += share * best
-        tones += share * sum(sounds[tone] ** 2 for tone in chord.pitch_classes)
-        bass += share * basses[chord.bass_class]
+        clarity += share * profile.clarity
+        tones += share * sum([profile.tones[tone] ** 2 for tone in chord.pitch_classes])
+        bass += share * profile.basses[chord.bass_class]
         for old_start, old_end, old in bar.chords:
-            shared = max(min(end, old_end) - max(start, old_start), 0) / bar.meter.bar_pulses
-            roots += shared * (old.root == chord.root)
-            thirds += shared * ((3 in old.intervals) == (3 in chord.intervals))
-    old_steps, steps = ([(start, _step(own[0].chord, c)) for start, _, c in own] for own in (bar.chords, chords))
-    same_changes = [start for start, _ in old_steps] == [start for start, _ in steps]
-    return misfits, worst, fits, clarity, tones, bass, roots, thirds, same_changes, old_steps == steps
+            if old_start < end and start < old_end:
+                shared = (min(end, old_end) - max(start, old_start)) / length
+                roots += shared * (old.root == chord.root)
+                thirds += shared * ((3 in QUALITIES[old.quality]) == (3 in QUALITIES[chord.quality]))
+    (old_changes, old_steps), (changes, steps) = _motion(bar.chords), _motion(chords)
+    same_changes = old_changes == changes
+    return misfits, worst, fits, clarity, tones, bass, roots, thirds, same_changes, same_changes and old_steps == steps
+
+
+@lru_cache(maxsize=1024)
+def _motion(chords: Chords) -> tuple[list[int], list[int | None]]:
+    """Where the chords change, and how far each root lies above the first."""
+    return [span.start_pulse for span in chords], [_step(chords[0].chord, span.chord) for span in chords]
 
 
 def _overlaps(bars: Sequence[frozenset[tuple[int, int]]]) -> list[list[float]]:

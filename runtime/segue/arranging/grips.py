@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from segue.music.theory import QUALITIES, Chord, Key
 
-# "degree" moves with the root and stays in the key, as most bass lines do. "exact" moves with the root and changes
-# only what the chord demands, as a boogie does. "near" takes the nearest inversion. "still" is a pedal or a riff.
-Rule = Literal["degree", "exact", "near", "still"]
+# "degree" moves with the root and stays in the key, as bass lines and riffs do. "near" takes the nearest inversion.
+# "still" is a pedal or an ostinato.
+Rule = Literal["degree", "near", "still"]
 
 # What each of a scale's seven degrees may be, in semitones above the root, the likeliest first.
 DEGREES = ((0,), (2, 1), (4, 3), (5, 6), (7, 6, 8), (9, 8), (10, 11))
@@ -126,7 +126,7 @@ def _parallel(grip: Grip, chord: Chord, key: Key, habit: Habit) -> dict[int, int
         if pitch % 12 == old.bass_class and (habit.bass or (has_bass and pitch == low)):
             moved[pitch] = pitch + low_shift
             continue
-        follows = degree is not None and (degree in named or (habit.rule != "exact" and grip.key.mode != "blues"))
+        follows = degree is not None and (degree in named or grip.key.mode != "blues")  # a boogie keeps its intervals
         moved[pitch] = new = pitch + shift + (scale[degree or 0] - tone if follows else 0)
         lost_its_name = pitch % 12 in old.pitch_classes and new % 12 not in chord.pitch_classes
         plain = lost_its_name and not habit.colourful and degree != THIRD

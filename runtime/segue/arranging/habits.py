@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from math import inf
 from operator import attrgetter
 from statistics import median_low
 
@@ -11,9 +12,9 @@ from segue.music.part import Role
 from segue.music.theory import PULSES_PER_QUARTER
 
 # What a rule is worth before any evidence, in chord changes foretold. Chosen on the training songs.
-LINE_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": -2.0}  # bass lines and power chords
-RIFF_LEANINGS: dict[Rule, float] = {"degree": 0.5, "exact": 0.4, "still": 0.0, "near": -0.5}
-CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "exact": 0.1, "still": -0.6}
+LINE_LEANINGS: dict[Rule, float] = {"degree": 0.5, "still": -2.0}  # bass lines and power chords
+RIFF_LEANINGS: dict[Rule, float] = {"degree": 0.5, "still": 0.0, "near": -0.5}
+CHORD_LEANINGS: dict[Rule, float] = {"near": 0.5, "degree": 0.3, "still": -0.6}
 CHORDAL = 0.85  # of a player's notes are held or in the chord, unless they play a riff
 MOST_CHANGES = 5  # that are tried
 
@@ -37,11 +38,13 @@ def habit_of(role: Role, bars: Sequence[Sequence[GrooveNote]]) -> Habit:
     leanings = LINE_LEANINGS if role == "bass" or power_chords else leanings
     changes = _changes(grips)
 
-    def worth(rule: Rule) -> float:
-        tried = habit._replace(rule=rule)
-        return leanings[rule] + sum(_foretold(old, new, tried) for old, new in changes)
-
-    return habit._replace(rule=max(leanings, key=worth))
+    best, most = habit, -inf
+    for rule, leaning in leanings.items():  # the likeliest first, since it is seldom worth trying the rest
+        if leaning + len(changes) > most:
+            tried = habit._replace(rule=rule)
+            if (worth := leaning + sum(_foretold(old, new, tried) for old, new in changes)) > most:
+                best, most = tried, worth
+    return best
 
 
 def voicings_of(bars: Sequence[Sequence[GrooveNote]]) -> tuple[Grip, ...]:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from segue.arranging.cues import place_of, section_at
 from segue.arranging.figures import OVERHANG, Harmony, drum_notes, pitched_notes
@@ -50,10 +50,12 @@ def doublings(song: Song) -> dict[int, int]:
     sixteenth, found = song.clip.ticks_per_quarter / 4, {}
     sung = {round(note.start_tick / sixteenth): note.pitch for note in song.notes(*song.playing("melody"))}
     for part in song.playing("chords", "other") if sung else ():
-        played = (note for note in song.clip.tracks[song.parts[part].track].notes if note.part == part)
-        notes = [note for note in islice(played, SAMPLE_NOTES) if not note.by_segue]
+        played = song.clip.tracks[song.parts[part].track].notes[:SAMPLE_NOTES]
+        notes = [note for note in played if note.part == part and not note.by_segue]
+        if sum(round(note[0] / sixteenth) in sung for note in notes[:FEWEST_DOUBLED]) < FEWEST_DOUBLED / 2:
+            continue
         intervals = [note.pitch - sung.get(round(note.start_tick / sixteenth), -128) for note in notes]
-        usual, count = Counter(intervals).most_common(1)[0] if notes else (0, 0)
+        usual, count = Counter(intervals).most_common(1)[0]
         if usual % 12 == 0 and abs(usual) <= 36 and count >= max(DOUBLED * len(notes), FEWEST_DOUBLED):
             pitches = [note.pitch for note in notes]
             runs = [tuple(pitches[first : first + 5]) for first in range(len(pitches) - 4)]
