@@ -9,7 +9,7 @@ FLAGS := -std=c++17 -fPIC -fvisibility=hidden -ffunction-sections -fdata-section
 
 COMPILER_linux := g++
 COMPILER_win32 := x86_64-w64-mingw32-g++-posix
-LIBRARIES_linux := -pthread -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--no-undefined
+LIBRARIES_linux := -pthread -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,-Bsymbolic,--no-undefined
 LIBRARIES_win32 := -static -lws2_32
 LINK = mkdir -p $(@D) && $(COMPILER_$*) -shared -s -Wl,--gc-sections $^ $(LIBRARIES_$*) -o $@
 

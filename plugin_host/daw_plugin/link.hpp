@@ -75,7 +75,8 @@ private:
     void keep(const Record& record) { unsent.append(reinterpret_cast<const char*>(&record), sizeof record); }
 
     void startIfWanted() {
-        if (!shared.showWanted.exchange(false) || (started != Clock::time_point() && Clock::now() - started < STARTING)) return;
+        if (!shared.showWanted.exchange(false) || (started != Clock::time_point() && Clock::now() - started < STARTING))
+            return;
         if (std::string command; std::getline(file("command"), command)) started = Clock::now(), start(command);
     }
 

@@ -17,26 +17,28 @@ public:
 
     // `input` is in time order.
     void play(const TimePosition& time, double sampleRate, int frames, const MidiEvent* input, size_t count) {
-        nextInput = input, lastInput = input + count, unisonFrames = UNISON_SECONDS * sampleRate;
+        nextInput = input, lastInput = input + count;
+        unisonFrames = UNISON_SECONDS * sampleRate;
         const bool moved = follow(time, sampleRate, frames);
-        int turn = frames;
-        if (now.playing && now.loopStart < now.loopEnd && now.quarter < now.loopEnd) turn = frameOf(now.loopEnd, frames);
+        const bool looping = now.playing && now.loopStart < now.loopEnd && now.quarter < now.loopEnd;
+        const int turn = looping ? frameOf(now.loopEnd, frames) : frames;
         const bool swapped = swapTake();
         if (turn > 0 && (moved || swapped)) chase(!moved);
         playUntil(turn, turn < frames ? now.loopEnd : quarterAt(frames - 0.5));
         if (turn < frames) {
-            stop(now.loopEnd);
+            end(now.loopEnd);
             origin -= now.loopEnd - now.loopStart;
             begin(now.loopStart);
             chase(false);
             playUntil(frames, quarterAt(frames - 0.5));
         }
-        expected = quarterAt(frames), framesBefore += frames;
+        expected = quarterAt(frames);
+        framesBefore += frames;
     }
 
     // The host has stopped calling `play`.
     void suspend() {
-        if (rolling) stop(expected);
+        if (rolling) end(expected);
     }
 
 private:
@@ -46,9 +48,9 @@ private:
         int64_t struckFrame = -1;
         double takeEnd;
     };
-    static constexpr double UNISON_SECONDS = 0.005;  // two strikes of one key as close as this are one note
+    static constexpr double UNISON_SECONDS = 0.005;         // two strikes of one key as close as this are one note
     static constexpr double SLACK = 8 / TICKS_PER_QUARTER;  // how far off a host's positions may be
-    static constexpr double SHORTEST_CHASE = 1 / 16., FURTHEST_CUE = 1;
+    static constexpr double SHORTEST_CHASE = 1 / 16., FURTHEST_CUE = 1;  // in quarters
 
     Shared& shared;
     Output& output;
@@ -58,9 +60,12 @@ private:
     size_t heldCount = 0;
     Record now{};
     const MidiEvent *nextInput = nullptr, *lastInput = nullptr;
-    double origin = 0, framesPerQuarter = 1, expected = 0, done = 0, unisonFrames = 0;  // notes before `done` are played
-    int64_t framesBefore = 0;
-    int frame = 0;
+    double origin = 0;    // the quarter at this block's frame 0
+    double expected = 0;  // and at the next block's, unless the DAW jumps
+    double done = 0;      // notes that start before this quarter have been played
+    double framesPerQuarter = 1, unisonFrames = 0;
+    int64_t framesBefore = 0;  // in all earlier blocks
+    int frame = 0;             // how far this block has got
     bool rolling = false, jamming = false, lost = false;
 
     double quarterAt(double at) const { return origin + at / framesPerQuarter; }
@@ -68,6 +73,7 @@ private:
         return std::clamp<double>(std::floor((quarter - origin) * framesPerQuarter + 0.5), frame, most);
     }
 
+    // When the link's thread is too far behind, records are dropped, and the next that fits says so.
     void report(Kind kind, double quarter, Midi midi = {}) {
         Record record = now;
         record.quarter = quarter, record.midi = midi, record.kind = Kind::LOST;
@@ -76,24 +82,42 @@ private:
         lost = lost || !shared.records.push(record);
     }
 
-    void stop(double quarter) { rolling = false, report(Kind::BREAK, quarter); }
-    void begin(double quarter) { rolling = true, done = quarter - 1 / TICKS_PER_QUARTER, report(Kind::MARK, quarter); }
+    void begin(double quarter) {
+        rolling = true;
+        done = quarter - 1 / TICKS_PER_QUARTER;  // a host may round its position up
+        report(Kind::MARK, quarter);
+    }
+
+    void end(double quarter) {
+        rolling = false;
+        report(Kind::BREAK, quarter);
+    }
 
     // Returns whether the take's held notes must be worked out afresh.
     bool follow(const TimePosition& time, double sampleRate, int frames) {
         const auto& bar = time.bbt;
         const double bpm = bar.beatsPerMinute > 0 ? bar.beatsPerMinute : 120;
         const bool playing = time.playing && bar.valid;
-        const Record before = now, after{time.quarter, time.loopStart, time.loopEnd, float(bpm), float(frames / sampleRate),
-                                         uint8_t(bar.beatsPerBar), uint8_t(bar.beatType), playing, Kind::TICK, {}};
+        const Record before = now;
+        const Record after{time.quarter,
+                           time.loopStart,
+                           time.loopEnd,
+                           float(bpm),
+                           float(frames / sampleRate),
+                           uint8_t(bar.beatsPerBar),
+                           uint8_t(bar.beatType),
+                           playing,
+                           Kind::TICK,
+                           {}};
         // The tempo may have changed anywhere in the block before.
         const double doubt = SLACK + before.blockSeconds * std::abs(after.bpm - before.bpm) / 60;
         bool moved = rolling && (!after.playing || std::abs(after.quarter - expected) > doubt);
-        if (moved) stop(expected);
+        if (moved) end(expected);
         now = after, frame = 0, origin = now.quarter, framesPerQuarter = sampleRate * 60 / bpm;
+        const bool newMeter = now.numerator != before.numerator || now.denominator != before.denominator;
         if (now.playing && !rolling)
             begin(origin), moved = true;
-        else if (moved || now.bpm != before.bpm || now.numerator != before.numerator || now.denominator != before.denominator)
+        else if (moved || newMeter || now.bpm != before.bpm)
             report(Kind::MARK, origin);
         else if (now.playing || now.quarter != before.quarter)
             report(Kind::TICK, origin);
@@ -169,12 +193,16 @@ private:
 
     void releaseEnded(int stop) {
         for (size_t i = heldCount; i--;)
-            if (frameOf(keys[held[i]].takeEnd, stop) == frame) release(TAKE, held[i]), held[i] = held[--heldCount];
+            if (frameOf(keys[held[i]].takeEnd, stop) == frame) {
+                release(TAKE, held[i]);
+                held[i] = held[--heldCount];
+            }
     }
 
     void pass(const MidiEvent& event) {
         if (event.size < 2 || event.size > 3 || event.data[0] >= 0xF0) return;
-        const Midi midi{event.data[0], uint8_t(event.data[1] & 127), uint8_t(event.size == 3 ? event.data[2] & 127 : 0)};
+        const Midi midi{event.data[0], uint8_t(event.data[1] & 127),
+                        uint8_t(event.size == 3 ? event.data[2] & 127 : 0)};
         const double here = rolling ? quarterAt(frame) : origin;
         report(Kind::MIDI, here, midi);
         if (rolling && !jamming && midi[0] >> 4 == 9 && midi[2])

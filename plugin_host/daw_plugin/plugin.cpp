@@ -1,4 +1,4 @@
-// Segue inside a DAW. The plugin plays the notes that it is given and reports those that it gets; the app does the rest.
+// Segue inside a DAW. It plays the notes that it is given and reports those that it gets; the app does the rest.
 #include "link.hpp"
 #include "player.hpp"
 #include "preview.hpp"
@@ -57,7 +57,8 @@ private:
         if (index == PART) shared.part = std::lround(value);
         if (index == PREVIEW) previewing = value > 0.5;
         // Any flip shows the app, but not the one that comes of opening a project.
-        if (index == SHOW && switchedOn.exchange(value > 0.5) != (value > 0.5) && ranSeconds > 0.25) shared.showWanted = true;
+        if (index == SHOW && switchedOn.exchange(value > 0.5) != (value > 0.5) && ranSeconds > 0.25)
+            shared.showWanted = true;
     }
 
     void initState(uint32_t, State& state) override { state.key = "segue"; }

@@ -26,7 +26,8 @@ public:
             const int length = std::min(count, STRETCH);
             for (Voice& voice : voices) {
                 if (voice.level < SILENT) continue;
-                const float phase = voice.phase + 0.25f, step = voice.step, level = voice.level, fall = level * voice.fade;
+                const float phase = voice.phase + 0.25f, step = voice.step, level = voice.level,
+                            fall = level * voice.fade;
                 for (int i = 0; i < length; ++i) {
                     const float turns = phase + i * (step + (step == NOISE) * NOISE * i);
                     samples[i] += (4 * std::abs(turns - int(turns) - 0.5f) - 1) * (level - i * fall);

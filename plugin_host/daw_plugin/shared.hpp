@@ -48,7 +48,8 @@ struct Take {
             Note note{};
             for (size_t i = 0; i < sizeof note; ++i)
                 std::from_chars(&text[2 * i], &text[2 * i] + 2, reinterpret_cast<uint8_t*>(&note)[i], 16);
-            const bool inOrder = note.startTick < note.endTick && (notes.empty() || notes.back().start() <= note.start());
+            const bool inOrder =
+                note.startTick < note.endTick && (notes.empty() || notes.back().start() <= note.start());
             if (!inOrder || note.channel > 15 || note.key > PEDAL || note.velocity > 127) continue;
             notes.push_back(note);
             longest = std::max(longest, note.end() - note.start());
@@ -56,7 +57,8 @@ struct Take {
     }
 
     auto from(double quarter) const {
-        return std::partition_point(notes.begin(), notes.end(), [=](const Note& note) { return note.start() < quarter; });
+        return std::partition_point(notes.begin(), notes.end(),
+                                    [=](const Note& note) { return note.start() < quarter; });
     }
 };
 

@@ -17,7 +17,10 @@ inline std::filesystem::path dataFolder() {
 }
 
 struct Sockets {
-    Sockets() { WSADATA ignored; WSAStartup(MAKEWORD(2, 2), &ignored); }
+    Sockets() {
+        WSADATA ignored;
+        WSAStartup(MAKEWORD(2, 2), &ignored);
+    }
     ~Sockets() { WSACleanup(); }
 };
 constexpr int MSG_NOSIGNAL = 0;
@@ -36,7 +39,8 @@ inline void start(const std::string& command) {
     STARTUPINFOW startup{};
     startup.cb = sizeof startup;
     PROCESS_INFORMATION process;
-    if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, false, CREATE_NO_WINDOW, nullptr, nullptr, &startup, &process))
+    if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, false, CREATE_NO_WINDOW, nullptr, nullptr, &startup,
+                       &process))
         CloseHandle(process.hThread), CloseHandle(process.hProcess);
 }
 

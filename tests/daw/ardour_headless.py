@@ -51,7 +51,9 @@ def press_the_key(project, script):
     ardour.run("script.lua", project, action=str(script))
     takes = [(track, region) for track, region, _ in ardour.regions(project) if region["name"].startswith("Segue")]
     places = {(track, region["name"], region["muted"]) for track, region in takes}
-    assert places == {("Clip", f"Segue take {number}", "01"[number > 1]) for number in (1, 2, 3, 4)}
+    tracks = {track for track, _ in takes}
+    assert "Clip" in tracks and len(tracks - {"Take"}) == 2
+    assert places == {(track, f"Segue take {n}", "01"[n > 1]) for track in tracks for n in (1, 2, 3, 4)}
     for _, region in takes:
         length, start = (int(ticks[1:]) / ardour.TICKS for ticks in region["length"].split("@"))
         assert CLIP_QUARTERS - 1 <= start <= CLIP_QUARTERS and start + length == SONG_QUARTERS

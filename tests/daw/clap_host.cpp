@@ -12,7 +12,8 @@
 static thread_local bool processing;
 static long sins, frame;
 
-extern "C" void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void*, size_t), __libc_free(void*);
+extern "C" void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void*, size_t),
+    __libc_free(void*);
 extern "C" void* malloc(size_t size) { return sins += processing, __libc_malloc(size); }
 extern "C" void* calloc(size_t count, size_t size) { return sins += processing, __libc_calloc(count, size); }
 extern "C" void* realloc(void* old, size_t size) { return sins += processing, __libc_realloc(old, size); }
@@ -26,18 +27,26 @@ int main(int, char** words) {
     const auto entry = static_cast<const clap_plugin_entry*>(dlsym(dlopen(words[1], RTLD_NOW), "clap_entry"));
     entry->init(words[1]);
     const auto factory = static_cast<const clap_plugin_factory*>(entry->get_factory(CLAP_PLUGIN_FACTORY_ID));
-    clap_host host{CLAP_VERSION, nullptr, "Test", "", "", "1", [](const clap_host*, const char*) -> const void* { return nullptr; }};
+    clap_host host{CLAP_VERSION,
+                   nullptr,
+                   "Test",
+                   "",
+                   "",
+                   "1",
+                   [](const clap_host*, const char*) -> const void* { return nullptr; }};
     const clap_plugin* plugin = factory->create_plugin(factory, &host, factory->get_plugin_descriptor(factory, 0)->id);
     plugin->init(plugin), plugin->activate(plugin, 48000, 256, 256), plugin->start_processing(plugin);
 
     static clap_event_midi key{{sizeof key, 7, 0, CLAP_EVENT_MIDI, 0}, 0, {0x91, 40, 90}};
-    const clap_input_events in{nullptr, [](auto) -> uint32_t { return frame == 0; }, [](auto, auto) -> const clap_event_header* { return &key.header; }};
+    const clap_input_events in{nullptr, [](auto) -> uint32_t { return frame == 0; },
+                               [](auto, auto) -> const clap_event_header* { return &key.header; }};
     const clap_output_events out{nullptr, [](auto, const clap_event_header* event) {
-        const auto data = reinterpret_cast<const clap_event_midi*>(event)->data;
-        processing = false;
-        if (event->type == CLAP_EVENT_MIDI) printf("%ld %d %d %d\n", frame + event->time, data[0], data[1], data[2]);
-        return processing = true;
-    }};
+                                     const auto data = reinterpret_cast<const clap_event_midi*>(event)->data;
+                                     processing = false;
+                                     if (event->type == CLAP_EVENT_MIDI)
+                                         printf("%ld %d %d %d\n", frame + event->time, data[0], data[1], data[2]);
+                                     return processing = true;
+                                 }};
     float left[256], right[256], *channels[] = {left, right};
     clap_audio_buffer sound{channels, nullptr, 2};
     clap_event_transport time{};

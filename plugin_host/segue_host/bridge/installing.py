@@ -116,9 +116,18 @@ def _make_folder(path: Path, mode: int = 0o777) -> None:
         raise SegueError(f"Cannot make the folder {path}: {error.strerror}.") from error
 
 
+def _program() -> str:
+    """The same whichever name it was started by. In the Windows bundle, the one without a console."""
+    program = Path(sys.executable)
+    if (windowed := program.with_name("Segue App.exe")).exists():
+        return str(windowed)
+    twin = program.with_name("python3")
+    return str(twin if twin.exists() and twin.samefile(program) else program)
+
+
 def _command() -> list[str]:
     """Starts this Segue from inside a DAW, with none of the DAW's libraries and nothing from its project's folder."""
-    segue = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "segue_app"]
+    segue = [_program()] if getattr(sys, "frozen", False) else [_program(), "-P", "-m", "segue_app"]
     return ["/usr/bin/env", "-u", "LD_LIBRARY_PATH", *segue] if sys.platform == "linux" else segue
 
 

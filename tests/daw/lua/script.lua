@@ -1,4 +1,4 @@
--- Runs the installed script on the track "Clip". Headless Ardour has no editor, so an import copies the clip.
+-- Runs the installed script twice on the track "Clip". Headless Ardour has no editor, so an import copies the clip.
 AudioEngine:set_backend("None (Dummy)", "", "")
 load_session(PROJECT, "project")
 local selected = Session:route_by_name("Clip"):to_track():playlist():region_list()
@@ -15,5 +15,6 @@ function os.forkexec(...) os.execute('"' .. table.concat({ ... }, '" "') .. '" &
 ardour = nothing
 load(io.open(ACTION):read("a"))()
 factory()()
+factory()()  -- and now the bars are taken
 Editor = nil
 Session:save_state("", false, false, false, false, false)

@@ -45,10 +45,10 @@ local function is_free(track, start, stop)
 end
 
 local function new_track(name)
-  local midi, stereo = ARDOUR.ChanCount(ARDOUR.DataType("midi"), 1), ARDOUR.ChanCount(ARDOUR.DataType("audio"), 2)
+  local midi = ARDOUR.ChanCount(ARDOUR.DataType("midi"), 1)  -- asking for audio outputs too can crash Ardour 7
   local synth = ARDOUR.LuaAPI.new_plugin_info("ACE Reasonable Synth", ARDOUR.PluginType.LV2)
   local order, mode = ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal
-  return Session:new_midi_track(midi, stereo, true, synth, nil, nil, 1, name, order, mode, true):front()
+  return Session:new_midi_track(midi, midi, true, synth, nil, nil, 1, name, order, mode, true):front()
 end
 
 -- Importing a file is the only way that a script has to a new MIDI region.

@@ -57,7 +57,8 @@ local function ask(bar_at, launch)
   file:write("segue 1\n")
   repeat
     local start, numerator, denominator, bpm = bar_at(bar)
-    file:write(string.format("bar %d %d %d %de-3\n", start - origin, numerator, denominator, math.floor(bpm * 1000 + 0.5)))
+    local millibeats = math.floor(bpm * 1000 + 0.5)  -- a fraction might be written with a comma
+    file:write(string.format("bar %d %d %d %de-3\n", start - origin, numerator, denominator, millibeats))
     bar = bar + 1
   until bar_at(bar) >= selection.stop
   for _, entry in ipairs(selection) do

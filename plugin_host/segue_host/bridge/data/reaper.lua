@@ -18,7 +18,8 @@ local function notes_of(item, take, start, stop)
   local period = math.max(ticks(length / reaper.GetMediaItemTakeInfo_Value(take, "D_PLAYRATE")), 1)
   for index = 0, count - 1 do
     local _, _, muted, first, last, channel, pitch, velocity = reaper.MIDI_GetNote(take, index)
-    first, last = ticks(reaper.MIDI_GetProjQNFromPPQPos(take, first)), ticks(reaper.MIDI_GetProjQNFromPPQPos(take, last))
+    first = ticks(reaper.MIDI_GetProjQNFromPPQPos(take, first))
+    last = ticks(reaper.MIDI_GetProjQNFromPPQPos(take, last))
     for shift = 0, looped and stop - first or 0, period do
       if not muted then table.insert(notes, { first + shift, last + shift, pitch, velocity, channel }) end
     end
@@ -79,7 +80,8 @@ for index = 0, reaper.CountSelectedMediaItems(project) - 1 do
 end
 if #selection == 0 then return reaper.MB("Select the MIDI items to continue.", "Segue", 0) end
 
-local _, first_bar = reaper.TimeMap2_timeToBeats(project, reaper.TimeMap2_QNToTime(project, (selection.start + 1) / TICKS))
+local first_seconds = reaper.TimeMap2_QNToTime(project, (selection.start + 1) / TICKS)
+local _, first_bar = reaper.TimeMap2_timeToBeats(project, first_seconds)
 local poll = ask(function(bar)
   local _, start, _, numerator, denominator, bpm = reaper.TimeMap_GetMeasureInfo(project, first_bar + bar)
   return ticks(start), numerator, denominator, bpm
