@@ -1,9 +1,11 @@
 """The real window, in this process and off screen, with a home of its own."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
+from segue.project.work import Task
 from tests.support.hands import application, errors, open_window, settle
 from tests.support.null_sink import null_sink
 
@@ -64,9 +66,11 @@ def window(launch):
 
 @pytest.fixture
 def working(window):
-    """The demo clip, with its takes."""
+    """The demo clip, with the same takes each time."""
+    window.document.amend(task=Task(seed=1))
     window.composer.set_controls(candidates=1)
     window.start_page.demo.click()
     settle(window)
+    window.document.amend(task=replace(window.document.work.task, seed=None))
     assert window.document.work.takes, errors(window)
     return window

@@ -41,6 +41,7 @@ def test_a_hum_becomes_a_song_in_twelve_actions(window, reference_midi, tmp_path
         start, end = (song.pulse_to_tick(song.sheet.bars[bar].start_pulse) for bar in song.sheet.sections[index][1:3])
         return [note for note in song.notes(*song.playing("melody")) if start <= note.start_tick < end]
 
+    window.composer.set_task(seed=1)
     hum = reference_midi / "loops" / "hum.mid"
     do("drop", drop, window, hum)
     do("choose a band", pick, window, window.write.panel.task.band, "Ballad")
