@@ -33,6 +33,11 @@ def wine(*command: str | Path, check: bool = True) -> subprocess.CompletedProces
     return done
 
 
+def start(*command: str) -> None:
+    """A program that goes on running, and would hold a pipe open."""
+    subprocess.run(["wine", "start", *command], cwd=SONGS, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
 def wait_for(found: Callable[[], object], what: str) -> None:
     deadline = time.monotonic() + 120
     while not found():
@@ -57,7 +62,7 @@ def continue_a_loop(instrument: Path) -> None:
 
 def open_the_window(setup: Path) -> None:
     """By the command that "Open with" runs. While it is open, setup must refuse."""
-    wine("start", "/ProgIDOpen", "Segue.Clip", "loop.mid")
+    start("/ProgIDOpen", "Segue.Clip", "loop.mid")
     wait_for(lambda: any(LOCAL.rglob("[!.]*.segue")), "the window to autosave the loop")
     assert wine(setup, "/S", check=False).returncode, "Setup ran over a running Segue."
     subprocess.run(["import", "-window", "root", setup.with_name("window.png")], check=True)
@@ -69,6 +74,7 @@ def main(setup: Path, instrument: Path) -> None:
     for folder in SONGS, INSTALLED, LOCAL / "segue":
         shutil.rmtree(folder, ignore_errors=True)
     SONGS.mkdir()
+    start("/min", "notepad")  # or Wine would start and stop for each command
     assert wine("cmd", "/c", "python", "--version", check=False).returncode, "Python is on the path."
     wine(setup, "/S")
     assert all(traces()), traces()
