@@ -5,6 +5,7 @@
 
 import getpass
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,7 +36,9 @@ def wine(*command: str | Path, check: bool = True) -> subprocess.CompletedProces
 
 def start(*command: str) -> None:
     """A program that goes on running, and would hold a pipe open."""
-    subprocess.run(["wine", "start", *command], cwd=SONGS, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    subprocess.run(
+        ["wine", "start", *command], cwd=SONGS, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=60
+    )
 
 
 def wait_for(found: Callable[[], object], what: str) -> None:
@@ -61,8 +64,10 @@ def continue_a_loop(instrument: Path) -> None:
 
 
 def open_the_window(setup: Path) -> None:
-    """By the command that "Open with" runs. While it is open, setup must refuse."""
-    start("/ProgIDOpen", "Segue.Clip", "loop.mid")
+    """By the command that "Open with" runs, which Wine 8 does not look up. While it is open, setup must refuse."""
+    registered = wine("reg", "query", r"HKCU\Software\Classes\Segue.Clip\shell\open\command").stdout
+    program, clip = re.findall('"(.*?)"', registered)
+    start(program, clip.replace("%1", "loop.mid"))
     wait_for(lambda: any(LOCAL.rglob("[!.]*.segue")), "the window to autosave the loop")
     assert wine(setup, "/S", check=False).returncode, "Setup ran over a running Segue."
     subprocess.run(["import", "-window", "root", setup.with_name("window.png")], check=True)
