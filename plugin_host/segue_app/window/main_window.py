@@ -30,8 +30,8 @@ from segue_app.window.controllers.section_editor import SectionEditor
 from segue_app.window.controllers.sessions import Sessions
 from segue_app.window.controllers.sound import Sound
 from segue_app.window.controllers.workers import explain, log
-from segue_app.window.drawer import RackDrawer
 from segue_app.window.menus import band, edit, export, file, help, model, play, song, takes, view
+from segue_app.window.rack.drawer import RackDrawer
 from segue_app.window.roll.view import Roll
 from segue_app.window.shell import Shell
 from segue_app.window.start_page import RECENT_SHOWN, DropVeil

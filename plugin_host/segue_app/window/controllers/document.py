@@ -35,8 +35,8 @@ class Document(QObject):
     def unsaved(self) -> bool:
         if self.work.identity not in self._files:
             return self.work.kept is not None
-        saved = self._files[self.work.identity][1]
-        return replace(saved, selection=self.work.selection, picked=self.work.picked, chosen=self.work.chosen) != self.work
+        work, saved = self.work, self._files[self.work.identity][1]
+        return replace(saved, selection=work.selection, picked=work.picked, chosen=work.chosen) != work
 
     def mark_saved(self, work: Work, path: Path) -> None:
         self._files[work.identity] = path, work

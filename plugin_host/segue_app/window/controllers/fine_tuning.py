@@ -2,6 +2,7 @@
 
 import sys
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from zlib import crc32
 
@@ -47,7 +48,8 @@ class FineTuning(QObject):
     @property
     def _checkpoint(self) -> Path:
         assert self.folder
-        return folders.models() / "runs" / f"{crc32(bytes(self.folder)):08x}" / f"{folders.file_stem(self.folder.name)}.pt"
+        run = folders.models() / "runs" / f"{crc32(bytes(self.folder)):08x}"
+        return run / f"{folders.file_stem(self.folder.name)}.pt"
 
     def _run(self, module: str, *arguments: str | Path) -> None:
         self._last_line = ""
@@ -69,6 +71,6 @@ class FineTuning(QObject):
         elif TRAIN in self._process.arguments():
             self._run(EXPORT, checkpoint, "--force")
         else:
-            self.folder, name = None, checkpoint.stem
-            numbered = (folders.models() / f"{name} {number}.onnx" for number in range(2, sys.maxsize))
-            self.finished.emit(checkpoint.with_suffix(".onnx").replace(reserve(folders.models() / f"{name}.onnx", numbered)))
+            self.folder, wanted = None, folders.models() / f"{checkpoint.stem}.onnx"
+            numbered = (wanted.with_stem(f"{wanted.stem} {number}") for number in count(2))
+            self.finished.emit(checkpoint.with_suffix(".onnx").replace(reserve(wanted, numbered)))

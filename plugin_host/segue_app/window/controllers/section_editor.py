@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from segue.project.links import section_at
-
 from segue.music.sheet import LeadSheet, Section
 from segue.project import sections
+from segue.project.links import section_at
 from segue.project.work import Bars, Work
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.composer import Composer

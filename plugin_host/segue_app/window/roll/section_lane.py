@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
-from segue.project.links import linked, section_at
 
+from segue.project.links import linked, section_at
 from segue.project.work import Bars
 from segue_app.window.controllers.audition import Audition
 from segue_app.window.controllers.section_editor import SectionEditor, bars_of
