@@ -138,6 +138,14 @@ def test_another_band_plays_the_same_take():
     assert [note[:3] for note in notes_in(plain.song, 0, 8)] == [note[:3] for note in notes_in(take.song, 0, 8)]
 
 
+def test_a_band_that_joined_the_user_s_keys_brings_none_of_its_own_later():
+    work = replace(work_of(replace(band_clip(), tracks=band_clip().tracks[1:2])), controls=Controls(band="lofi"))
+    work = generated(work, job="song", form="verse chorus:4 chorus").keeping()
+    changed = chords.change_chord(work, Span(9 * 48, 10 * 48), "Ab")
+    rewritten = generated(replace(changed, selection=Bars(8, 10)), job="redo")
+    assert changed.song.parts == rewritten.song.parts == generated(work, bars=2).song.parts == work.song.parts
+
+
 def test_new_bars_lie_on_the_users_own_tracks():
     take = generated(work_of(band_clip()), bars=4).shown
     clip = excerpt(take, "new")

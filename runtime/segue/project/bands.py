@@ -37,6 +37,11 @@ def joins(song: Song, controls: Controls) -> bool:
     return is_borrowed(controls.band) and bool(roles) and not roles >= {"drums", "bass"}
 
 
+def as_it_plays(song: Song, controls: Controls) -> Controls:
+    """A band that has joined the user's in a song is part of its own from then on."""
+    return replace(controls, band="auto") if song.sheet.sections and joins(song, controls) else controls
+
+
 def played(song: Song, draft: Draft, controls: Controls) -> Song:
     """As `perform`, but a band that `joins` adds only the roles that the user's parts leave open."""
     if not (draft.new_chords and joins(song, controls)):

@@ -12,6 +12,7 @@ from segue.music.sheet import ChordSpan, Draft, LeadSheet, Span, between
 from segue.music.song import Song
 from segue.music.symbols import chord_name, parse_chord
 from segue.music.theory import PULSES_PER_QUARTER, Chord
+from segue.project.bands import as_it_plays
 from segue.project.links import copied, mirrors
 from segue.project.planning import users_parts
 from segue.project.timeline import SIXTEENTH, rearranged
@@ -82,7 +83,7 @@ def _voiced(chord: Chord) -> tuple[int, ...]:
 def _refitted(work: Work, song: Song, span: Span, sheet: LeadSheet) -> Song:
     """Where the user's parts play, it is they that take the new chords, whatever band or voicing is set."""
     theirs = users_parts(song, "chords", [span])
-    controls = replace(work.controls, band="auto", voicing="auto") if theirs else work.controls
+    controls = replace(work.controls, band="auto", voicing="auto") if theirs else as_it_plays(song, work.controls)
     return perform(song, Draft(sheet, new_chords=span), replace(controls, ending="open"), replace=True)
 
 

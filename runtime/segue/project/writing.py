@@ -20,7 +20,7 @@ from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
 from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
-from segue.project.bands import is_borrowed, replayed_song, segues_stretch, users_roles
+from segue.project.bands import as_it_plays, is_borrowed, replayed_song, segues_stretch, users_roles
 from segue.project.cadences import with_notes
 from segue.project.links import copied, mirrors
 from segue.project.planning import Plan, plan
@@ -171,7 +171,8 @@ def generated(work: Work, stop: Event) -> Work:
 def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
     song, task = planned.base.song, work.task
     model = load_model(work.model_path)
-    options = jobs.Options(controls=work.controls, takes=task.takes, seed=task.seed, model=model, cancel=stop)
+    controls = work.controls if planned.job in ("song", "section", "arrange") else as_it_plays(song, work.controls)
+    options = jobs.Options(controls=controls, takes=task.takes, seed=task.seed, model=model, cancel=stop)
     match planned.job:
         case "new":
             return jobs.new_song(task.bars, song.sheet.key, meter(song), tempo_bpm(song), **options)
@@ -197,7 +198,7 @@ def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work)
     song, base = take.song, take.base or planned.base.song
     if planned.job in ("redo", "harmonize", "melody"):
         for draft in _in_linked_sections(take.draft):
-            song = perform(song, draft, replace(work.controls, ending="open"), replace=True)
+            song = perform(song, draft, replace(as_it_plays(song, work.controls), ending="open"), replace=True)
     earlier = varied.new_bars.span(song.sheet) if varied and varied.new_bars else None
     new_bars = Bars.covering(song.sheet, take.draft.new_melody, take.draft.new_chords, earlier)
     replaced = changed_parts(base, song)
