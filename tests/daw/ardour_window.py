@@ -35,7 +35,7 @@ SETTINGS = {
         </EngineStates></AudioMIDISetup></Extra></Ardour>""",
 }
 # Points in Ardour's window, at its first size.
-ARM_TAKE, VERSE, FIRST_ACTION, BELOW_TRACKS = (140, 412), (310, 380), (1225, 43), (112, 620)
+ARM_TAKE, VERSE, FIRST_ACTION, BELOW_TRACKS = (140, 412), (310, 380), (1225, 43), (250, 620)
 
 
 def give_the_script_a_button(settings):
@@ -113,7 +113,10 @@ def reopen_and_drag(musician, work):
         dropped = musician.saved(lambda track, _: track not in ("Clip", "Take"))
         musician.look("4 reopened and dragged")
     dragged = [note for *_, played in dropped for note in played]
-    ardour.assert_same(dragged, notes(work.shown.song.clip))
+    take = notes(work.shown.song.clip)
+    late = min(dragged)[0] - take[0][0]  # it lands where the pointer is
+    assert sorted((start - late, *rest) for start, _, *rest in dragged) == sorted((a, *rest) for a, _, *rest in take)
+    assert sorted(end - late for _, end, _, _ in dragged) == sorted(end for _, end, _, _ in take)
     print(f"Segue reopened the project's song, and all {len(dragged)} notes of a take were dragged into Ardour.")
 
 
