@@ -90,7 +90,8 @@ def test_a_triad_over_a_foreign_bass_is_a_slash_chord():
 
 
 def test_an_arpeggio_spells_its_ninth():
-    assert names(hear(clip(track("D3 A3 C4 E4 F4 E4 C4 A3 C3 G3 D4 E4 G4 E4 D4 G3 " * 2)))) == "Dm9 Cadd9 Dm9 Cadd9"
+    arpeggio = track("D3 A3 C4 E4 F4 E4 C4 A3 C3 G3 D4 E4 G4 E4 D4 G3 " * 2)
+    assert names(hear(clip(arpeggio), Hints(contents="chords"))) == "Dm9 Cadd9 Dm9 Cadd9"
 
 
 def test_fifths_are_power_chords_unless_others_play_their_thirds():

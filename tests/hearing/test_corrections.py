@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import SegueError
-from segue.hearing import Hints, hear, hear_again, hear_edit
+from segue.hearing import Hints, hear, hear_again, hear_edit, line_as_melody
 from segue.music.clip import MeterChange, Note, Tempo
 from segue.music.sheet import Section
 from segue.music.symbols import parse_chord
@@ -85,7 +85,10 @@ def test_a_part_that_is_split_off_goes_last_and_its_notes_keep_their_ids():
 
 
 def test_any_single_line_can_be_made_the_melody():
-    assert hear_again(hear(clip(track(BASS))), Hints(contents="melody")).sheet.melody == melody_of(track(BASS))
+    for line in (track(BASS), track(BROKEN, shift=12)):
+        song = line_as_melody(hear(clip(line, track(DRUMS, channel=9))))
+        assert (song.contents, song.sheet.melody) == ("melody", melody_of(line))
+    assert line_as_melody(hear(clip(track(BLOCKS)))).contents == "chords"
 
 
 def edited(song, part, change):

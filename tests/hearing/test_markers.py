@@ -30,9 +30,11 @@ from tests.support.notation import (
 
 def continued(voicing):
     song = hear(clip(track(TUNE), track(BLOCKS)))
-    chords = parse_progression("C Am F G | Dm7 G7 | C6 | Fmaj7 Esus4 | Am/C".replace("C Am F G", "C|Am|F|G")).chords
+    chords = parse_progression("C | Am | F | G | Dm7 G7 | C6 | Fmaj7 Esus4 | Am/C").chords
     sheet = replace(song.sheet.with_more_bars(4), melody=melody_of(track(f"{TUNE} {TUNE}")), chords=chords)
-    return perform(song, Draft(sheet, Span(192, 384), Span(192, 384)), Controls(voicing=voicing, bass=True, band="none"))
+    return perform(
+        song, Draft(sheet, Span(192, 384), Span(192, 384)), Controls(voicing=voicing, bass=True, band="none")
+    )
 
 
 @pytest.mark.parametrize("voicing", CHOICES["voicing"])

@@ -230,6 +230,12 @@ def test_faint_overtones_are_set_aside():
     assert (song.parts[1].belongs_to, song.parts[1].keyswitches) == (0, False)
 
 
+def test_every_note_may_have_two_overtones():
+    tune = track(TUNE)
+    ghosts = (retouched(track(TUNE, gate=0.6, shift=shift), lambda n: n._replace(velocity=40)) for shift in (12, 19))
+    assert played(hear(clip(merged(tune, *ghosts))), "melody") == tune.notes
+
+
 def test_soft_chords_over_a_loud_bass_are_not_overtones():
     soft = retouched(track("C4+E4+G4:4 A3+C4+E4:4 F3+A3+C4:4 G3+B3+D4:4"), lambda note: note._replace(velocity=45))
     assert "alone" not in roles(hear(clip(merged(track(BASS), soft))))

@@ -8,6 +8,7 @@ import pytest
 
 from segue.hearing import Hints, hear, hear_again
 from segue.hearing.listening import mean_tempo_bpm
+from segue.hearing.retiming import RETIMED
 from segue.midi import midi_bytes, parse_midi
 from segue.music.clip import Tempo
 from segue.music.timing import TempoMap
@@ -52,7 +53,7 @@ def seconds(saved):
 def test_the_beat_is_found_and_the_notes_keep_their_times(bpm, drift, wait):
     saved = take(bpm, drift, wait)
     song = hear(saved)
-    assert (song.free_time, len(song.sheet.bars), song.doubts) == (True, 8, ())
+    assert (song.free_time, len(song.sheet.bars), song.doubts) == (True, 8, (RETIMED.format(name="take.mid"),))
     assert (song.sheet.melody, changes(song)) == (melody_of(track(VERSE)), f"{CHANGES} {CHANGES}")
     assert mean_tempo_bpm(song) == pytest.approx(bpm, rel=0.01)
     written = parse_midi(midi_bytes(song.clip), "a.mid")

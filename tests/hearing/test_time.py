@@ -97,6 +97,12 @@ def test_a_pickup_however_it_is_saved(rest, meters, hints):
     assert hear(parse_midi(midi_bytes(song.clip), "a")).sheet == song.sheet
 
 
+def test_an_unmarked_pickup_in_a_file_of_whole_bars():
+    tune, chords = (f"{text} {text}".removesuffix(end) for text, end in ((TUNE, "2"), (BLOCKS, "4")))
+    song = hear(clip(track(f"G4:1 {tune}1"), track(f"-:1 {chords}3")))
+    assert (song.sheet.pickup, song.origin_tick) == (True, -3 * BEAT)
+
+
 def test_a_tune_with_a_pickup_leaves_room_for_the_next():
     song = hear(clip(track("G4:1 C5:2 B4:2 C5:3"), meters=((0, (1, 4)), (1, (4, 4)))))
     assert (song.sheet.end_pulse, song.sheet.bars[-1].end_pulse) == (132, 144)

@@ -119,6 +119,19 @@ def walking_bass(sheet: LeadSheet, random: Random) -> list[Stroke]:
     return strokes
 
 
+def open_arpeggio(sheet: LeadSheet, random: Random) -> list[Stroke]:
+    """One shape on every chord, spread over two octaves, with a ninth or a seventh among its notes."""
+    lowest, step, gate = random.randint(43, 62), random.choice([3, 6, 6]), random.uniform(0.5, 1)
+    shape = sorted(random.sample(range(1, 7), random.randint(3, 4)))
+    shape = [0, *shape, *random.choice([shape[-2::-1], shape[-2::-1], shape[1:], []])]
+    strokes: list[Stroke] = []
+    for chord, _, steps in _by_bar(sheet, step):
+        root, third = lowest + (chord.root - lowest) % 12, QUALITIES[chord.quality][1]
+        tones = 0, 7, 7 + third, 12, 14, 12 + third, 19
+        strokes += [(a, a + (b - a) * gate, root + tones[place]) for (a, b), place in zip(steps, cycle(shape))]
+    return strokes
+
+
 def strums(sheet: LeadSheet, random: Random) -> list[Stroke]:
     """A guitar's five or six strings, swept down on the beat and up between, in one rhythm throughout."""
     lowest, spread, strings = random.randint(40, 48), random.uniform(0, 0.5), random.randint(4, 6)

@@ -118,6 +118,8 @@ def fit_line(random: Random) -> None:
 
     def figure(sheet: LeadSheet) -> Notes:
         luck = random.random()
+        if luck > 0.8:
+            return _alone(sheet, arranging.open_arpeggio(sheet, random), random)
         if luck < 0.3:
             return any_stretch(random.choice(figures), random, STRETCHES)
         if luck < 0.55:

@@ -1,5 +1,6 @@
 """The bar lines of a clip, its pickup and its end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, gcd
 
@@ -16,7 +17,8 @@ from segue.music.song import Song
 from segue.music.theory import Meter
 
 # How much likelier, in log-odds, another reading must be before the file's own is given up.
-TO_MOVE_BAR_LINE = 3.0  # in a file that starts on its first note
+TO_HEAR_PICKUP = 1.5  # in a file that starts on its melody, shortly before the downbeat that is heard
+TO_MOVE_BAR_LINE = 5.0  # in any other that starts on its first note, or for a pickup in one that ends on a bar line
 TO_MOVE_SET_BAR_LINE = 9.0  # in one that opens with a rest or ends on a bar line
 TO_LEAVE_COMMON_TIME = 3.0  # in one that names no meter
 LONGEST_LOOP = 16  # bars
@@ -65,8 +67,8 @@ def find_bars(song: Song, notes: Notes, hints: Hints) -> Song:
     """The song with an empty sheet of the right bars, and with a clip whose meters and end agree with them."""
     clip = song.clip
     scale = QUARTER / clip.ticks_per_quarter
-    played = notes[notes.among(song.playing(*PITCHED, "drums"))]
-    grid = _bar_lines(song, played[played.among(song.playing(*PITCHED))], hints)
+    played = notes.of(song.playing(*PITCHED, "drums"))
+    grid = _bar_lines(song, played.of(song.playing(*PITCHED)), hints)
     meters = stated_meters(clip, grid)
     last_release = round(notes.end.max() / scale)
     file_end = _meant_end_tick(song, last_release, grid.meters[-1][1]) * scale
@@ -74,7 +76,7 @@ def find_bars(song: Song, notes: Notes, hints: Hints) -> Song:
         grid = _after_the_silence(grid, played.start[0], max(file_end, played.end.max()))
     origin = grid.origin(played.start[0])
     played = played.earlier(origin + grid.lag)
-    backing = played[played.among(song.playing(*BACKING))]
+    backing = played.of(song.playing(*BACKING))
     song = replace(
         song, sheet=_empty_sheet(grid, origin, played, backing, file_end - origin), origin_tick=round(origin / scale)
     )
@@ -116,47 +118,55 @@ def _meant_end_tick(song: Song, last_release: int, meter: Meter) -> int:
 
 
 def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
-    clip, tune = song.clip, notes.among(song.playing("melody"))
-    melody, backing, has_drums = notes[tune], notes[~tune], bool(song.playing("drums"))
+    clip, has_drums = song.clip, bool(song.playing("drums"))
     grid = _stated_grid(clip)
-    # Some programs write 1/4 to say that they know no meter.
     known = hints.on_grid or song.free_time
+    # Some programs write 1/4 to say that they know no meter.
     unnamed = not known and (not clip.meters or all(meter == Meter(1, 4) for _, meter in grid.meters))
     if hints.meter or unnamed:
         grid = BarLines(((0, hints.meter or Meter()),), grid.downbeat, stated=False)
-    lag = find_lag(notes)
     if hints.first_downbeat_quarters is not None:
         downbeat = hints.first_downbeat_quarters * QUARTER
         lag = playing_lag(notes.earlier(downbeat))
         return BarLines(grid.meters, downbeat, lag, grid.stated and downbeat == grid.downbeat)
-    ours = any(part.by_segue for part in song.parts)
+    lag, ours = find_lag(notes), any(part.by_segue for part in song.parts)
     on_grid = abs(lag) <= LOOSE
     grid = replace(grid, lag=lag * on_grid)
     if known or len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):
         return grid
-
-    meter = grid.meters[0][1]
-    choices = COMMON_METERS if unnamed and not hints.meter else (meter,)
-    odds = weigh_downbeats(melody.earlier(lag), backing.earlier(lag), choices)
-    end = clip.end_tick * QUARTER / clip.ticks_per_quarter
-    trust = min((notes.end.max() - notes.start[0]) / TRUSTED_LENGTH, 1)
-
-    # Many programs end a file at its last release, a little short of the loop's end.
-    bars = ceil((end - EXACT) / meter.bar_pulses)
-    short = bars * meter.bar_pulses - end
-    whole = short < SIXTEENTH / 2 or (short <= 1.5 * QUARTER and bars in (2, 4, 8, 12, 16))
-    if on_grid and whole and bars <= LONGEST_LOOP and not unnamed:
-        return grid  # a loop from a DAW, whose bar lines the musician saw
-    deliberate = (whole or notes.start[0] > SIXTEENTH / 2) and not (clip.meters and unnamed)
-    inertia = on_grid * (TO_MOVE_SET_BAR_LINE if deliberate else TO_MOVE_BAR_LINE)
-
-    def belief(choice: tuple[Meter, int]) -> float:
-        return float(odds[choice] * trust + inertia * (choice[1] == 0) + TO_LEAVE_COMMON_TIME * (choice[0] == Meter()))
-
-    meter, pulse = max(odds, key=belief)
+    meters = COMMON_METERS if unnamed and not hints.meter else (grid.meters[0][1],)
+    meter, pulse = _heard_downbeat(song, notes.earlier(lag), meters, unnamed, on_grid)
     if on_grid:
         return BarLines(((0, meter),), pulse, lag, grid.stated and not pulse)
     return BarLines(((0, meter),), pulse + lag, 0, False)
+
+
+def _heard_downbeat(
+    song: Song, notes: Notes, meters: Sequence[Meter], unnamed: bool, on_grid: bool
+) -> tuple[Meter, int]:
+    """The meter and the pulse that the notes suggest, weighed against how deliberate the file's own look."""
+    clip, length = song.clip, meters[0].bar_pulses
+    melody, backing = notes.of(song.playing("melody")), notes.of(song.playing(*BACKING))
+    # Many programs end a file at its last release, a little short of the loop's end.
+    end = clip.end_tick * QUARTER / clip.ticks_per_quarter
+    bars = ceil((end - EXACT) / length)
+    whole = bars * length - end <= (1.5 * QUARTER if bars in (2, 4, 8, 12, 16) else SIXTEENTH / 2)
+    at_once, entry = notes.start[0] <= SIXTEENTH / 2, backing.start[0] if len(backing) else None
+    is_loop = on_grid and whole and bars <= LONGEST_LOOP and not unnamed  # whose bar lines the musician saw in a DAW
+    if is_loop and not (at_once and entry is not None and entry > SIXTEENTH):
+        return meters[0], 0
+    deliberate = (whole or not at_once) and not (clip.meters and unnamed)
+
+    def doubt(meter: Meter, pulse: int) -> float:
+        if not pulse or not on_grid:
+            return 0
+        if at_once and pulse <= meter.bar_pulses / 2 and (entry is None or abs(entry - pulse) < SIXTEENTH / 2):
+            return TO_MOVE_BAR_LINE if deliberate else TO_HEAR_PICKUP
+        return np.inf if is_loop else TO_MOVE_SET_BAR_LINE if deliberate else TO_MOVE_BAR_LINE
+
+    odds = weigh_downbeats(melody, backing, meters)
+    trust = min((notes.end.max() - notes.start[0]) / TRUSTED_LENGTH, 1)
+    return max(odds, key=lambda pick: odds[pick] * trust - doubt(*pick) + TO_LEAVE_COMMON_TIME * (pick[0] == Meter()))
 
 
 def _stated_grid(clip: Clip) -> BarLines:
@@ -192,8 +202,9 @@ def stated_meters(clip: Clip, grid: BarLines) -> tuple[MeterChange, ...]:
 
 def _empty_sheet(grid: BarLines, origin: float, played: Notes, backing: Notes, file_end: float) -> LeadSheet:
     """The bars of the music. All times but `origin` are in the sheet's pulses."""
-    # The tail of a note that hangs just over the last bar line opens no new bar.
-    music_end = float(np.max(np.maximum(played.start + SIXTEENTH / 2, played.end - EIGHTH + 0.5)))
+    # A note that comes just ahead of a bar line opens that bar, if it sounds there. A tail that hangs over does not.
+    opened = np.clip(played.end - LOOSE, played.start + EXACT, played.start + SIXTEENTH / 2)
+    music_end = float(np.maximum(opened, played.end - EIGHTH + 0.5).max())
     bars = grid.bars(origin, music_end)
     pedal_end = min(played.ring.max(), file_end)
     whole = [

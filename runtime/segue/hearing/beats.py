@@ -56,7 +56,7 @@ def tempo_bpm(reading: Reading, strikes: Strikes) -> float:
 def _clarity(seconds: Array, *curves: Array) -> float:
     """How well the strikes keep to a grid along the best of the curves: 1 if exactly, and about 0.4 by chance."""
     places = np.array([np.interp(seconds, curve, np.arange(len(curve))) for curve in curves])
-    return float(np.cos(2 * np.pi * np.array([2, 3, 4])[:, None, None] * places).mean(axis=2).max())
+    return float(np.cos(2 * np.pi * np.array([2, 3, 4, 8])[:, None, None] * places).mean(axis=2).max())
 
 
 def _likeliest(strikes: Strikes, readings: list[Reading], meters: Sequence[Meter]) -> tuple[Reading, Meter, int]:

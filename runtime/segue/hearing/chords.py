@@ -91,6 +91,9 @@ def _as_spelled(chord: Chord, backing: list[float], heard: list[float]) -> Chord
         return chord._replace(quality=COLOURS[tones])
     if "sus" in chord.quality and max(minor, major) > 0.7 * heard[QUALITIES[chord.quality][1]]:
         return chord._replace(quality="m" * bool(minor > major) + "7" * ("7" in chord.quality))
+    other_third = {"": "m", "m": "", "7": "m7", "m7": "7"}.get(chord.quality)
+    if other_third is not None and QUALITIES[other_third][1] in tones and backing[QUALITIES[chord.quality][1]] < 0.01:
+        return chord._replace(quality=other_third)  # a blue note in the tune leaves the band's chord as it is
     return chord
 
 

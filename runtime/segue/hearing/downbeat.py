@@ -19,11 +19,9 @@ OPENING_BEATS = 512  # enough to tell, however long the song
 
 def find_lag(notes: Notes) -> float:
     """How many pulses the playing as a whole lies behind the nearest sixteenth, or 0 if it follows no grid."""
-    place = np.round(notes.start * PLACES / QUARTER).astype(int) % PLACES
-    played = np.bincount(place, np.sqrt(np.clip(notes.end - notes.start, 1, 2 * QUARTER)), PLACES)
-    late = (np.arange(PLACES) - np.arange(PLACES)[:, None]) * QUARTER / PLACES
-    lines = ((QUARTER, 1.0), (EIGHTH, 0.8), (SIXTEENTH, 0.55), (TRIPLET, 0.55))
-    fits = np.max([weight * np.exp(-(off_grid(late, unit) ** 2) / 0.6) for unit, weight in lines], axis=0) @ played
+    if not (notes.start % SIXTEENTH).any():
+        return 0.0
+    fits = _fit_of_each_lag() @ places_played(notes, PLACES)
     shifts = off_grid(np.arange(PLACES) * QUARTER / PLACES, QUARTER)
     strikes = notes.strikes()[-1] + 1
     beat = shifts[np.argmax(fits * np.where(abs(shifts) <= LOOSE, 1.1 + 1 / np.sqrt(strikes), 1))]
@@ -32,6 +30,20 @@ def find_lag(notes: Notes) -> float:
     if strikes < 4 or not len(near) or fits.max() < 1.3 * fits.mean():
         return 0.0
     return float(off_grid(beat + median(near), SIXTEENTH))
+
+
+def places_played(notes: Notes, places: int) -> Array:
+    """How much is struck on each of so many places in a quarter note. Longer notes count for more."""
+    place = np.round(notes.start * (places / QUARTER)).astype(int) % places
+    return np.bincount(place, np.sqrt((notes.end - notes.start).clip(1, 2 * QUARTER)), places)
+
+
+@cache
+def _fit_of_each_lag() -> Array:
+    """A row for each lag, which says how well a note on each of the PLACES then keeps to the grid."""
+    late = (np.arange(PLACES) - np.arange(PLACES)[:, None]) * QUARTER / PLACES
+    lines = ((QUARTER, 1.0), (EIGHTH, 0.8), (SIXTEENTH, 0.55), (TRIPLET, 0.55))
+    return np.asarray(np.max([weight * np.exp(-(off_grid(late, unit) ** 2) / 0.6) for unit, weight in lines], axis=0))
 
 
 def weigh_downbeats(melody: Notes, backing: Notes, meters: Sequence[Meter]) -> dict[tuple[Meter, int], float]:

@@ -86,7 +86,7 @@ def _around(song: Song, first: int, stop: int) -> tuple[Song, Notes, Sequence[Ba
         tracks.append(replace(track, notes=tuple(note for note in notes if note.end_tick > start), events=events))
     near = replace(song, clip=replace(song.clip, tracks=tuple(tracks)))
     played = on_the_sheet(near, clip_notes(near.clip))
-    return near, played[played.among(song.playing(*PITCHED))], bars
+    return near, played.of(song.playing(*PITCHED)), bars
 
 
 def _with_melody(

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from segue.midi.messages import BANK, BEND, CONTROL, PRESSURE, PROGRAM, SYSEX, channel_of, kind_of
-from segue.music.clip import DRUM_CHANNEL, Clip
+from segue.midi.messages import BANK, CONTROL, META, PROGRAM, SYSEX, channel_of, kind_of
+from segue.music.clip import DRUM_CHANNEL, Clip, Track
 
 _NAMES = """
     Grand piano, Bright piano, Electric grand, Honky-tonk piano, Electric piano, FM piano, Harpsichord, Clavinet,
@@ -29,6 +29,8 @@ PROGRAM_NAMES = [name.strip() for name in _NAMES.split(",")]
 GUITARS, BASSES, UNPITCHED = range(24, 32), range(32, 40), range(115, 128)
 
 GM2_DRUM_BANK, GM2_MELODIC_BANK, XG_DRUM_BANKS = 120, 121, (126, 127)
+_SETUP = {SYSEX, META, *range(PROGRAM, PROGRAM + 16)}
+_BANKS = {bytes((CONTROL + channel, BANK)) for channel in range(16)}
 _GS_RHYTHM_PART = re.compile(rb"\xf0\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _GS_RESET = re.compile(rb"\xf0\x41.\x42\x12\x40\x00\x7f", re.DOTALL)
 _XG_PART_MODE = re.compile(rb"\xf0\x43.\x4c\x08([\x00-\x0f])\x07(.)", re.DOTALL)
@@ -39,9 +41,9 @@ _GS_CHANNELS = (DRUM_CHANNEL, *range(DRUM_CHANNEL), *range(DRUM_CHANNEL + 1, 16)
 class Setup:
     """Of one channel, as one track plays it."""
 
+    port: int
     program: int | None = None
     kit: bool | None = None  # whether a message makes it drums or melodic, if any does
-    expressive: bool = False  # it has bends or pressure of its own
 
 
 @dataclass(slots=True)
@@ -53,35 +55,35 @@ class Setups:
     _shared: dict[tuple[int, int], Setup] = field(default_factory=dict)  # by port and channel
 
     def of(self, track: int, channel: int) -> Setup:
-        own = self._own.get((track, channel)) or Setup()
-        shared = self._shared.get((self.ports[track], channel)) or Setup()
+        own, shared = self.to_change(track, channel)
         program = shared.program if own.program is None else own.program
-        return Setup(program, shared.kit if own.kit is None else own.kit, own.expressive)
+        return Setup(own.port, program, shared.kit if own.kit is None else own.kit)
 
     def to_change(self, track: int, channel: int) -> tuple[Setup, Setup]:
-        own = self._own.setdefault((track, channel), Setup())
-        return own, self._shared.setdefault((self.ports[track], channel), Setup())
+        port = self.ports[track]
+        return self._own.setdefault((track, channel), Setup(port)), self._shared.setdefault(
+            (port, channel), Setup(port)
+        )
 
 
 def read_setups(clip: Clip) -> Setups:
     """A channel's program is the one that it has at the track's first note, or else the first that it gets."""
-    setups = Setups([track.port for track in clip.tracks])
-    roland = any(data[0] == SYSEX and _GS_RESET.match(data) for track in clip.tracks for _, data in track.events[:16])
-    for index, track in enumerate(clip.tracks):
-        first_tick, bent = track.notes[0].start_tick if track.notes else 0, set()
-        for tick, data in track.events:
-            kind = kind_of(data)
-            if kind in (BEND, PRESSURE):
-                bent.add(channel_of(data))
-            elif kind == PROGRAM:
+    # A track may hold thousands of bends and controllers, which are passed over as quickly as can be.
+    events = [
+        [event for event in track.events if event[1][0] in _SETUP or event[1][:2] in _BANKS] for track in clip.tracks
+    ]
+    setups = Setups([Track(events=tuple(own)).port for own in events])
+    roland = any(data[0] == SYSEX and _GS_RESET.match(data) for own in events for _, data in own)
+    for index, (track, own) in enumerate(zip(clip.tracks, events, strict=True)):
+        first_tick = track.notes[0].start_tick if track.notes else 0
+        for tick, data in own:
+            if kind_of(data) == PROGRAM:
                 for setup in setups.to_change(index, channel_of(data)):
                     if setup.program is None or tick <= first_tick:
                         setup.program = data[1]
-            elif (data[0] == SYSEX or (kind == CONTROL and data[1] == BANK)) and (said := _kit_message(data, roland)):
+            elif said := _kit_message(data, roland):
                 for setup in setups.to_change(index, said[0]):
                     setup.kit = said[1]
-        for channel in bent:
-            setups.to_change(index, channel)[0].expressive = True
     return setups
 
 
@@ -91,6 +93,6 @@ def _kit_message(data: bytes, roland: bool) -> tuple[int, bool] | None:
         return _GS_CHANNELS[match[1][0] & 15], match[2] != b"\0"
     if match := _XG_PART_MODE.match(data):
         return match[1][0], match[2] != b"\0"
-    if data[0] != SYSEX and data[2] in (GM2_DRUM_BANK, GM2_MELODIC_BANK, *(() if roland else XG_DRUM_BANKS)):
+    if kind_of(data) == CONTROL and data[2] in (GM2_DRUM_BANK, GM2_MELODIC_BANK, *(() if roland else XG_DRUM_BANKS)):
         return channel_of(data), data[2] != GM2_MELODIC_BANK
     return None

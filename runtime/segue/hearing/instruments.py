@@ -13,6 +13,7 @@ import numpy as np
 from segue.arrays import Array, median
 from segue.hearing.general_midi import GUITARS, Setup, Setups, read_setups
 from segue.hearing.notes import CHANNELS, Notes, clip_notes, grouped
+from segue.midi.messages import BEND, PRESSURE, channel_of, kind_of
 from segue.music.clip import Clip
 
 OPEN_STRINGS = (64, 59, 55, 50, 45, 40)
@@ -52,7 +53,7 @@ def _players(clip: Clip, notes: Notes, places: dict[int, Array], setups: Setups)
     def likeness(source: int) -> tuple[object, ...]:
         track, channel = divmod(source, CHANNELS)
         setup = setups.of(track, channel)
-        return setups.ports[track], _STRING_NUMBER.sub("", clip.tracks[track].name), setup.program, bool(setup.kit)
+        return setup.port, _STRING_NUMBER.sub("", clip.tracks[track].name), setup.program, bool(setup.kit)
 
     def on_one_track(source: int) -> int:
         return source // CHANNELS
@@ -63,14 +64,14 @@ def _players(clip: Clip, notes: Notes, places: dict[int, Array], setups: Setups)
         played = [notes[places[source]] for source in sources]
         if not all(channel.is_line() for channel in played):
             return False
-        own = [setups.of(*divmod(source, CHANNELS)) for source in sources]
-        fingers = len(set(map(on_one_track, sources))) == 1 and all(setup.expressive for setup in own)
-        whole = notes[_all_of(sources, places)]
+        whole, program = notes[_all_of(sources, places)], setups.of(*divmod(sources[0], CHANNELS)).program
+        # Two named tracks or two synths that take turns are an effect, such as of panning, and stay apart.
+        a_pair = len(sources) == 2 and (clip.tracks[on_one_track(sources[0])].name or program not in (None, *GUITARS))
         return (
-            (len(sources) > 2 and fingers)
+            _are_fingers(clip, sources)
             or _take_turns(whole, played)
-            or _are_strings(played, own[0].program in GUITARS)
-            or _share_a_line(whole)
+            or _are_strings(played, program in GUITARS)
+            or (_share_a_line(whole) and not a_pair)
         )
 
     for _, alike in groupby(places, likeness):
@@ -81,6 +82,15 @@ def _players(clip: Clip, notes: Notes, places: dict[int, Array], setups: Setups)
         for _, of_track in groupby(sources, on_one_track):
             some = list(of_track)
             yield from [some] if some != sources and are_one(some) else ([source] for source in some)
+
+
+def _are_fingers(clip: Clip, sources: list[int]) -> bool:
+    """Whether they are three or more channels of one track, each with bends or pressure of its own, as in MPE."""
+    track = sources[0] // CHANNELS
+    if len(sources) < 3 or sources[-1] // CHANNELS != track:
+        return False
+    expressive = {channel_of(data) for _, data in clip.tracks[track].events if kind_of(data) in (BEND, PRESSURE)}
+    return expressive.issuperset(source % CHANNELS for source in sources)
 
 
 def _take_turns(whole: Notes, channels: list[Notes]) -> bool:

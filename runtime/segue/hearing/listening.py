@@ -9,11 +9,11 @@ from segue.hearing.markers import marked_sections, read_markings
 from segue.hearing.melody import sung_melody
 from segue.hearing.modulation import find_keys
 from segue.hearing.names import tempo_in_name
-from segue.hearing.notes import Notes
+from segue.hearing.notes import Notes, clip_notes
 from segue.hearing.parts import PITCHED, Ensemble
 from segue.hearing.progression import find_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_feel
-from segue.hearing.retiming import NoBeatError, in_time
+from segue.hearing.retiming import in_time
 from segue.music.clip import DEFAULT_BPM, Clip, Tempo
 from segue.music.sheet import LeadSheet, between
 from segue.music.song import Contents, Song
@@ -28,7 +28,7 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
     The song's clip has the same notes, each in a part. Its tempo, meters and end are as hinted or heard.
     """
     ensemble = Ensemble.of_instruments(clip)
-    retimed, doubts = _retimed(ensemble, hints)
+    retimed, doubts = in_time(ensemble, hints)
     if retimed:
         ensemble = Ensemble.of_instruments(retimed)
     ensemble.guess_roles(hints)
@@ -40,8 +40,8 @@ def hear_again(song: Song, hints: Hints = Hints()) -> Song:
     """After a correction. The notes and the parts stay what they are, and so do the bars unless a hint moves them."""
     ensemble, retimed, doubts = Ensemble.of_song(song), None, song.doubts
     typed = hints.tempo_bpm
-    if typed and (song.doubts or (song.free_time and abs(typed / mean_tempo_bpm(song) - 1) > SAME_TEMPO)):
-        retimed, doubts = _retimed(ensemble, hints, insist=song.free_time)
+    if typed and (abs(typed / mean_tempo_bpm(song) - 1) > SAME_TEMPO if song.free_time else song.doubts):
+        retimed, doubts = in_time(ensemble, hints, insist=song.free_time)
     if retimed:
         ensemble = Ensemble.of_song(replace(song, clip=retimed))
     ensemble.correct_roles(hints)
@@ -55,6 +55,16 @@ def hear_again(song: Song, hints: Hints = Hints()) -> Song:
     return replace(again, sheet=replace(again.sheet, sections=sections))
 
 
+def line_as_melody(song: Song) -> Song:
+    """A song of one single line, with that as its melody, though it was heard as a bass or a figure."""
+    pitched = song.playing(*PITCHED)
+    if song.sheet.melody or len(pitched) != 1 or not clip_notes(song.clip).of(pitched).is_line():
+        return song
+    return hear_again(
+        song, Hints(key=song.sheet.key, swing=song.swing, swung_pulses=song.swung_pulses, roles={pitched[0]: "melody"})
+    )
+
+
 def mean_tempo_bpm(song: Song) -> float:
     """From the first bar to the last."""
     start, end = max(song.origin_tick, 0), song.pulse_to_tick(song.sheet.end_pulse)
@@ -62,18 +72,11 @@ def mean_tempo_bpm(song: Song) -> float:
     return float((end - start) / song.clip.ticks_per_quarter / (last - first) * 60)
 
 
-def _retimed(ensemble: Ensemble, hints: Hints, insist: bool = False) -> tuple[Clip | None, tuple[str, ...]]:
-    try:
-        return in_time(ensemble, hints, insist), ()
-    except NoBeatError as doubt:
-        return None, (str(doubt),)
-
-
 def _unheard_song(ensemble: Ensemble) -> Song:
     name, notes = ensemble.clip.name, ensemble.notes
     if not len(notes):
         raise SegueError(f'{name} has no notes. In FL Studio, run "Prepare for MIDI export" before exporting.')
-    if not notes.among(ensemble.playing(*PITCHED)).any():
+    if not len(notes.of(ensemble.playing(*PITCHED))):
         if ensemble.playing("drums"):
             raise SegueError(f"{name} holds only drums. Choose a clip with a melody, chords or a bass line.")
         raise SegueError(f"Every part of {name} is left alone. Make one the melody, the chords or the bass.")
@@ -83,7 +86,7 @@ def _unheard_song(ensemble: Ensemble) -> Song:
 
 def on_the_sheet(song: Song, notes: Notes) -> Notes:
     """The notes that are heard, in the sheet's pulses, and no longer ahead of the beat or behind it."""
-    notes = notes[notes.among(song.playing(*PITCHED, "drums"))]
+    notes = notes.of(song.playing(*PITCHED, "drums"))
     notes = notes.earlier(song.origin_tick * QUARTER / song.clip.ticks_per_quarter)
     return notes.earlier(playing_lag(notes)) if len(notes) else notes
 
@@ -93,7 +96,7 @@ def _listened(song: Song, notes: Notes, hints: Hints) -> Song:
     played, sheet = on_the_sheet(song, notes), song.sheet
     swing, swung_pulses = find_feel(played.start, beat_edges(sheet.bars))
     song = replace(song, swing=hints.swing or swing, swung_pulses=hints.swung_pulses or swung_pulses)
-    pitched, markings = played[played.among(song.playing(*PITCHED))], read_markings(song)
+    pitched, markings = played.of(song.playing(*PITCHED)), read_markings(song)
 
     melody = between(sung_melody(song, pitched, sheet.bars), 0, sheet.end_pulse)
     chords = find_chords(song, pitched, sheet.bars, markings.chords, users=not melody or hints.contents != "melody")

@@ -24,7 +24,7 @@ BACKING_NAME = re.compile(
     r"chord|bass|(?<![a-z])(pad|arp|riff|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)"
 )
 BASS_NAME = re.compile(r"bass(?!oon)|(?<![a-z])(sub|808)(?![a-z])")
-LOWEST_IS_BASS = 2.0  # log-odds, for a line that lies under all the other parts
+ALONE, LOWEST = 1.0, -2.0  # log-odds of being a tune, for the only part and for one under all the others
 
 
 def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = False) -> Array:
@@ -37,7 +37,7 @@ def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = Fals
     incidental = (bars < 0.15 * bars.max()) & (leans <= 0)
     for place in [place for place in np.argsort(-scores, kind="stable") if not incidental[place]][:PARTS_TRIED]:
         part, expected = parts[place], insist or leans[place] > 0
-        lean = leans[place] - LOWEST_IS_BASS * (part is lowest and not alone)
+        lean = leans[place] + (ALONE if alone else LOWEST * (part is lowest))
         if part.is_line():
             found = np.full(len(part), expected or _is_tune(part, lean))
         elif _is_power_chords(part) and not expected:
@@ -59,8 +59,8 @@ def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = Fals
 def sung_melody(song: Song, notes: Notes, bars: Sequence[Bar]) -> tuple[MelodyNote, ...]:
     """The melody parts' notes on the sheet's grid. Where two sound at once, Segue's part is the newer."""
     parts = song.playing("melody")
-    users = notes[notes.among([index for index in parts if not song.parts[index].by_segue])]
-    written = notes[notes.among([index for index in parts if song.parts[index].by_segue])]
+    users = notes.of([index for index in parts if not song.parts[index].by_segue])
+    written = notes.of([index for index in parts if song.parts[index].by_segue])
     if len(written):
         latest = np.searchsorted(written.start, users.start + 1) - 1
         users = users[(latest < 0) | (written.end[latest] <= users.start + 1)]
@@ -135,7 +135,7 @@ def _is_running(part: Notes, lean: float) -> bool:
     top = part[_skyline(part)]
     leaps = abs(np.diff(top.pitch))
     steps = np.count_nonzero((leaps > 0) & (leaps <= 2))
-    return steps >= max(1.5 * _bars_played(part), 0.25 * len(top), 8) and _is_tune(top, lean)
+    return bool(steps >= max(1.5 * _bars_played(part), 0.25 * len(top), 8)) and _is_tune(top, lean)
 
 
 def _bars_played(part: Notes) -> int:

@@ -1,5 +1,7 @@
 """A song's keys from start to end: what the notes say, weighed against what the file and its name say."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +11,7 @@ from segue.hearing.key import find_key
 from segue.hearing.markers import Markings
 from segue.hearing.names import key_in_name
 from segue.hearing.notes import Notes, chroma
-from segue.music.sheet import KeyChange, LeadSheet, between
+from segue.music.sheet import KeyChange, LeadSheet, Timed
 from segue.music.theory import MAJOR_SCALE, Key
 
 SHORTEST_KEY = 4  # bars
@@ -25,31 +27,35 @@ def find_keys(sheet: LeadSheet, notes: Notes, markings: Markings, name: str) -> 
     edges = np.array([0, *(bar.end_pulse for bar in sheet.bars)])
     sounds = chroma(notes.start + 0.5, np.maximum(notes.end - 0.5, notes.start + 2), notes.pitch, edges)
     sounds /= sounds.sum(axis=1, keepdims=True) + 1e-6
-    signatures, named = (_by_bar(changes, sheet) for changes in (markings.signatures, markings.named_keys))
-    # Programs write C major by default, so alone it says nothing. Beside chord symbols, or other keys, it is meant.
-    meant = bool(markings.chords or named) or len(set(signatures.values())) > 1
-    given = (signatures if meant else {}) | named
-    stated = {bar: key for bar, key in signatures.items() if meant or key != Key()}
-    if not given and (key := key_in_name(name)):
-        given = {0: key}
+    given, is_meant = _given_keys(sheet, markings, name)
 
-    lines = sorted({0, len(sheet.bars), *given})
-    stretches = [
-        (start + first, start + stop) for start, end in pairwise(lines) for first, stop in _stretches(sounds[start:end])
-    ]
     changes: list[KeyChange] = []
-    for first, stop in stretches:
-        sound, start, end = sounds[first:stop].sum(axis=0), int(edges[first]), int(edges[stop])
-        key = _in_force(given, first)
-        if key is None or not _fits(key, sound):
-            whole = len(stretches) == 1
-            melody, chords = (x if whole else between(x, start, end) for x in (sheet.melody, sheet.chords))
-            key = find_key(melody, chords, _in_force(stated, first), sound if sound.any() else None)  # type: ignore[arg-type]
-            if changes and (not sound.any() or key.major_tonic == changes[-1].key.major_tonic):
-                continue
-        if not changes or key != changes[-1].key:
-            changes.append(KeyChange(start, key))
+    for first_bar, stop_bar in pairwise(sorted({0, len(sheet.bars), *given})):
+        for first, stop in _stretches(sounds[first_bar:stop_bar], first_bar):
+            key, sound, start, end = (
+                given.get(first_bar),
+                sounds[first:stop].sum(axis=0),
+                *edges[[first, stop]].tolist(),
+            )
+            if not (key and is_meant and _fits(key, sound)):
+                melody, chords = _starting(sheet.melody, start, end), _starting(sheet.chords, start, end)
+                key = find_key(melody, chords, key, sound if sound.any() else None)
+                if changes and (not sound.any() or key.major_tonic == changes[-1].key.major_tonic):
+                    continue
+            if not changes or key != changes[-1].key:
+                changes.append(KeyChange(start, key))
     return changes[0].key, tuple(changes[1:])
+
+
+def _given_keys(sheet: LeadSheet, markings: Markings, name: str) -> tuple[dict[int, Key], bool]:
+    """By their first bars, and whether they are surely meant. A lone signature may be a program's default."""
+    signatures, named = (_by_bar(changes, sheet) for changes in (markings.signatures, markings.named_keys))
+    keys = set(signatures.values())
+    if named or len(keys) > 1 or (keys and markings.chords):
+        return signatures | named, True
+    if key := key_in_name(name):
+        return {0: key}, True
+    return ({0: keys.pop()} if keys - {Key()} else {}), False
 
 
 def _by_bar(changes: list[KeyChange], sheet: LeadSheet) -> dict[int, Key]:
@@ -57,11 +63,11 @@ def _by_bar(changes: list[KeyChange], sheet: LeadSheet) -> dict[int, Key]:
     bars = {sheet.bar_at(pulse + 1): key for pulse, key in changes if pulse < sheet.end_pulse}
     if sheet.pickup and 1 in bars:
         bars[0] = bars.pop(1)
-    return dict(sorted(bars.items()))
+    return bars
 
 
-def _in_force(keys: dict[int, Key], bar: int) -> Key | None:
-    return keys[max(earlier)] if (earlier := [first for first in keys if first <= bar]) else None
+def _starting(items: Sequence[Timed], start_pulse: int, end_pulse: int) -> Sequence[Timed]:
+    return items[bisect_left(items, (start_pulse,)) : bisect_left(items, (end_pulse,))]
 
 
 def _fits(key: Key, sound: Array) -> bool:
@@ -70,16 +76,16 @@ def _fits(key: Key, sound: Array) -> bool:
     return bool(own <= foreign.min() + DOUBTED * (1 + (key.mode == "blues")) * sound.sum())
 
 
-def _stretches(sounds: Array) -> list[tuple[int, int]]:
+def _stretches(sounds: Array, first_bar: int) -> list[tuple[int, int]]:
     """The first bar and the stop of each run of bars in one key signature."""
     foreign, count = sounds @ _FOREIGN, len(sounds)
     played = np.flatnonzero(sounds.any(axis=1))
     if len(played) < 2 * SHORTEST_KEY or foreign.sum(axis=0).min() < CHANGE_COST:
-        return [(0, count)]
+        return [(first_bar, first_bar + count)]
     # Where either key would do, the change falls at the start of a phrase.
     costs = CHANGE_COST + 0.1 * (played % 4 != 0) + 0.05 * (played % 8 != 0)
     signatures = best_path(-foreign[played], costs, 1 - np.eye(12))
     runs = pairwise([0, *(np.flatnonzero(np.diff(signatures)) + 1).tolist(), len(played)])
     lasting = [first for first, stop in runs if stop - first >= SHORTEST_KEY]
     changes = [int(played[new]) for old, new in pairwise(lasting) if signatures[old] != signatures[new]]
-    return list(pairwise([0, *changes, count]))
+    return list(pairwise(first_bar + bar for bar in (0, *changes, count)))

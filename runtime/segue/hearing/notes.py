@@ -8,13 +8,14 @@ from operator import itemgetter
 import numpy as np
 
 from segue.arrays import Array
-from segue.midi.messages import PEDAL, channel_of, is_control
+from segue.midi.messages import CONTROL, PEDAL, channel_of
 from segue.music.clip import Clip, Note
 from segue.music.theory import PULSES_PER_QUARTER
 
 CHANNELS = 16
 TOGETHER = 1.25  # pulses: notes that start this close are one chord
 LONGEST_RING = 8 * PULSES_PER_QUARTER  # a pedalled note has faded by then
+_PEDALS = {bytes((CONTROL + channel, PEDAL)) for channel in range(CHANNELS)}
 _COLUMNS = ("start_tick", "end_tick", "pitch", "velocity", "channel", "part")
 
 
@@ -38,6 +39,8 @@ class Notes:
         return Notes(*[getattr(self, column)[chosen] for column in self.__slots__])
 
     def earlier(self, pulses: float) -> "Notes":
+        if not pulses:
+            return self
         return replace(self, start=self.start - pulses, end=self.end - pulses, ring=self.ring - pulses)
 
     def among(self, parts: list[int]) -> Array:
@@ -46,8 +49,13 @@ class Notes:
         chosen[parts] = True
         return chosen.take(self.part, mode="clip")
 
+    def of(self, parts: list[int]) -> "Notes":
+        chosen = self.among(parts)
+        return self if chosen.all() else self[chosen if parts else slice(0)]
+
     def by_part(self) -> list["Notes"]:
-        return [self[places] for places in grouped(self.part).values()]
+        places = list(grouped(self.part).values())
+        return [self] if len(places) == 1 else [self[some] for some in places]
 
     def strikes(self) -> Array:
         """A number for each note, counting up, which notes struck together share."""
@@ -57,8 +65,7 @@ class Notes:
 
     def best_of_each_strike(self, merit: Array) -> Array:
         """Whether each note has the most merit of those struck with it."""
-        strikes = self.strikes()
-        last_of_strike = np.ones(len(self), bool)
+        strikes, last_of_strike = self.strikes(), np.ones(len(self), bool)
         last_of_strike[:-1] = strikes[1:] != strikes[:-1]
         best = np.zeros(len(self), bool)
         best[np.lexsort((merit, strikes))[last_of_strike]] = True
@@ -100,9 +107,8 @@ def clip_notes(clip: Clip) -> Notes:
 def _lifted(clip: Clip, end_ticks: Array, channels: Array) -> Array:
     """When the sustain pedal lets each note go."""
     pedals: defaultdict[int, list[tuple[int, bool]]] = defaultdict(list)
-    for tick, data in chain.from_iterable(track.events for track in clip.tracks):
-        if is_control(data, PEDAL):
-            pedals[channel_of(data)].append((tick, data[2] >= 64))
+    for tick, data in [event for track in clip.tracks for event in track.events if event[1][:2] in _PEDALS]:
+        pedals[channel_of(data)].append((tick, data[2] >= 64))
     lifted = end_ticks.astype(float)
     for channel, moves in pedals.items():
         ticks, down = np.array([(-1, False), *sorted(moves, key=itemgetter(0))]).T

@@ -1,8 +1,10 @@
 """A clip's notes sorted into parts, each with its role."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice, repeat
+from operator import attrgetter
 
 import numpy as np
 
@@ -23,6 +25,7 @@ SEGUE_PREFIX = "Segue "
 WRITTEN_ROLES: dict[str, Role] = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
 BACKING: tuple[Role, ...] = ("chords", "bass", "other")
 PITCHED: tuple[Role, ...] = ("melody", *BACKING)
+_ID = attrgetter("id")
 BASS_REGISTER = 5  # semitones: a low line that lies further than this above another is a riff
 
 
@@ -78,21 +81,27 @@ class Ensemble:
         """A note that has no id gets one, and is taken to be by whoever added its part."""
         part_of = np.empty(len(self.notes), int)
         part_of[self.notes.row] = self.notes.part
-        parts, by_segue = iter(part_of.tolist()), [part.by_segue for part in self.parts]
-        self.last_id = max([self.last_id, *(note.id for track in self.clip.tracks for note in track.notes)])
-        ids, make = count(self.last_id + 1), tuple.__new__  # Note() would take twice as long
-        tracks = []
+        by_segue = np.array([part.by_segue for part in self.parts], bool)[part_of].tolist()
+        parts, tracks, first = part_of.tolist(), [], 0
+        self.last_id = max([self.last_id, *(max(map(_ID, track.notes), default=0) for track in self.clip.tracks)])
         for track in self.clip.tracks:
-            notes = [
-                make(
-                    Note,
-                    (*note[:7], part, *note[8:]) if note.id else (*note[:6], next(ids), part, by_segue[part], False),
-                )
-                for note, part in zip(track.notes, parts, strict=False)
-            ]
-            tracks.append(replace(track, notes=tuple(notes)))
-        self.last_id = next(ids) - 1
+            own = slice(first, first := first + len(track.notes))
+            tracks.append(replace(track, notes=self._labelled(track.notes, parts[own], by_segue[own])))
         return replace(self.clip, tracks=tuple(tracks))
+
+    def _labelled(self, notes: tuple[Note, ...], parts: list[int], by_segue: list[bool]) -> tuple[Note, ...]:
+        """Column by column, which takes a fraction of the time that note by note does."""
+        if not notes:
+            return ()
+        columns: dict[str, Iterable[object]] = dict(zip(Note._fields, zip(*notes, strict=True), strict=True))
+        new_ids = count(self.last_id + 1)
+        if any(columns["id"]):
+            columns["by_segue"] = [n.by_segue if n.id else hint for n, hint in zip(notes, by_segue, strict=True)]
+            columns["id"] = [note.id or next(new_ids) for note in notes]
+        else:
+            columns["by_segue"], columns["id"] = by_segue, list(islice(new_ids, len(notes)))
+        columns["part"], self.last_id = parts, next(new_ids) - 1
+        return tuple(map(tuple.__new__, repeat(Note), zip(*columns.values(), strict=True)))
 
     def _users(self, *roles: Role) -> list[int]:
         return [index for index in self.playing(*roles) if not self.parts[index].by_segue]
@@ -108,7 +117,9 @@ class Ensemble:
         role = WRITTEN_ROLES.get(track.name) or ("drums" if is_kit(instrument, track.name, notes) else "chords")
         name = _name(instrument, track.name, role, shares_track)
         by_segue = track.name.startswith(SEGUE_PREFIX)
-        self.parts.append(Part(name, role, instrument.track, instrument.channel, track.port, by_segue=by_segue))
+        self.parts.append(
+            Part(name, role, instrument.track, instrument.channel, instrument.setup.port, by_segue=by_segue)
+        )
         self.programs.append(instrument.setup.program)
         self.notes.part[instrument.places] = index
         if role == "drums" or track.name in WRITTEN_ROLES:

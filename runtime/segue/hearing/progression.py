@@ -50,7 +50,7 @@ def _played(notes: Notes, backing: Notes, song: Song, bars: Sequence[Bar]) -> li
     if not len(backing):
         return []
     feel, is_bass = Feel(song.swing, song.swung_pulses), backing.among(song.playing("bass"))
-    bass, parts = backing[is_bass], backing[backing.among(song.playing("chords"))].by_part()
+    bass, parts = backing[is_bass], backing.of(song.playing("chords")).by_part()
     for part in sorted(parts, key=lambda part: -float(np.sum(part.end - part.start)))[:PARTS_TRIED]:
         chords = block_chords(part, bass, bars, feel)
         if chords and _account_for(chords, backing[~is_bass], bass) and not _lack_thirds(chords, notes):

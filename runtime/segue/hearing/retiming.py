@@ -8,7 +8,7 @@ from segue.arrays import Array
 from segue.hearing.accents import hear_strikes
 from segue.hearing.bars import BarLines, stated_meters
 from segue.hearing.beats import Beats, find_beats
-from segue.hearing.downbeat import COMMON_METERS
+from segue.hearing.downbeat import COMMON_METERS, places_played
 from segue.hearing.hints import Hints
 from segue.hearing.names import tempo_in_name
 from segue.hearing.notes import Notes
@@ -21,41 +21,38 @@ from segue.music.timing import TempoMap
 TICKS_PER_QUARTER = 960
 FEWEST_STRIKES = 10  # with fewer, some tempo fits anything
 NO_BEAT = "Segue found no steady beat in {name}, so its bars follow the file's tempo. Type a tempo to guide the search."
+RETIMED = "{name} does not follow its own tempo, so Segue found the beat. Import the tempo with what it writes."
 # As `_grid_fit` and `Beats.clarity` measure them:
-ON_GRID = 0.6
-CLEAR = 0.6
+ON_GRID, OFF_GRID = 0.6, 0.3
+CLEAR, CLEAR_AS_TYPED = 0.6, 0.4
 CLEARER = 0.2  # than the file's own grid
+PLACES = 192  # to a quarter note
+_DIVISION_WAVES = np.exp(2j * np.pi * np.outer((1, 2, 3, 4, 6, 8, 12, 24), np.arange(PLACES)) / PLACES)
 
 
-class NoBeatError(Exception):
-    """The notes follow neither the file's grid nor any other."""
+def in_time(ensemble: Ensemble, hints: Hints, insist: bool = False) -> tuple[Clip | None, tuple[str, ...]]:
+    """The clip on the music's own grid, or None if it stays as it is, and what the musician should be told.
 
-
-def in_time(ensemble: Ensemble, hints: Hints, insist: bool = False) -> Clip | None:
-    """The clip on the music's own grid, or None if it is there already. `insist` searches even so."""
-    clip, notes = ensemble.clip, ensemble.notes
-    notes = notes[notes.among(ensemble.playing(*PITCHED, "drums"))]
-    if hints.on_grid or not len(notes) or notes.strikes()[-1] + 1 < FEWEST_STRIKES:
-        return None
-    fit = 0.0 if insist else _grid_fit(notes, clip)
-    if fit >= ON_GRID:
-        return None
-
-    timed = in_seconds(notes, clip)
-    strikes = hear_strikes(timed, notes.among(ensemble.playing("drums")))
+    `insist` searches even a clip that is on its grid.
+    """
+    clip, notes = ensemble.clip, ensemble.notes.of(ensemble.playing(*PITCHED, "drums"))
+    if hints.on_grid or len(notes) < FEWEST_STRIKES or (fit := 0.0 if insist else _grid_fit(notes, clip)) >= ON_GRID:
+        return None, ()
+    strikes = hear_strikes(in_seconds(notes, clip), notes.among(ensemble.playing("drums")))
     if len(strikes.seconds) < FEWEST_STRIKES:
-        return None
+        return None, ()
+
     stated = clip.meters[0].meter if len(clip.meters) == 1 else Meter()
-    meters = [hints.meter] if hints.meter else COMMON_METERS if stated == Meter() or stated[0] == 1 else [stated]
-    beats = find_beats(strikes, meters, hints.tempo_bpm or tempo_in_name(clip.name))
-    if beats.clarity < CLEAR and not hints.tempo_bpm and tempo_in_name(clip.name):
+    meters = [hints.meter] if hints.meter else COMMON_METERS if stated in (Meter(), Meter(1, 4)) else [stated]
+    near_bpm, needed = hints.tempo_bpm or tempo_in_name(clip.name), CLEAR_AS_TYPED if hints.tempo_bpm else CLEAR
+    beats = find_beats(strikes, meters, near_bpm)
+    if beats.clarity < needed and near_bpm and not hints.tempo_bpm:  # the name may be wrong
         beats = find_beats(strikes, meters)
-    needed = CLEAR - 0.2 * bool(hints.tempo_bpm)
-    if beats.clarity >= max(needed, fit + CLEARER) and (insist or not _follows_the_file(beats, clip)):
-        return _retimed(clip, beats)
-    if beats.clarity < needed and fit < 0.3:
-        raise NoBeatError(NO_BEAT.format(name=clip.name))
-    return None
+    if beats.clarity < needed:
+        return None, (NO_BEAT.format(name=clip.name),) * (fit < OFF_GRID)
+    if beats.clarity < fit + CLEARER or (_follows_the_file(beats, clip) and not insist):
+        return None, ()
+    return _retimed(clip, beats), (RETIMED.format(name=clip.name),)
 
 
 def in_seconds(notes: Notes, clip: Clip) -> Notes:
@@ -66,14 +63,15 @@ def in_seconds(notes: Notes, clip: Clip) -> Notes:
 
 def _grid_fit(notes: Notes, clip: Clip) -> float:
     """How well the notes keep to the file's beat or to some part of it, at any lag: 1 if exactly, 0 if not at all."""
-    turns = np.exp(2j * np.pi * notes.start / QUARTER)
-    weights = np.sqrt(np.clip(notes.ring - notes.start, 1, 2 * QUARTER))
-    fits = abs(turns ** np.array([1, 2, 4, 3, 6, 8, 12, 24])[:, None] @ weights) / weights.sum()
-    # At a program's default tempo, sixteenths at 90 or 80 bpm fall on the grid by chance, but mark none of its beats.
-    default = all(abs(bpm - DEFAULT_BPM) < 0.01 for _, bpm in clip.tempos)
-    loop = abs(off_grid(np.array(clip.end_tick / clip.ticks_per_quarter), 8)) < 0.5
-    by_chance = default and not loop and fits[:2].max() < 0.15 and weights.std() > 0.15 * weights.mean()
-    return float(fits[:2].max() if by_chance else fits.max())
+    played = places_played(notes, PLACES)
+    fits = abs(_DIVISION_WAVES @ played) / played.sum()
+    on_beats = float(fits[:2].max())
+    if on_beats > 0.15 or any(bpm != DEFAULT_BPM for _, bpm in clip.tempos):
+        return float(fits.max())
+    # At a program's default tempo, music at 90 or 80 bpm falls on a fine grid by chance, but marks none of its beats.
+    is_loop = round(clip.end_tick / clip.ticks_per_quarter) in (8, 16, 32, 64)
+    lengths = notes.end - notes.start
+    return float(fits.max()) if is_loop or lengths.std() < 0.3 * lengths.mean() else on_beats
 
 
 def _follows_the_file(beats: Beats, clip: Clip) -> bool:

@@ -14,7 +14,7 @@ from segue.hearing.quantize import QUARTER
 
 TEMPO_STEP = 0.02  # as a logarithm
 TEMPO_MOVES = np.arange(-2, 3)  # steps from one strike to the next
-DRIFT = 0.02  # how far the logarithm of the tempo wanders in a second
+DRIFT = 0.013  # how far the logarithm of the tempo wanders in a second
 TIMING_SECONDS, TIMING_SHARE = 0.022, 0.025  # how far a wait strays, in any case and in proportion to itself
 # In log-odds:
 STRIKE_ODDS = np.array([1.4, -5, -4, -1, -2.6, -5, 0.3, -4, -2.2, -1, -4, -5])  # of a strike on each pulse of a beat
@@ -85,7 +85,7 @@ def _odds_of_advances(wait: float, beat_seconds: Array) -> Array:
 
 
 def beat_times(pulses: Array, seconds: Array, reach: int) -> Array:
-    """When each beat falls, from pulse 0 until past the last strike: a line through the strikes within `reach` beats."""
+    """When each beat falls, from pulse 0 until past the last strike, by a line through the strikes near it."""
     beats = pulses / QUARTER
     grid = np.arange(int(beats[-1]) + 2)
     pace = (seconds[-1] - seconds[0]) / (beats[-1] - beats[0])

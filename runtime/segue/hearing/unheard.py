@@ -24,13 +24,13 @@ def find_keyswitches(part: Notes) -> Array:
         for apart in (part.pitch <= below, part.pitch >= above):
             if 2 * apart.sum() <= len(part) and _are_switches(part[apart], part[~apart], above - below):
                 found |= apart
-    return found if not found.all() else ~found
+    return found & ~found.all()
 
 
 def _are_switches(keys: Notes, music: Notes, gap: int) -> bool:
     lowest, highest = int(keys.pitch.min()), int(keys.pitch.max())
     if highest < PIANO_KEYS[0] or lowest > PIANO_KEYS[-1]:
-        return True
+        return gap > 12 or highest < 12  # or it is a bass, an octave lower than usual
     if gap < 17 or highest - lowest >= 12 or (highest >= 36 and lowest < SWITCH_OCTAVES[1]):
         return False
     in_a_row = lowest in SWITCH_OCTAVES and lowest + 1 in keys.pitch and highest - lowest <= 5
@@ -47,9 +47,9 @@ def find_ghosts(part: Notes) -> Array:
     A pianist too plays softly an octave above a loud note, but then most soft notes are something else.
     """
     ghosts = np.zeros(len(part), bool)
-    faint = np.flatnonzero(part.velocity <= FAINT * median(part.velocity))
-    if len(faint) < 2 or np.mean(np.diff(part.start[faint]) <= TOGETHER) > 0.4:
-        return ghosts
+    faint = np.flatnonzero(part.velocity <= FAINT * np.sort(part.velocity)[3 * len(part) // 4])
+    if len(faint) < 2 or np.mean(np.diff(part.start[faint]) <= TOGETHER) > 0.55:
+        return ghosts  # none are faint, or they are soft chords
     span = part.start[-1] - part.start[0] + 4 * TOGETHER
     places = part.pitch * span + part.start  # sorts by pitch, then by start
     order = np.argsort(places)

@@ -230,7 +230,7 @@ class Voices:
 
 def _both(first: Array, second: Array) -> Array:
     """One number for a pair of them, of which the second is below 128."""
-    return first * 128 + second
+    return np.asarray(first * 128 + second)
 
 
 def _felt(pulses: Array) -> Array:
