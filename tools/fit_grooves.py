@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arranging import choosing
-from segue.arranging.choosing import Chooser, Likeness, Standing, misfit
+from segue.arranging.choosing import Chooser, Likeness, Standing
 from segue.arranging.cues import cues
 from segue.arranging.following import follow
 from segue.arranging.groove import Groove, GrooveBar, Hit
 from segue.arranging.lifting import Recording
+from segue.arranging.spelling import misfit
 from segue.arrays import Array
 from segue.errors import SegueError
 from segue.hearing import hear
@@ -83,9 +84,7 @@ def _choices(groove: Groove, truth: Groove, sheet: LeadSheet, first: int) -> Ite
         for at, player in enumerate(groove.players):
             notes = played.figures[real[player.part]].notes if player.part in real else ()
             if wanted := {(round(note.hit.start_pulse), note.hit.pitch) for note in notes}:
-                refitted = [
-                    follow(bar, at, player, cue, own) for bar, own in zip(groove.bars, spelt, strict=True)
-                ]
+                refitted = [follow(bar, at, player, cue, own) for bar, own in zip(groove.bars, spelt, strict=True)]
                 as_played = [follow(bar, at, player, cue, cue.chords) for bar in groove.bars]
                 yield Choice(
                     player.role == "drums",

@@ -61,6 +61,24 @@ def test_ninths_stay_ninths():
     assert [classes(result, "Keys", bar) for bar in (2, 3)] == [{9, 0, 4, 7}, {0, 4, 7, 11}]
 
 
+@pytest.mark.parametrize("chart", ["F Gm Gm Fm", "Fm9 Gm Ebmaj9 C7#9b13", "Ab Dm Cm Ab"])
+def test_rich_chords_do_not_pass_for_the_ones_that_are_asked_for(chart):
+    hands, roots = [(56, 60, 63, 67), (56, 60, 62, 67), (55, 58, 62, 65), (52, 58, 63, 68)], (41, 34, 39, 36)
+    keys = bars(*(struck(hand, 0, 24, length=22) for hand in hands))
+    bass = bars(*(line(root, root, root + 7) for root in roots))
+    song = song_of("Fm9 Bb13 Ebmaj9 C7#9b13", ("Keys", "chords", keys), ("Bass", "bass", bass), key=Key(3))
+    result = played_on(song, chart)
+    for bar, (_, _, chord) in enumerate(between(result.sheet.chords, 4 * BAR, 8 * BAR)[:2], 4):
+        assert pitches(result, "Bass", bar)[0] % 12 == chord.root
+        assert chord.pitch_classes[1] in classes(result, "Keys", bar)
+
+
+def test_a_boogie_moves_to_a_chord_that_shares_its_notes():
+    boogie = bars(line(33, 37, 40, 42), line(38, 42, 45, 47))
+    result = played_on(song_of("A D", ("Bass", "bass", boogie), key=Key(9)), "F#m Bm")
+    assert [[pitch % 12 for pitch in pitches(result, "Bass", bar)[:3]] for bar in (2, 3)] == [[6, 9, 1], [11, 2, 6]]
+
+
 def test_power_chords_stay_power_chords_and_ignore_a_slash():
     riff = bars(*(struck((root, root + 7), 0, 12, 24, 36) for root in (40, 43)))
     result = played_on(song_of("E5 G5", ("Guitar", "chords", riff), key=Key(4, "minor")), "Am Cmaj7 D/F# B7")
@@ -242,7 +260,9 @@ def test_a_band_gives_way_to_the_user_s_melody():
     assert in_bar(take.song, "Segue keys", 0)
 
 
-CHORDS = st.builds(Chord, st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.none() | st.integers(0, 11), st.just(()))
+CHORDS = st.builds(
+    Chord, st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.none() | st.integers(0, 11), st.just(())
+)
 NOTES = st.lists(st.tuples(st.integers(0, 59), st.integers(1, 70), st.integers(0, 127)), min_size=1, max_size=12)
 
 

@@ -1,15 +1,14 @@
 """Which of a groove's bars each player plays from."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from segue.arranging.cues import Chords, Cue
 from segue.arranging.groove import Groove, GrooveBar
+from segue.arranging.spelling import misfit, passes_for, profile_of
 from segue.arrays import Array
 from segue.music.sheet import ChordSpan
 from segue.music.theory import QUALITIES, Chord
@@ -80,58 +79,12 @@ RIFF_BIAS = -0.9
 PITCHED_WEIGHTS, RIFF_WEIGHTS, DRUM_WEIGHTS = np.array(
     [WEIGHTS[name] for name in Likeness._fields + Standing._fields]
 ).T
+WORST_MISFIT, FITS_AROUND = map(Likeness._fields.index, ("worst_misfit", "fits_around"))
+FAMILIAR = 0.15  # of the chords around fit as they are, when a riff is coming round again
 WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
-BASS_WEIGHT = 0.3  # of the bass note in naming a chord, against all the notes
 AROUND_BARS = 3  # on each side, whose chords help to choose a bar
 SHORTEST_ENTRY = 3  # bars: a player who has joined and stayed this long has come in for good
-
-
-@lru_cache(maxsize=256)
-def _sound(bar: GrooveBar) -> list[tuple[int, int, int]]:
-    """For each pitch, its class, the pulses on which it sounds and those on which it is lowest. Pulses are bits."""
-    pulses: dict[int, int] = defaultdict(int)
-    for notes, _ in bar.figures:
-        for (start, end, _, pitch, _, _, _, _, _), _, _, _, _ in notes if notes and notes[0].grip else ():
-            first = round(start) if start > 0 else 0
-            pulses[pitch] |= (1 << max(round(end), first + 3)) - (1 << first)
-    sound, below = [], 0
-    for pitch, own in sorted(pulses.items()):
-        sound.append((pitch % 12, own, own & ~below))
-        below |= own
-    return sound
-
-
-class _Profile(NamedTuple):
-    """What sounds in a stretch, by pitch class."""
-
-    tones: list[float]  # a unit vector
-    basses: list[float]  # shares of the time
-    clarity: float  # how well the best triad fits
-
-    def misfit(self, chord: Chord) -> float:
-        classes = chord.pitch_classes
-        fit = sum([self.tones[tone] for tone in classes]) / sqrt(len(classes))
-        return max(self.clarity - fit - BASS_WEIGHT * self.basses[chord.bass_class], 0) if self.clarity else 1.0
-
-
-@lru_cache(maxsize=1024)
-def _profile(bar: GrooveBar, start_pulse: int, end_pulse: int) -> _Profile:
-    tones, basses, stretch = [0.0] * 12, [0.0] * 12, (1 << end_pulse) - (1 << start_pulse)
-    for tone, sounding, lowest in _sound(bar):
-        tones[tone] += (sounding & stretch).bit_count()
-        basses[tone] += (lowest & stretch).bit_count()
-    length, time = max(hypot(*tones), 1), max(sum(basses), 1)
-    tones, basses = [amount / length for amount in tones], [amount / time for amount in basses]
-    triads = (
-        (tones[root] + max(tones[root - 9], tones[root - 8]) + tones[root - 5], basses[root]) for root in range(12)
-    )
-    return _Profile(tones, basses, max(triad / sqrt(3) + BASS_WEIGHT * bass for triad, bass in triads))
-
-
-def misfit(bar: GrooveBar, span: ChordSpan) -> float:
-    """How much worse the chord names the notes that the bar has in that stretch than the best triad does."""
-    return _profile(bar, span.start_pulse, span.end_pulse).misfit(span.chord)
 
 
 def _step(chord: Chord | None, following: Chord | None) -> int | None:
@@ -143,7 +96,7 @@ def _harmony(bar: GrooveBar, chords: Chords) -> tuple[float, ...]:
     misfits = worst = fits = clarity = tones = bass = roots = thirds = 0.0
     length = bar.meter.bar_pulses
     for start, end, chord in chords:
-        share, profile = (end - start) / length, _profile(bar, start, end)
+        share, profile = (end - start) / length, profile_of(bar, start, end)
         wrong = profile.misfit(chord)
         misfits, worst, fits = misfits + share * wrong, max(worst, wrong), fits + share * (wrong <= FITS)
         clarity += share * profile.clarity
@@ -253,14 +206,15 @@ class Chooser:
             return [Source(self.bars[turn])] * len(self._players)
         likenesses = self.likenesses(cue)
         as_riff = likenesses @ RIFF_WEIGHTS[: len(Likeness._fields)] + RIFF_BIAS
-        as_riff *= likenesses[:, Likeness._fields.index("worst_misfit")] <= WORST_RIFF_MISFIT
+        as_riff *= likenesses[:, WORST_MISFIT] <= WORST_RIFF_MISFIT
         scores = self._weights @ likenesses.T + self._bias + self._pitched * np.maximum(as_riff, 0)
         if self.bars[turn].chords == cue.chords and likenesses[turn, 0]:  # the loop has come round
             scores[:, turn] += 100
 
         def source(index: int) -> Source:
-            bar = self.bars[index]
-            spelt = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
+            bar, known = self.bars[index], likenesses[index, FITS_AROUND] >= FAMILIAR
+            near = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
+            spelt = (span for span in near if passes_for(bar, span, coming_round=known))
             return Source(bar, tuple(spelt) if bar.key == cue.key else ())
 
         best = scores.argmax(axis=1).tolist()

@@ -125,5 +125,6 @@ def _find_aims(figures: list[list[GrooveNote]], lengths: Sequence[int], loops: b
             step, gap = (pitch - goal.hit.pitch + 6) % 12 - 6, goal.hit.start_pulse + length * over_the_line - start
             last_beat = gap < PULSES_PER_QUARTER + EARLY and index > 0 and notes[index - 1].grip is note.grip
             strays = pitch % 12 != chord.bass_class and (abs(step) == 1 or pitch % 12 not in chord.pitch_classes)
+            strays &= step != 0 or gap < PUSH  # to sound the next root a whole beat early is chance
             if last_beat and strays and abs(step) <= 2 and goal.hit.pitch % 12 == goal.grip.chord.bass_class:
                 notes[index] = note._replace(aim=step)
