@@ -19,7 +19,7 @@ from segue.arranging.cues import cues
 from segue.arranging.following import follow
 from segue.arranging.groove import Groove, GrooveBar, Hit
 from segue.arranging.lifting import Recording
-from segue.arranging.spelling import misfit
+from segue.arranging.spelling import misfit, passes_for
 from segue.arrays import Array
 from segue.errors import SegueError
 from segue.hearing import hear
@@ -41,7 +41,7 @@ RIFF_NAMES = [
     "right_bass",
     "same_roots",
 ]
-RIFF_COLUMNS = [NAMES.index(name) for name in (*RIFF_NAMES, "misfit_around", "fits_around")]
+RIFF_COLUMNS = [NAMES.index(name) for name in (*RIFF_NAMES, "misfit_around", "fits_around", "same_roots_around")]
 STEPS, RATE, DECAY = 300, 0.05, 5e-5
 BARRED = -1000.0
 
@@ -80,17 +80,31 @@ def _choices(groove: Groove, truth: Groove, sheet: LeadSheet, first: int) -> Ite
     for played, cue in zip(truth.bars, cues(sheet, range(first, first + BARS), BARS, final=False), strict=True):
         cue = cue.timeless()
         likenesses = chooser.likenesses(cue)
-        spelt = [[span for span in cue.chords if misfit(bar, span) <= choosing.FITS] for bar in groove.bars]
+        known = likenesses[:, choosing.SAME_ROOTS_AROUND] >= choosing.FAMILIAR
+        passing = [
+            [span for span in cue.chords if passes_for(bar, span, coming_round=own)]
+            for bar, own in zip(groove.bars, known, strict=True)
+        ]
+        spelt = [
+            [span for span in own if misfit(bar, span) <= choosing.FITS]
+            for bar, own in zip(groove.bars, passing, strict=True)
+        ]
         for at, player in enumerate(groove.players):
             notes = played.figures[real[player.part]].notes if player.part in real else ()
             if wanted := {(round(note.hit.start_pulse), note.hit.pitch) for note in notes}:
-                refitted = [follow(bar, at, player, cue, own) for bar, own in zip(groove.bars, spelt, strict=True)]
-                as_played = [follow(bar, at, player, cue, cue.chords) for bar in groove.bars]
+                refitted, as_played = (
+                    [
+                        _found(follow(bar, at, player, cue, own), wanted)
+                        for bar, own in zip(groove.bars, each, strict=True)
+                    ]
+                    for each in (spelt, passing)
+                )
                 yield Choice(
                     player.role == "drums",
                     np.hstack([likenesses, chooser.standings[at]]),
                     np.array([bool(bar.figures[at].notes) for bar in groove.bars]),
-                    *(np.array([_found(hits, wanted) for hits in each]) for each in (refitted, as_played)),
+                    np.array(refitted),
+                    np.array(as_played),
                 )
 
 

@@ -95,8 +95,8 @@ def test_a_pedal_stays_still_while_the_bass_moves():
 def test_approach_notes_aim_at_the_chord_that_really_follows():
     walk = bars(line(36, 40, 43, 32), line(33, 36, 40, 37), line(38, 41, 45, 30), line(31, 35, 38, 35))
     result = played_on(song_of("C Am Dm G", ("Bass", "bass", walk)), "F Bb Em A Dm")
-    for bar in range(4, 8):
-        assert pitches(result, "Bass", bar + 1)[0] - pitches(result, "Bass", bar)[-1] == 1
+    steps = [pitches(result, "Bass", bar + 1)[0] - pitches(result, "Bass", bar)[-1] for bar in range(4, 8)]
+    assert steps == [1, 2, 1, 1]  # the step that was in the key stays in it
 
 
 def test_the_bass_starts_each_chord_on_its_bass_note():

@@ -38,6 +38,7 @@ class Likeness(NamedTuple):
     same_steps: float  # and by the same intervals
     misfit_around: float  # of the bars around it, to the chords around the new ones
     fits_around: float
+    same_roots_around: float
     same_next_step: float
     same_last_step: float
 
@@ -53,34 +54,35 @@ class Standing(NamedTuple):
 # What each counts for: with a pitched player; towards playing a bar just as it is, as a riff is while the chords
 # move over it; and with a drummer. `python -m tools.fit_grooves` fits them to the training songs.
 WEIGHTS = {
-    "same_place": (0.2, 1.3, 0.6),
-    "same_place_in_four": (1.1, 2.2, 3.3),
-    "same_place_in_two": (2.1, 0.0, 2.5),
+    "same_place": (-0.1, 1.5, 0.6),
+    "same_place_in_four": (0.9, 2.3, 3.2),
+    "same_place_in_two": (2.2, 0.0, 2.6),
     "lateness": (2.7, 0.0, 2.6),
-    "misfit": (-0.4, -2.0, -0.1),
-    "worst_misfit": (-0.5, -1.8, -0.6),
-    "fits": (2.1, 0.0, 0.8),
-    "clarity": (2.0, -1.3, 2.6),
-    "chord_tones": (1.5, -0.5, 0.9),
-    "right_bass": (0.9, 1.7, 0.5),
-    "same_roots": (1.3, 0.8, 0.1),
-    "same_thirds": (0.3, 0.0, -0.1),
-    "same_changes": (1.3, 0.0, 0.0),
-    "same_steps": (0.9, 0.0, 0.7),
-    "misfit_around": (-1.1, -3.2, 0.0),
-    "fits_around": (1.6, 3.6, 0.5),
-    "same_next_step": (1.4, 0.0, 1.5),
-    "same_last_step": (1.6, 0.0, 1.0),
-    "typical_rhythm": (0.6, 0.0, 2.2),
-    "recent_rhythm": (2.9, 0.0, 3.7),
-    "typical_notes": (0.4, 0.0, 2.2),
+    "misfit": (-0.2, -1.4, -0.1),
+    "worst_misfit": (-0.3, -1.5, -0.6),
+    "fits": (1.8, 0.0, 0.7),
+    "clarity": (1.7, -0.4, 2.6),
+    "chord_tones": (1.5, 0.7, 0.9),
+    "right_bass": (0.5, 0.5, 0.5),
+    "same_roots": (1.2, 0.8, 0.1),
+    "same_thirds": (0.3, 0.0, -0.2),
+    "same_changes": (1.2, 0.0, 0.0),
+    "same_steps": (1.0, 0.0, 0.7),
+    "misfit_around": (-0.9, -1.5, 0.1),
+    "fits_around": (1.2, 1.7, 0.3),
+    "same_roots_around": (1.2, 1.8, 0.5),
+    "same_next_step": (1.5, 0.0, 1.5),
+    "same_last_step": (1.3, 0.0, 1.0),
+    "typical_rhythm": (0.7, 0.0, 2.2),
+    "recent_rhythm": (2.8, 0.0, 3.7),
+    "typical_notes": (0.5, 0.0, 2.2),
 }
-RIFF_BIAS = -0.9
+RIFF_BIAS = -0.4
 PITCHED_WEIGHTS, RIFF_WEIGHTS, DRUM_WEIGHTS = np.array(
     [WEIGHTS[name] for name in Likeness._fields + Standing._fields]
 ).T
-WORST_MISFIT, FITS_AROUND = map(Likeness._fields.index, ("worst_misfit", "fits_around"))
-FAMILIAR = 0.15  # of the chords around fit as they are, when a riff is coming round again
+WORST_MISFIT, SAME_ROOTS_AROUND = map(Likeness._fields.index, ("worst_misfit", "same_roots_around"))
+FAMILIAR = 0.2  # of the chords around have the same roots, when a riff is coming round again
 WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
 AROUND_BARS = 3  # on each side, whose chords help to choose a bar
@@ -175,9 +177,9 @@ class Chooser:
         return self._harmonies[chords]
 
     def _around(self, phrase: tuple[Chords, ...]) -> Array:
-        """[bars of the phrase, bars, 2]: `misfit_around` and `fits_around`."""
+        """[bars of the phrase, bars, 3]: the part of Likeness from `misfit_around` to `same_roots_around`."""
         if phrase not in self._arounds:
-            own = np.array([self._harmony(chords)[:, [0, 2]] for chords in phrase]).clip(0, [0.5, 1])
+            own = np.array([self._harmony(chords)[:, [0, 2, 6]] for chords in phrase]).clip(0, [0.5, 1, 1])
             steps, bars = np.arange(len(phrase))[:, None], np.arange(len(self.bars))
             aligned = own[steps, (bars + steps) % len(bars)]  # by how far the groove's bar lies ahead of the phrase's
             apart = abs(steps - steps.T)
@@ -192,7 +194,7 @@ class Chooser:
         steps, count = (_step(last, cue.next_chord), _step(cue.last_chord, first)), len(self.bars)
         places = [(*self._in_step(cue.place - bar.place), (at + 1) / count) for at, bar in enumerate(self.bars)]
         index = cue.place % self._phrase_bars
-        around = self._around(cue.phrase)[index] if 1 < len(cue.phrase) > index else [(0.5, 0)] * count
+        around = self._around(cue.phrase)[index] if 1 < len(cue.phrase) > index else [(0.5, 0, 0)] * count
         same_steps = [(after == steps[0], before == steps[1]) for after, before in self._steps]
         return np.concatenate([places, self._harmony(cue.chords), around, same_steps], axis=1)
 
@@ -212,7 +214,7 @@ class Chooser:
             scores[:, turn] += 100
 
         def source(index: int) -> Source:
-            bar, known = self.bars[index], likenesses[index, FITS_AROUND] >= FAMILIAR
+            bar, known = self.bars[index], likenesses[index, SAME_ROOTS_AROUND] >= FAMILIAR
             near = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
             spelt = (span for span in near if passes_for(bar, span, coming_round=known))
             return Source(bar, tuple(spelt) if bar.key == cue.key else ())
