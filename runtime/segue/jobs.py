@@ -19,7 +19,7 @@ from segue.arranging.plain import locked_melody
 from segue.composing.composer import compose
 from segue.controls import Controls, Layer
 from segue.errors import SegueError
-from segue.hearing.hints import Hints
+from segue.hearing import Hints, line_as_melody
 from segue.model import Model
 from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span
 from segue.music.song import Song
@@ -66,6 +66,7 @@ def continue_song(
 
 def harmonize(song: Song, **options: Unpack[Options]) -> list[Take]:
     """Chords for the song's melody. The first take is the likeliest, and the others are alternatives."""
+    song = line_as_melody(song)
     sheet = song.sheet
     if not sheet.melody:
         raise SegueError(f"{song.clip.name} has no melody to harmonize.")

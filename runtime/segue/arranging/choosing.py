@@ -85,6 +85,7 @@ WORST_MISFIT, SAME_ROOTS_AROUND = map(Likeness._fields.index, ("worst_misfit", "
 FAMILIAR = 0.2  # of the chords around have the same roots, when a riff is coming round again
 WORST_RIFF_MISFIT = 0.45
 FITS = 0.05  # the greatest misfit at which a bar's notes still spell a chord
+UNKNOWN_AROUND = 0.5, 0.0, 0.0
 AROUND_BARS = 3  # on each side, whose chords help to choose a bar
 SHORTEST_ENTRY = 3  # bars: a player who has joined and stayed this long has come in for good
 
@@ -183,8 +184,9 @@ class Chooser:
             steps, bars = np.arange(len(phrase))[:, None], np.arange(len(self.bars))
             aligned = own[steps, (bars + steps) % len(bars)]  # by how far the groove's bar lies ahead of the phrase's
             apart = abs(steps - steps.T)
-            near = (apart > 0) & (apart <= AROUND_BARS)
-            means = np.tensordot(near / near.sum(axis=1, keepdims=True), aligned, 1)
+            near = (apart > 0) & (apart <= AROUND_BARS) & np.array([bool(chords) for chords in phrase])
+            means = np.tensordot(near / near.sum(axis=1, keepdims=True).clip(1), aligned, 1)
+            means[~near.any(axis=1)] = UNKNOWN_AROUND
             self._arounds[phrase] = means[steps, (bars - steps) % len(bars)]
         return self._arounds[phrase]
 
@@ -194,7 +196,7 @@ class Chooser:
         steps, count = (_step(last, cue.next_chord), _step(cue.last_chord, first)), len(self.bars)
         places = [(*self._in_step(cue.place - bar.place), (at + 1) / count) for at, bar in enumerate(self.bars)]
         index = cue.place % self._phrase_bars
-        around = self._around(cue.phrase)[index] if 1 < len(cue.phrase) > index else [(0.5, 0, 0)] * count
+        around = self._around(cue.phrase)[index] if index < len(cue.phrase) else [UNKNOWN_AROUND] * count
         same_steps = [(after == steps[0], before == steps[1]) for after, before in self._steps]
         return np.concatenate([places, self._harmony(cue.chords), around, same_steps], axis=1)
 

@@ -23,7 +23,7 @@ class Cue(NamedTuple):
     last: bool = False  # the band ends on this bar's last chord
     level: float | None = None  # the mean velocity, or None for the groove's own
     last_chord: Chord | None = None  # just before the bar
-    phrase: tuple[Chords, ...] = ()  # each bar's chords in its phrase, timed from their own bar line
+    phrase: tuple[Chords, ...] = ()  # the chords of its phrase's new bars, each timed from its bar line
     contrast: bool = False  # for a bridge: the drums go into half time, on the ride cymbal
 
     def chord_at(self, pulse: float) -> Chord | None:
@@ -83,8 +83,8 @@ def _chords_by_bar(sheet: LeadSheet, first: int, stop: int) -> dict[int, Chords]
 
 def cues(sheet: LeadSheet, bars: Sequence[int], phrase_bars: int, *, final: bool) -> Iterator[Cue]:
     """The drums fill into each phrase and section, and crash on it. A `final` sheet or an outro comes to an end."""
-    count = len(sheet.bars)
-    chords = _chords_by_bar(sheet, max(bars[0] - phrase_bars, 0), min(bars[-1] + phrase_bars + 1, count))
+    count, new = len(sheet.bars), set(bars)
+    chords = _chords_by_bar(sheet, max(bars[0] - 1, 0), min(bars[-1] + 2, count))
     endings = {section.stop_bar - 1 for section in sheet.sections if section.kind == "outro"} | {
         count - 1 if final else -1
     }
@@ -100,10 +100,8 @@ def cues(sheet: LeadSheet, bars: Sequence[int], phrase_bars: int, *, final: bool
         filled = index if fill else None
         if phrase_start != index - place % phrase_bars:
             phrase_start = index - place % phrase_bars
-            others = range(
-                max(phrase_start, 0), min(phrase_start + phrase_bars, section.stop_bar if section else count)
-            )
-            phrase = tuple(_from_line(chords[other], sheet.bars[other].start_pulse) for other in others)
+            others = range(phrase_start, min(phrase_start + phrase_bars, section.stop_bar if section else count))
+            phrase = tuple(_from_line(chords[at], sheet.bars[at].start_pulse) if at in new else () for at in others)
         before, after = chords.get(index - 1), chords.get(index + 1)
         last_chord = before[-1].chord if before and before[-1].end_pulse == bar.start_pulse else None
         next_chord = after[0].chord if after and after[0].start_pulse == bar.end_pulse else None
