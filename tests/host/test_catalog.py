@@ -71,9 +71,8 @@ def test_a_scan_outlives_a_hang_and_a_cancelled_one_blames_nobody(monkeypatch, t
         catalog.scan_file(plugin_path("ProbeHangOnLoad"))
 
 
-def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    (cache := tmp_path / "segue" / "plugins.json").parent.mkdir()
+def test_a_damaged_cache_is_made_again():
+    (cache := catalog._cache_file()).parent.mkdir(parents=True, exist_ok=True)
     cache.write_text('{"version": 1, "fi')
     assert [info.name for info in catalog.scan_file(plugin_path("Probe"))] == ["Probe"]
     assert list(json.loads(cache.read_text())["files"]) == [str(plugin_path("Probe"))]
@@ -126,7 +125,7 @@ def test_macos_looks_for_audio_units_too(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("sys.platform", "darwin")
         found = _standard_folders()
-    assert {"/Library/Audio/Plug-Ins/VST3", "/Library/Audio/Plug-Ins/Components"} < set(map(str, found))
+    assert {"/Library/Audio/Plug-Ins/VST3", "/Library/Audio/Plug-Ins/Components"} < {path.as_posix() for path in found}
 
 
 def test_segues_own_plugin_is_left_to_the_daw(tmp_path, monkeypatch):
