@@ -2,6 +2,7 @@
 
 import sys
 
+import platformdirs
 import pytest
 
 from segue.errors import SegueError
@@ -19,7 +20,8 @@ def troubles():
 
 def test_installing_and_removing_touch_only_segues_own_files(home, bundle, capsys):
     installing.remove()
-    for name in ("config/ardour8/scripts/mine.lua", "config/REAPER/reaper.ini", bundle.parent / "Other.vst3"):
+    ardour = platformdirs.user_config_path() / "ardour8"
+    for name in (ardour / "scripts/mine.lua", "config/REAPER/reaper.ini", bundle.parent / "Other.vst3"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).touch()
     before = files(home)
@@ -47,8 +49,8 @@ def test_an_old_plugin_and_a_daw_that_came_later_are_found_and_mended(home, bund
 
 def test_without_a_built_plugin_the_scripts_go_in_and_no_link_is_opened(home, monkeypatch):
     monkeypatch.setattr(installing, "built_folder", lambda: home / "nothing")
-    with pytest.raises(SegueError, match="make -C"):
+    with pytest.raises(SegueError, match="DAW plugin"):
         installing.install()
-    (home / "config" / "ardour7").mkdir(parents=True)
+    (platformdirs.user_config_path() / "ardour7").mkdir(parents=True)
     assert [piece.name for piece in installing.install()] == ["The script for Ardour 7"]
     assert not installing.is_installed()

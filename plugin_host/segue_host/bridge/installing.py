@@ -16,7 +16,10 @@ from segue.errors import SegueError
 from segue.files import replacing
 
 SCRIPTS = Path(__file__).with_name("data")
-NOT_BUILT = "This Segue has no DAW plugin. In a checkout, `make -C plugin_host/daw_plugin` builds it for Linux."
+NOT_BUILT = {
+    "linux": "This Segue has no DAW plugin. In a checkout, `make -C plugin_host/daw_plugin` builds it.",
+    "win32": "This Segue has no DAW plugin. The setup program has it, and docs/daws.md says how to build it.",
+}.get(sys.platform, "The DAW plugin is only for Linux and Windows.")
 
 
 class Piece(NamedTuple):
