@@ -87,6 +87,7 @@ def _hurry() -> None:
     """A command is short. Collecting cycles among its modules, as they load and at exit, would be a fifth of it."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0005)  # the thread that loads the model needs Python often, and briefly
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its matrices are too small to share out
 
 

@@ -71,6 +71,7 @@ def _write_midi(song: Song, path: Path) -> None:
 
 def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
     """Every source gets the same seed, so its takes do not depend on the others."""
+    loaded_model = options.model_meanwhile(args)
     from segue.jobs import fresh_seed
 
     controls = options.controls_from(args)
@@ -80,7 +81,7 @@ def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
         raise SegueError(f"The takes of {len(sources)} files cannot all go to {args.output}. Give -o a folder.")
     if not destination.is_audio and (args.sounds or args.rack):
         raise SegueError("Instruments and effects are heard only in audio. Give -o a .wav, .flac or .mp3 name.")
-    model = options.model_from(args)
+    model = loaded_model()
     seed = fresh_seed() if args.seed is None else args.seed
 
     status, announced = 0, False

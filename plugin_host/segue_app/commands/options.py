@@ -3,11 +3,14 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from segue.controls import CHOICES, GROOVES, RANGES, Controls, parse_band
+from segue.errors import SegueError
 from segue.music.sheet import MOST_BARS
 from segue.music.symbols import parse_pitch
 
@@ -82,6 +85,24 @@ def model_from(args: argparse.Namespace) -> "Model":
     from segue.model import Model
 
     return Model(args.model, device=args.device)
+
+
+def model_meanwhile(args: argparse.Namespace) -> Callable[[], "Model"]:
+    """Start loading it on another core, and return what waits for it. It takes as long as the other imports do."""
+    from segue.model import Model
+
+    loaded: list[Model] = []
+
+    def load() -> None:
+        with suppress(SegueError):  # it is raised again below, on the caller's thread
+            loaded.append(Model(args.model, device=args.device))
+
+    def wait() -> Model:
+        loading.join()
+        return loaded[0] if loaded else model_from(args)
+
+    (loading := Thread(target=load)).start()
+    return wait
 
 
 def add_bars(
