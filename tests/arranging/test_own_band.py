@@ -253,6 +253,13 @@ def test_a_new_melody_keeps_clear_of_notes_that_the_chord_s_name_does_not_show()
     assert all(take.song.notes(0) == song.notes(0) for take in heeding)
 
 
+def test_players_who_never_grated_do_not_start_to():
+    pad, bell = bars(struck((60, 64, 67), 0, length=47)), bars(struck((72,), 0, length=47))
+    result = played_on(song_of("C", ("Pad", "chords", pad), ("Bell", "other", bell)), "Cmaj7 Fmaj7 Dbmaj7 Gmaj7")
+    assert not grating(result, 1, [0]) and not grating(result, 0, [0])
+    assert 11 in classes(result, "Pad", 1) | classes(result, "Bell", 1)
+
+
 def test_a_band_gives_way_to_the_user_s_melody():
     song = song_of("C C", ("Voice", "melody", bars(line(65), line(68))))
     (take,) = segue.arrange(song, controls=Controls(band="ballad"))

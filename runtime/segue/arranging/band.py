@@ -9,6 +9,7 @@ from segue.arranging.choosing import Chooser, Source
 from segue.arranging.cues import Cue
 from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
+from segue.arranging.grating import is_gritty, smoothed
 from segue.arranging.grips import nearest, playable
 from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, Hit, Move, Purpose
 from segue.arranging.moves import repedalled
@@ -33,7 +34,7 @@ class Band:
         """With no `swing`, it keeps the groove's."""
         self.groove = groove = groove if swing is None else swung(groove, swing, swung_pulses)
         self._kit = Kit(groove, groove.swing, groove.swung_pulses)
-        self._comper = comper_of(groove)
+        self._comper, self._pitched = comper_of(groove), groove.playing("chords", "bass", "other")
         self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
         lengths = Counter(bar.energy for bar in groove.bars if bar.purpose == "time").values()
         self._loop_bars = lcm(4, *lengths)  # until its figures come round
@@ -137,6 +138,9 @@ class Band:
         if self._comper:
             for span in cue.chords:
                 hits = spelled_out(hits, span, self._comper)
+        if not all(is_gritty(source.bar) for player in self._pitched if (source := sources[player])):
+            for span in cue.chords:
+                hits = smoothed(hits, span, self.groove.players)
         if cue.fill and any(sources[player] for player in self._kit.players) and not self._has_fill(sources):
             hits = self._kit.filled(hits, cue)
         if cue.crash:

@@ -8,13 +8,13 @@ from segue.arranging.band import Playing
 from segue.arranging.cues import Cue
 from segue.arranging.feel import SIXTEENTH
 from segue.arranging.following import joined
+from segue.arranging.grating import GRATING, STEPS
 from segue.arranging.groove import Groove, Hit
 from segue.arranging.lifting import PITCHED, doublings
 from segue.controls import Controls
 from segue.music.sheet import Draft, LeadSheet, MelodyNote, between
 from segue.music.song import Song
 
-GRATING = (1, -1, 13, -13)  # semitones
 LONG = 7  # pulses: more than an eighth
 LASTING = b"\1" * 3  # the same, as sixteenths that sound
 
@@ -34,7 +34,7 @@ def giving_way(playing: Playing, cue: Cue, melody: Sequence[MelodyNote], groove:
         }
         if pitch in avoid:
             chords = [span.chord for span in between(cue.chords, int(line + start + 2), int(line + end - 2))]
-            others = (pitch + step for step in (-1, 1, -2, 2, -3, 3, -4, 4, -5) if 0 <= pitch + step < 128)
+            others = (pitch + step for step in STEPS if 0 <= pitch + step < 128)
             fit = [
                 other for other in others if other not in avoid and all(other % 12 in c.pitch_classes for c in chords)
             ]
@@ -73,7 +73,7 @@ def clear_of(song: Song, draft: Draft, controls: Controls) -> LeadSheet:
         tones = {tone for _, _, chord in between(sheet.chords, start, start + 1) for tone in chord.pitch_classes}
         others = [
             other
-            for other in (pitch + step for step in (-1, 1, -2, 2, -3, 3))
+            for other in (pitch + step for step in STEPS[:6])
             if controls.lowest_pitch <= other <= controls.highest_pitch
             and (other % 12 in scale or (other % 12 in tones and not controls.in_key))
             and not grates(start, end, other)
