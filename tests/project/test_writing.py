@@ -62,6 +62,13 @@ def test_a_job_says_before_and_after_whose_notes_it_changes(job, names):
     assert all(name in planned.text and name in report(take) for name in names)
 
 
+def test_a_single_line_is_harmonized_whatever_it_was_heard_as():
+    work = work_of(replace(band_clip(), tracks=band_clip().tracks[2:3]), job="harmonize")
+    assert (work.song.contents, plan(work).replaces) == ("bass", ())
+    take = generated(work).shown
+    assert (take.song.contents, take.song.parts[0].role, take.replaced) == ("both", "melody", ())
+
+
 def test_a_locked_part_is_never_touched():
     work = parts.lock_part(work_of(band_clip(), job="harmonize"), 2, True)
     assert plan(work).replaces == ("Chords",)

@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def job(song: Song, **how: Any) -> list["Take"]:
+        from segue.project.parts import to_harmonize
+
+        song = song if args.contents or args.role else to_harmonize(song)
         if not song.sheet.melody:
             raise SegueError(
                 f"{song.clip.name} has no melody to harmonize. `segue melody` writes one; "

@@ -9,6 +9,7 @@ from segue.hearing import Hints, hear_again
 from segue.music.part import Part, Role
 from segue.music.sheet import ChordSpan, KeyChange
 from segue.music.song import Song
+from segue.project.planning import is_one_line
 from segue.project.work import Work, checked_name
 
 
@@ -19,6 +20,11 @@ def set_role(work: Work, part: int, role: Role) -> Work:
     changed = {id(new.song) for old, new in zip(work.versions, cast.versions, strict=True) if new.song != old.song}
     heard = cast.with_songs(lambda song: hear_again(song, hints) if id(song) in changed else song)
     return replace(heard, hints=work.hints and hints)
+
+
+def to_harmonize(song: Song) -> Song:
+    """A single line that was heard as a bass or an arpeggio, heard as a melody."""
+    return hear_again(song, Hints(contents="melody")) if not song.sheet.melody and is_one_line(song) else song
 
 
 def lock_part(work: Work, part: int, locked: bool) -> Work:

@@ -1,6 +1,7 @@
 """What Generate comes to, given the task, the locks and the selection, and which of the user's notes it will change."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from segue.controls import Layer
@@ -77,9 +78,9 @@ def _afresh(work: Work, base: Version, wanted: Layer) -> Plan:
     given = "melody" if wanted == "chords" else "chords"
     if work.task.locked == wanted:
         raise SegueError(f"Unlock the {wanted} first, above the piano roll.")
-    if not _has(base.song, given):
+    if not (_has(base.song, given) or (given == "melody" and is_one_line(base.song))):
         raise SegueError(f"This clip has no {given} to write {'a ' * (wanted == 'melody')}{wanted} for.")
-    names = users_parts(base.song, wanted, [Span(0, base.song.sheet.end_pulse)])
+    names = users_parts(base.song, wanted, [Span(0, base.song.sheet.end_pulse)]) if _has(base.song, given) else ()
     text = "Writes chords for the melody." if wanted == "chords" else "Writes a melody over the chords."
     return Plan(work.task.job, base, text + _warning(names), part=wanted, replaces=names)
 
@@ -102,6 +103,12 @@ def _rewriting(work: Work) -> Plan:
 
 def _has(song: Song, layer: str) -> bool:
     return bool(song.sheet.melody if layer == "melody" else song.sheet.chords)
+
+
+def is_one_line(song: Song) -> bool:
+    """Whether it is one part, a note at a time. Whoever asks for chords under that means it as a melody."""
+    notes, overlap = song.notes(0) if len(song.parts) == 1 else [], song.clip.ticks_per_quarter // 8
+    return bool(notes) and all(note.end_tick - overlap <= following.start_tick for note, following in pairwise(notes))
 
 
 def layers(song: Song) -> Layer:

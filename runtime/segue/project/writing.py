@@ -23,6 +23,7 @@ from segue.music.theory import Key, Meter
 from segue.project.bands import as_it_plays, is_borrowed, replayed_song, segues_stretch, users_roles
 from segue.project.cadences import with_notes
 from segue.project.links import copied, mirrors
+from segue.project.parts import to_harmonize
 from segue.project.planning import Plan, plan
 from segue.project.repeats import with_found_sections
 from segue.project.songs import write_section, write_song
@@ -179,7 +180,7 @@ def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
         case "continue":
             return jobs.continue_song(song, task.bars, **options)
         case "harmonize":
-            return jobs.harmonize(song, **options)
+            return jobs.harmonize(to_harmonize(song), **options)
         case "melody":
             return jobs.write_melody(song, **options)
         case "arrange":
