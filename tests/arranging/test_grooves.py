@@ -99,6 +99,15 @@ def test_a_clip_that_is_the_verse_is_filled_out_for_the_chorus():
     assert len(everything(song, 5, 7)) > 1.2 * len(everything(song, 1, 3))
 
 
+@pytest.mark.parametrize("name", GROOVES)
+def test_a_chord_in_mid_bar_is_played_with_its_tension(name):
+    song = arranged("| Am7b5 D7b9 | Gm C7#11 | Fm Bb13 | Eb G7#9 |", name)
+    for start, end, chord in song.sheet.chords[1::2]:
+        notes = song.notes(*song.playing("chords", "bass"))
+        sounded = {note.pitch % 12 for note in notes if note.end_tick > 40 * start + 60 and note.start_tick < 40 * end}
+        assert sounded >= {*chord.pitch_classes} - {chord.root, (chord.root + 7) % 12}
+
+
 def test_a_borrowed_band_leaves_the_drums_and_the_bass_to_the_user():
     song = trio()
     (take,) = segue.arrange(song, controls=Controls(band="rock"))

@@ -135,12 +135,8 @@ class Band:
                     [m for m in source.bar.figures[index].moves if m.pulse < cue.bar.end_pulse], cue.changes
                 )
         hits = self._shaped(hits, cue)
-        if self._comper:
-            for span in cue.chords:
-                hits = spelled_out(hits, span, self._comper)
-        if not all(is_gritty(source.bar) for player in self._pitched if (source := sources[player])):
-            for span in cue.chords:
-                hits = smoothed(hits, span, self.groove.players)
+        beat = [hit for hit in hits if hit.player not in self._pitched]
+        hits = beat + self._harmonious([hit for hit in hits if hit.player in self._pitched], cue, sources)
         if cue.fill and any(sources[player] for player in self._kit.players) and not self._has_fill(sources):
             hits = self._kit.filled(hits, cue)
         if cue.crash:
@@ -148,6 +144,14 @@ class Band:
         if cue.last and not any(source and source.bar.purpose == "ending" for source in sources):
             hits, moves = self._ended(hits, moves, cue)
         return Playing(joined(_louder(hits, cue.level / self.groove.velocity) if cue.level else hits), moves)
+
+    def _harmonious(self, hits: list[Hit], cue: Cue, sources: Sequence[Source | None]) -> list[Hit]:
+        """Each chord has its colour, and no long semitone that the groove did not have."""
+        gritty = all(is_gritty(source.bar) for player in self._pitched if (source := sources[player]))
+        for span in cue.chords:
+            hits = spelled_out(hits, span, self._comper) if self._comper else hits
+            hits = hits if gritty else smoothed(hits, span, self.groove.players)
+        return hits
 
     def _shaped(self, hits: list[Hit], cue: Cue) -> list[Hit]:
         """Thinned out or filled out, by as much as the groove's own variations fall short."""

@@ -1,12 +1,13 @@
 """One player's bar, played over other chords."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from segue.arranging.cues import Cue
-from segue.arranging.grips import Grip, Habit, in_register, nearest, playable, refit
+from segue.arranging.grips import LEFT_HAND_BELOW, Grip, Habit, in_register, nearest, playable, refit
 from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit, Player
 from segue.music.sheet import ChordSpan
-from segue.music.theory import Chord, Key
+from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
 
 SHORTEST_RESTRIKE = 4  # pulses of a note that must be left after a change of chord
 
@@ -21,7 +22,10 @@ def follow(
     unchanged = only in as_played
     unrooted = {span.start_pulse for span in cue.chords} - {span.start_pulse for span in source.chords}
     tables: dict[tuple[int, Chord], Mapping[int, int]] = {}  # by the identity of the grip, which is slow to hash
-    for note in source.figures[index].notes:
+    notes = source.figures[index].notes
+    if edges and source.chords != cue.chords and player.role in ("chords", "bass"):
+        notes = _covering(notes, [span for span in cue.chords if span[0] in unrooted and span not in as_played])
+    for note in notes:
         hit, anchor, grip, above, aim = note
         start, end, tied = hit.start_pulse, hit.end_pulse, hit.tied
         if start + EARLY >= length:
@@ -47,6 +51,20 @@ def follow(
                     pitch = _aimed(pitch, note, aim, source, cue, habit)
                 yield Hit(start, stop, index, pitch, hit.velocity, hit.channel, hit.release_velocity, tied, hit.id)
             start, anchor, tied = stop, stop, True
+
+
+def _covering(notes: tuple[GrooveNote, ...], chords: Sequence[ChordSpan]) -> tuple[GrooveNote, ...]:
+    """The figure, with its last strike played again for each of these chords that it would rest right through."""
+    for start, end, _ in chords:
+        earlier = [note for note in notes if note.anchor < start]
+        heard = any(note.hit.end_pulse > start + SHORTEST_RESTRIKE and note.anchor < end for note in notes)
+        if earlier and not heard and end - start >= 2 * PULSES_PER_QUARTER:
+            last = earlier[-1].hit.start_pulse
+            for hit, _, grip, above, _ in (note for note in earlier if note.hit.start_pulse > last - EARLY):
+                stop = min(start + max(hit.end_pulse - hit.start_pulse, 3), end - 0.25)
+                again = hit._replace(start_pulse=start, end_pulse=stop, tied=False, id=0)
+                notes += (GrooveNote(again, start + EARLY, grip, above),)
+    return notes
 
 
 def _revoiced(grip: Grip, chord: Chord, key: Key, player: Player) -> Mapping[int, int]:
@@ -115,21 +133,16 @@ def spelled_out(hits: list[Hit], span: ChordSpan, like: Hit) -> list[Hit]:
     under = [hit for hit in hits if start <= hit.start_pulse + EARLY < end]
     own = [hit for hit in under if hit.player == comper]
     sounded, hand = {hit.pitch % 12 for hit in under}, sorted({hit.pitch for hit in own})
-    if not chord.tensions and not 3 <= len({pitch % 12 for pitch in hand}) <= 1 + len(
-        {*chord.pitch_classes} & {pitch % 12 for pitch in hand}
-    ):
+    classes = {pitch % 12 for pitch in hand}
+    plays_chords = len(classes) >= 3 and len(classes.difference(chord.pitch_classes)) <= 1
+    if not (chord.tensions or plays_chords):
         return hits
     plain = (chord.root, (chord.root + 7) % 12)
     for tone in (tone for tone in chord.pitch_classes if tone not in sounded and tone not in plain):
-        others = {hit.pitch % 12 for hit in under if hit.player != comper}
-        classes = [pitch % 12 for pitch in hand]
-        spare = [
-            pitch
-            for pitch in hand[hand[0] < 52 if hand else 0 :]
-            if classes.count(pitch % 12) > 1
-            or pitch % 12 == plain[1]
-            or (pitch % 12 == plain[0] and plain[0] in others)
-        ]
+        covered = {plain[1], *(chord.root for hit in under if hit.player != comper and hit.pitch % 12 == chord.root)}
+        counts = Counter(pitch % 12 for pitch in hand)
+        fingers = hand[1:] if hand and hand[0] < LEFT_HAND_BELOW else hand
+        spare = [pitch for pitch in fingers if counts[pitch % 12] > 1 or pitch % 12 in covered]
         finger = min(spare, key=lambda pitch: abs(nearest(pitch, [tone]) - pitch), default=None)
         if finger is not None and abs((pitch := nearest(finger, [tone])) - finger) <= 4 and 0 <= pitch <= 127:
             gone = {hit for hit in own if hit.pitch == finger}

@@ -60,7 +60,7 @@ def smoothed(hits: list[Hit], span: ChordSpan, players: Sequence[Player]) -> lis
     The bass keeps its chord tones, and a player of rich chords their colour.
     """
     start, end, chord = span
-    under = [hit for hit in hits if players[hit[2]].role not in ("drums", "alone") and start <= hit[0] + EARLY < end]
+    under = [hit for hit in hits if start <= hit[0] + EARLY < end]
     sounding, moved = _sixteenths(under), {}
     for pair in _pairs(sounding):
         fixed = {hit.pitch for hit in under if _is_fixed(hit.pitch, players[hit.player].habit, chord)}
