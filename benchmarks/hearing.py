@@ -156,8 +156,7 @@ def time_rows(split: str) -> Rows:
         ("The same, drifting by a tenth", 0.1, 0),
         ("The same, with each note 15 ms astray too", 0.1, 0.015),
     ):
-        right = [(is_heard_right(excerpt), excerpt.confirmed) for excerpt in excerpts(split, drift, looseness)]
-        yield title, f"{share(ok for ok, _ in right)}; {share(ok for ok, confirmed in right if confirmed)} confirmed"
+        yield title, share(map(is_heard_right, excerpts(split, drift, looseness)))
     on_grid = [*band_songs(split), *mma_grooves("valid"), *corrected_songs(split).values(), *folk_files(split)]
     yield "A file that is on its grid stays there", share(stays(on_grid))
     for name, tracks in (("with its chords", slice(1, 3)), ("alone", slice(1, 2))):

@@ -22,7 +22,6 @@ class Excerpt(NamedTuple):
     clip: Clip  # on one track, without its pedal, at the default tempo
     bar_seconds: Array  # when each bar starts
     beats: int  # in a bar
-    confirmed: bool  # as in PopSong
 
 
 def excerpts(split: str, drift: float, looseness_seconds: float = 0) -> Iterator[Excerpt]:
@@ -58,7 +57,7 @@ def _excerpt(song: PopSong, first: int, pace: float, drift: float, looseness: fl
     track = Track("", tuple(sorted(Note(*span, *notes[at][2:4]) for span, at in zip(ticks, inside, strict=True))))
     end_tick = max(note.end_tick for note in track.notes)
     clip = Clip("take.mid", TICKS_PER_QUARTER, end_tick, (track,), (Tempo(0, DEFAULT_BPM),), (MeterChange(0, Meter()),))
-    return Excerpt(clip, played[-len(lines) : -1], beats, song.confirmed(first, BARS))
+    return Excerpt(clip, played[-len(lines) : -1], beats)
 
 
 def is_heard_right(excerpt: Excerpt) -> bool:

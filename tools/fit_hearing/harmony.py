@@ -71,7 +71,7 @@ def fit_chords(random: Random) -> None:
         shift = random.randint(-5, 5)
         moved = [(pulse, chord.transposed(shift)) for pulse, chord in labels]
         examples.append(example(replace(notes, pitch=notes.pitch + shift), sheet, moved))
-    for sheet in loops(random, 5000):
+    for sheet in loops(random, 4000):
         melody: list[Stroke] = [*sheet.melody] * (random.random() < 0.5)
         parts = [melody, any_backing(sheet, random), bass_line(sheet, random)]
         if (luck := random.random()) < 0.4:  # a bass line or a riff implies only plain triads
@@ -86,7 +86,7 @@ def fit_chords(random: Random) -> None:
         beats = (beat_edges(sheet.bars)[:-1] + 5).tolist()
         labels = [(pulse, chord) for start, end, chord in sheet.chords for pulse in beats if start <= pulse < end]
         examples.append(example(notes_of(played(sheet, parts, random)), sheet, labels))
-    fit("chords", examples, label_loss, HEARD_QUALITIES, width=32, steps=5000, batch=12, window=24, reaches=(1, 2))
+    fit("chords", examples, label_loss, HEARD_QUALITIES, width=40, steps=11000, batch=12, window=24, reaches=(1, 2, 4))
 
 
 def fit_downbeat(random: Random) -> None:

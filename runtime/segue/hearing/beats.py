@@ -13,7 +13,7 @@ from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, TRIPLET, off_grid
 from segue.hearing.tracking import Reading, beat_times, follow
 from segue.music.theory import Meter
 
-TEMPOS_BPM = 44, 210
+TEMPOS_BPM, GIVEN_TEMPOS_BPM = (44, 210), (30, 300)
 NEAR = 1.15  # how far, as a factor, a take may lie from a tempo that is given for it
 WANDERING = 1.3  # and from its own opening
 OPENING_STRIKES = 200  # enough to choose the tempo, however long the take
@@ -30,6 +30,7 @@ class Beats(NamedTuple):
 
 
 def find_beats(strikes: Strikes, meters: Sequence[Meter], near_bpm: float | None = None) -> Beats:
+    near_bpm = near_bpm and min(max(near_bpm, GIVEN_TEMPOS_BPM[0]), GIVEN_TEMPOS_BPM[1])
     slowest, fastest = (near_bpm / NEAR, near_bpm * NEAR) if near_bpm else TEMPOS_BPM
     opening = strikes.opening(OPENING_STRIKES)
     reading, meter, downbeat = _likeliest(opening, follow(opening, slowest, fastest, READINGS), meters)
@@ -54,9 +55,14 @@ def tempo_bpm(reading: Reading, strikes: Strikes) -> float:
 
 
 def _clarity(seconds: Array, *curves: Array) -> float:
-    """How well the strikes keep to a grid along the best of the curves: 1 if exactly, and about 0.4 by chance."""
+    """How well the strikes keep to a grid along the best of the curves: 1 if exactly."""
     places = np.array([np.interp(seconds, curve, np.arange(len(curve))) for curve in curves])
     return float(np.cos(2 * np.pi * np.array([2, 3, 4, 8])[:, None, None] * places).mean(axis=2).max())
+
+
+def chance_clarity(strikes: int) -> float:
+    """What so many strikes at random times reach about once in twenty."""
+    return float(0.4 + 1.35 / np.sqrt(strikes))
 
 
 def _likeliest(strikes: Strikes, readings: list[Reading], meters: Sequence[Meter]) -> tuple[Reading, Meter, int]:

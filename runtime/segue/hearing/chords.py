@@ -16,7 +16,7 @@ from segue.music.theory import QUALITIES, Chord
 COLOURS = {frozenset(QUALITIES[name]): name for name in ("7", "maj7", "m7", "m7b5", "dim7", "sus2", "sus4", "7sus4")}
 LOWEST, RINGING = 0, 3  # among the profiles of a beat
 KEY_REACH = 16  # beats on each side that tell the key
-CHANGE_COST, SAME_ROOT_COST = 2.0, 4.0  # in log-odds, inside a bar, so that a passing note makes no new chord
+CHANGE_COST, SAME_ROOT_COST = 1.25, 2.5  # in log-odds, inside a bar, so that a passing note makes no new chord
 IDLE_BEATS = 16  # on either side of a strike or a release, beats are heard one by one; beyond that, all as one
 BEATS_AT_ONCE, OVERLAP = 1024, 16  # bounds memory; the overlap is more than the network's reach
 
@@ -80,12 +80,13 @@ def _with_tensions(chord: Chord, backing: list[float]) -> Chord:
 
 
 def _as_spelled(chord: Chord, backing: list[float], heard: list[float]) -> Chord:
-    """A seventh or suspension that the backing plays, with no other note, needs no guessing.
+    """A seventh or suspension that the backing plays, with no other note but a ninth, needs no guessing.
 
     The amounts are of each semitone above the root: in the backing, and in all that is heard.
     Any third undoes such a suspension. One that was guessed gives way to a third that sounds about as much.
     """
     tones = frozenset(tone for tone, amount in enumerate(backing) if amount > 0.1 * max(backing))
+    tones -= {2} if tones & {3, 4} else set()  # beside a third, that is a ninth
     minor, major = heard[3:5]
     if tones in COLOURS and ("sus" not in COLOURS[tones] or max(minor, major) <= 0.1):
         return chord._replace(quality=COLOURS[tones])

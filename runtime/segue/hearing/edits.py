@@ -34,7 +34,8 @@ def hear_edit(song: Song, changed: Sequence[Note]) -> Song:
     song = _long_enough(song, max(note.end_tick for note in changed))
     for first, stop in _runs_of_bars(song, [note for note in changed if song.role(note) == "melody"]):
         near, notes, bars = _around(song, first, stop)
-        melody = _with_melody(song.sheet.melody, sung_melody(near, notes, bars), *_pulses(song, first, stop))
+        sung = between(sung_melody(near, notes, bars), 0, song.sheet.end_pulse)
+        melody = _with_melody(song.sheet.melody, sung, *_pulses(song, first, stop))
         song = replace(song, sheet=replace(song.sheet, melody=melody))
     for first, stop in _runs_of_bars(song, [note for note in changed if song.role(note) in BACKING]):
         near, notes, bars = _around(song, first, stop)

@@ -31,6 +31,8 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
     retimed, doubts = in_time(ensemble, hints)
     if retimed:
         ensemble = Ensemble.of_instruments(retimed)
+    elif not hints.on_grid:
+        ensemble.clip = _at_named_tempo(ensemble.clip)
     ensemble.guess_roles(hints)
     song = replace(_unheard_song(ensemble), free_time=bool(retimed), doubts=doubts)
     return _listened(find_bars(song, ensemble.notes, hints), ensemble.notes, hints)
@@ -102,16 +104,16 @@ def _listened(song: Song, notes: Notes, hints: Hints) -> Song:
     chords = find_chords(song, pitched, sheet.bars, markings.chords, users=not melody or hints.contents != "melody")
     sheet = replace(sheet, melody=melody, chords=chords, sections=marked_sections(markings.labels, sheet))
     key, changes = (hints.key, ()) if hints.key else find_keys(sheet, pitched, markings, song.clip.name)
-    clip = song.clip if song.free_time else _at_tempo(song.clip, hints)
-    song = replace(song, clip=clip, sheet=replace(sheet, key=key, key_changes=changes))
+    if hints.tempo_bpm and not song.free_time:
+        song = replace(song, clip=replace(song.clip, tempos=(Tempo(0, hints.tempo_bpm),)))
+    song = replace(song, sheet=replace(sheet, key=key, key_changes=changes))
     return replace(song, contents="bass" if hints.contents == "bass" and not melody else contents_of(song))
 
 
-def _at_tempo(clip: Clip, hints: Hints) -> Clip:
+def _at_named_tempo(clip: Clip) -> Clip:
     """A tempo in the file's name stands in for none, or for the one that programs write by default."""
-    unset = not hints.on_grid and all(bpm == DEFAULT_BPM for _, bpm in clip.tempos)
-    bpm = hints.tempo_bpm or (tempo_in_name(clip.name) if unset else None)
-    return replace(clip, tempos=(Tempo(0, bpm),)) if bpm else clip
+    unset = all(bpm == DEFAULT_BPM for _, bpm in clip.tempos)
+    return replace(clip, tempos=(Tempo(0, bpm),)) if unset and (bpm := tempo_in_name(clip.name)) else clip
 
 
 def contents_of(song: Song) -> Contents:

@@ -24,7 +24,7 @@ BACKING_NAME = re.compile(
     r"chord|bass|(?<![a-z])(pad|arp|riff|acc(omp|\b)|comp\b|back|harmon(y|ies)|rh?ythm|counter|echo)"
 )
 BASS_NAME = re.compile(r"bass(?!oon)|(?<![a-z])(sub|808)(?![a-z])")
-ALONE, LOWEST = 1.0, -2.0  # log-odds of being a tune, for the only part and for one under all the others
+ALONE, LOWEST = 1.5, -2.0  # log-odds of being a tune, for the only part and for one under all the others
 
 
 def find_melody(notes: Notes, leanings: Mapping[int, float], insist: bool = False) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from segue.arrays import Array
 from segue.hearing.accents import hear_strikes
 from segue.hearing.bars import BarLines, stated_meters
-from segue.hearing.beats import Beats, find_beats
+from segue.hearing.beats import Beats, chance_clarity, find_beats
 from segue.hearing.downbeat import COMMON_METERS, places_played
 from segue.hearing.hints import Hints
 from segue.hearing.names import tempo_in_name
@@ -24,10 +24,10 @@ NO_BEAT = "Segue found no steady beat in {name}, so its bars follow the file's t
 RETIMED = "{name} does not follow its own tempo, so Segue found the beat. Import the tempo with what it writes."
 # As `_grid_fit` and `Beats.clarity` measure them:
 ON_GRID, OFF_GRID = 0.6, 0.3
-CLEAR, CLEAR_AS_TYPED = 0.6, 0.4
+TYPED_TEMPO_TRUST = 0.2
 CLEARER = 0.2  # than the file's own grid
-PLACES = 192  # to a quarter note
-_DIVISION_WAVES = np.exp(2j * np.pi * np.outer((1, 2, 3, 4, 6, 8, 12, 24), np.arange(PLACES)) / PLACES)
+PLACES, DIVISIONS = 192, (1, 2, 3, 4, 6, 8, 12, 24)  # of a quarter note
+_DIVISION_WAVES = np.exp(2j * np.pi * np.outer(DIVISIONS, np.arange(PLACES)) / PLACES)
 
 
 def in_time(ensemble: Ensemble, hints: Hints, insist: bool = False) -> tuple[Clip | None, tuple[str, ...]]:
@@ -44,7 +44,8 @@ def in_time(ensemble: Ensemble, hints: Hints, insist: bool = False) -> tuple[Cli
 
     stated = clip.meters[0].meter if len(clip.meters) == 1 else Meter()
     meters = [hints.meter] if hints.meter else COMMON_METERS if stated in (Meter(), Meter(1, 4)) else [stated]
-    near_bpm, needed = hints.tempo_bpm or tempo_in_name(clip.name), CLEAR_AS_TYPED if hints.tempo_bpm else CLEAR
+    near_bpm = hints.tempo_bpm or tempo_in_name(clip.name)
+    needed = chance_clarity(len(strikes.seconds)) - TYPED_TEMPO_TRUST * bool(hints.tempo_bpm)
     beats = find_beats(strikes, meters, near_bpm)
     if beats.clarity < needed and near_bpm and not hints.tempo_bpm:  # the name may be wrong
         beats = find_beats(strikes, meters)
@@ -64,14 +65,15 @@ def in_seconds(notes: Notes, clip: Clip) -> Notes:
 def _grid_fit(notes: Notes, clip: Clip) -> float:
     """How well the notes keep to the file's beat or to some part of it, at any lag: 1 if exactly, 0 if not at all."""
     played = places_played(notes, PLACES)
-    fits = abs(_DIVISION_WAVES @ played) / played.sum()
-    on_beats = float(fits[:2].max())
-    if on_beats > 0.15 or any(bpm != DEFAULT_BPM for _, bpm in clip.tempos):
-        return float(fits.max())
+    fits = dict(zip(DIVISIONS, (abs(_DIVISION_WAVES @ played) / played.sum()).tolist(), strict=True))
+    best, on_beats = max(fits.values()), max(fits[1], fits[2])
+    if best < ON_GRID or on_beats > 0.15 or fits[4] > 0.9 or any(bpm != DEFAULT_BPM for _, bpm in clip.tempos):
+        return best
     # At a program's default tempo, music at 90 or 80 bpm falls on a fine grid by chance, but marks none of its beats.
-    is_loop = round(clip.end_tick / clip.ticks_per_quarter) in (8, 16, 32, 64)
+    quarters = clip.end_tick / clip.ticks_per_quarter
+    is_loop = round(quarters) in (8, 16, 32, 64) or (max(fits[3], fits[6]) > 0.9 and -quarters % 4 < 1)
     lengths = notes.end - notes.start
-    return float(fits.max()) if is_loop or lengths.std() < 0.3 * lengths.mean() else on_beats
+    return best if is_loop or lengths.std() < 0.3 * lengths.mean() else on_beats
 
 
 def _follows_the_file(beats: Beats, clip: Clip) -> bool:
