@@ -1,6 +1,7 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_a_pages_examples_run_in_order(page, tmp_path):
     segue.write_midi(segue.demo_clip(), tmp_path / "clip.mid")
-    (tmp_path / "model.onnx").symlink_to(segue.Model().path)
+    shutil.copy(segue.Model().path, tmp_path / "model.onnx")
     done = subprocess.run([sys.executable, "-c", EXAMPLES[page]], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -2,6 +2,7 @@
 
 export WINEPREFIX=${SEGUE_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/segue-wine} WINEDEBUG=-all LANG=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase,mscms=n,b'
+export ALSA_CONFIG_PATH=$root/.ci/wine/alsa.conf
 drive=$WINEPREFIX/drive_c
 system=$drive/windows/system32
 

@@ -281,7 +281,7 @@ def test_an_illegal_sysex_is_mended(sysex, messages):
 @settings(max_examples=300)
 @given(st.sampled_from([b"\xf0", b"\xf7", *(bytes([255, kind]) for kind in META_TYPES)]), st.binary(max_size=6))
 def test_whatever_an_event_holds_the_output_opens_in_mido(head, payload):
-    track = written_back(b"\0" + head + bytes([len(payload)]) + payload + bytes.fromhex(C_THEN_E))
+    track = written_back(b"\0" + head + bytes([len(payload)]) + payload + bytes.fromhex(C_THEN_E + END))
     assert [message.note for message in track if message.type == "note_on"] == [60, 64]
 
 

@@ -1,5 +1,7 @@
 """The transport, through a real sound server."""
 
+import pytest
+
 from tests.support.hands import errors, pick, press, settle, until
 
 BAR = 48
@@ -11,6 +13,7 @@ def hurry(window):
     settle(window)
 
 
+@pytest.mark.linux
 def test_space_plays_the_lead_in_to_the_new_bars(working, speakers):
     assert working.header.position.text() == "7.1"
     before = speakers.heard().shape[1]
