@@ -3,9 +3,8 @@
 python -m benchmarks.cuda
 """
 
-import timeit
-
 from benchmarks.generation import segue_loop
+from benchmarks.timing import side_by_side
 from segue.errors import SegueError
 from segue.model import CUDA_FROM_BATCH, Model
 
@@ -20,7 +19,7 @@ def main() -> None:
     print("| Batch | CPU, ms | CUDA, ms |\n|--:|--:|--:|")
     wins_from = None
     for batch in BATCHES:
-        cpu, cuda = (1000 * min(timeit.repeat(segue_loop(model, batch), number=1, repeat=5)) for model in models)
+        cpu, cuda = side_by_side({model.device: segue_loop(model, batch) for model in models}, rounds=5).values()
         wins_from = (wins_from or batch) if cuda < cpu else None
         print(f"| {batch} | {cpu:.1f} | {cuda:.1f} |")
     verdict = f"wins from a batch of {wins_from}" if wins_from else "does not win"

@@ -19,8 +19,10 @@ from segue_training.corpora.corpus import STUDIO_VOCABULARY as VOCABULARY
 from segue_training.corpora.corpus import public_corpus
 from segue_training.corpora.piece import Piece
 from segue_training.recipe import load_recipe
+from tests.support.character import is_rich
+from tests.support.composing import time_on
 
-STYLES = ("folk", "pop")
+STYLES = {"folk": "nottingham", "pop": "pop909"}
 REDONE = range(10, 12)
 Measure = Callable[[LeadSheet, LeadSheet], float]  # of 16 bars with new material, given the human's 16
 
@@ -30,7 +32,7 @@ def excerpts(pieces: list[Piece], style: str) -> list[LeadSheet]:
     found: dict[str, LeadSheet] = {}
     for piece in pieces:
         first = piece.sheet.pickup
-        if piece.style == style and len(piece.sheet.bars) >= first + 16:
+        if piece.source == STYLES[style] and len(piece.sheet.bars) >= first + 16:
             sheet = piece.sheet.excerpt(first, first + 16)
             if len({bar.meter for bar in sheet.bars}) == 1 and (triads(sheet) > 0).mean() > 0.9:
                 found.setdefault(piece.name, sheet)
@@ -41,7 +43,10 @@ def dropped(sheet: LeadSheet) -> Song:
     """As a file with unnamed tracks and no chord symbols, so that Segue has to hear it."""
     clip = segue.song_from_sheet(sheet, 120, segue.Controls(voicing="block"), "clip").clip
     clip = replace(clip, tracks=tuple(replace(track, name="", events=()) for track in clip.tracks))
-    return segue.hear(parse_midi(midi_bytes(clip), "clip"), segue.Hints(first_downbeat_quarters=0))
+    return segue.hear(
+        parse_midi(midi_bytes(clip), "clip"),
+        segue.Hints(first_downbeat_quarters=0, contents=None if sheet.chords else "melody"),
+    )
 
 
 def written(job: str, style: str, human: LeadSheet) -> LeadSheet:
@@ -126,6 +131,7 @@ def measures(job: str, training: list[Piece]) -> Iterator[tuple[str, Measure]]:
         )
     if job != "melody":
         yield "Chord changes a bar", of_new(lambda s: np.count_nonzero(np.diff(triads(s))) / len(s.bars))
+        yield "Time on chords of four notes", of_new(lambda s: time_on([s], is_rich))
         yield "Distinct chords", of_new(lambda s: len(set(triads(s)) - {0}))
     if job != "harmonize":
         tunes = b"\0".join(intervals(piece.sheet) for piece in training)

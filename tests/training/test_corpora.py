@@ -3,14 +3,18 @@ import zipfile
 import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
 
 from segue.errors import SegueError
-from segue_training.corpora import archives, synthetic
+from segue_training.cli import parser
+from segue_training.corpora import archives, bands, lieder, synthetic, titles
+from segue_training.corpora.corpus import CREDITS, READERS
 from segue_training.examples import example
 from segue_training.networks.choice import new_network
+from segue_training.order import chosen_recipe
 from segue_training.recipe import load_recipe
 
 PAPER, RECALL = load_recipe("paper"), load_recipe("recall")
@@ -116,3 +120,34 @@ def test_a_folder_of_corpora_replaces_the_download(server, tmp_path, monkeypatch
     with pytest.raises(SegueError, match="files are not the nottingham corpus"):
         fetched()
     assert server.requests == 0
+
+
+@pytest.mark.parametrize(("name", "count"), [("improvisor", 2607), ("wjazzd", 369)])
+def test_jazz_is_read_with_its_blues_and_without_the_standards_that_are_held_out(corpora, name, count):
+    pieces = list(READERS[name]())
+    assert len(pieces) == count
+    blues = [piece.sheet for piece in pieces if piece.style == "blues"]
+    assert len(blues) > 50 and all(len(sheet.bars) % 12 == 0 and sheet.sections for sheet in blues)
+    held_out = {title for title, split in titles.openewld_splits().items() if split != "train"}
+    assert not held_out & {titles.letters(piece.name) for piece in pieces if piece.split == "train"}
+    assert titles.standard_split("Bells Of St. Mary's, The") == titles.standard_split("The_Bells_of_St._Mary's")
+
+
+def test_only_freely_licensed_game_music_is_read(corpora):
+    licences = {row["licence"] for row, _ in bands.files()}
+    assert licences == {"BSD-3-Clause", "CC0-1.0", "CC-BY-4.0", "GPL-2.0-or-later", "GPL-3.0"}
+
+
+def test_an_art_song_is_read_as_music21_reads_it(corpora):
+    from music21 import converter
+
+    score = lieder.musicxml(next(iter(archives.corpus_files("lieder").values())))
+    voice = converter.parseData(score, format="musicxml").parts[0].stripTies()
+    theirs = [note.pitch.midi for note in voice.recurse().notes if not note.duration.isGrace]
+    ours = [note.pitch for note in lieder.lead_sheet(fromstring(score)).melody]
+    assert len(ours) > 30 and ours == theirs[: len(ours)]
+
+
+def test_one_option_leaves_out_every_song_in_copyright():
+    recipe = chosen_recipe(parser().parse_args(["--without", "copyright"]), None)
+    assert set(recipe.data.corpora) == {name for name, credit in CREDITS.items() if "in copyright" not in credit}

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from segue.composing import steering
+from segue.composing import form, steering
 from segue.composing.passage import Passage
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.scene import Scene
-from segue.encoding.vocabulary import HARMONY, MELODY
+from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.model import Model
+from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
+FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones
 
 
 def style_of(passage: Passage) -> str | None:
@@ -64,4 +66,26 @@ def biases(passage: Passage, model: Model) -> Floats:
     heard = heard / max(np.count_nonzero(passage.old.any(axis=1)), 1)
     stretch, centre = passage.key_at(passage.start), centre_of(passage) + vocabulary.home_pitch
     reluctance = steering.reluctance(model, stretch.key.transposed(stretch.shift), centre, heard, controls)
-    return banned * np.float32(steering.NEVER) - reluctance
+    bias = banned * np.float32(steering.NEVER) - reluctance
+    if stretch.key.mode == "blues" or form.goes_like_a_blues(passage.draft.sheet):
+        bias[:, len(vocabulary.melody) :] -= straying_from_the_blues(passage)
+    return bias
+
+
+def straying_from_the_blues(passage: Passage) -> Floats:
+    """[steps, harmony tokens]: the nats against each chord in a twelve-bar chorus, where it is not the usual one.
+
+    That is the clip's own at the same place, or else the plainest blues's. Any colour of it will do.
+    """
+    vocabulary, grid, (_, key, shift, _) = passage.vocabulary, passage.grid, passage.key_at(passage.start)
+    nats, usual = np.zeros((len(grid), len(vocabulary.harmony)), np.float32), dict[tuple[int, int], int]()
+    plainest = [Chord((key.tonic + shift + root) % 12, "m" * (key.minor and root != 7)) for root in form.BLUES_ROOTS]
+    for _, first, stop, _ in passage.sections:
+        for step in range(passage.bar_start(first), passage.bar_start(stop)) if stop - first == form.BLUES_BARS else ():
+            place = bar, _ = int(grid.bar[step]) - first, int(grid.in_bar[step])
+            if (given := passage.tokens[step, HARMONY]) != REST:
+                usual[place] = given
+            elif passage.new[step, HARMONY]:
+                triad = vocabulary.triads[usual.get(place) or vocabulary.chord_token(plainest[bar])]
+                nats[step] = FORM_NATS[bar % 2] * (vocabulary.triads != triad)
+    return nats

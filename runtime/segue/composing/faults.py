@@ -11,6 +11,7 @@ from segue.encoding.vocabulary import HARMONY, MELODY, REST
 
 BROKEN, FLAWED = 100, 1  # what each kind of fault costs
 LONGEST_STILL_BARS = 3  # with no new note
+LONGEST_CHORD_BARS = 5
 WIDEST_JOIN, WIDEST_LANDING = 12, 7  # semitones, into the phrase and out of it into the user's notes
 LONGEST_CLASH_STEPS = 12  # on the semitone above a note of the chord
 MOST_ALIKE = 0.85  # the share of the time that two takes may sound the same
@@ -25,6 +26,8 @@ def cost(passage: Passage, phrase: slice, before: Ints, drawn: Ints, rivals: Int
     faults = [(BROKEN, alike == 1), (FLAWED, alike > MOST_ALIKE), (FLAWED, clashes(passage, phrase, drawn))]
     if passage.new[phrase, MELODY].any():
         faults += melody_faults(passage, phrase, before[:, MELODY], drawn[:, MELODY])
+    if passage.new[phrase, HARMONY].all():
+        faults.append((FLAWED, drones(passage, phrase, drawn)))
     return sum(worth for worth, found in faults if found)
 
 
@@ -46,6 +49,14 @@ def clashes(passage: Passage, phrase: slice, drawn: Ints) -> bool:
     in_chord, just_above = (vocabulary.chord_tones[chords, (pitches - n) % 12] > 0 for n in (0, 1))
     grinding = (pitches != REST) & just_above & ~in_chord & passage.new[phrase].any(axis=1)
     return passage.key_at(phrase.start).key.mode != "blues" and longest_run(grinding) >= LONGEST_CLASH_STEPS
+
+
+def drones(passage: Passage, phrase: slice, drawn: Ints) -> bool:
+    """Whether a chord lasts far longer than any in the clip, when slow chords were not asked for."""
+    triads = (passage.vocabulary.triads[tokens[:, HARMONY]] for tokens in (drawn, passage.old))
+    new, old = (longest_run(~habits.changes(row) & (row > 0)) for row in triads)
+    longest = LONGEST_CHORD_BARS * passage.grid.bar_steps[phrase.start] * 2 ** -min(passage.controls.chord_rate, 0)
+    return bool(new > max(longest, 2 * old))
 
 
 def melody_faults(passage: Passage, phrase: slice, before: Ints, drawn: Ints) -> Faults:

@@ -10,6 +10,7 @@ from segue.music.sheet import Draft, KeyChange, LeadSheet, Section, between
 from segue.music.theory import Key
 
 BLUES_BARS = 12
+BLUES_ROOTS = (0, 0, 0, 0, 5, 5, 0, 0, 7, 5, 0, 7)  # above the tonic
 LONGEST_PHRASE_BARS = 12
 
 

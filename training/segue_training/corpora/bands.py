@@ -23,7 +23,7 @@ from segue_training.corpora.labelling import label_chords
 from segue_training.corpora.piece import Piece, Split, with_key
 
 CREDIT = (
-    "The music of Freedoom, OpenMSX and other free games, under BSD, CC0, CC BY and GPL licences; "
+    "Free game music by Freedoom's contributors, Tanner Helland and others, under BSD, CC0, CC BY and GPL licences; "
     "segue_training/data/bands.tsv names each file's author"
 )
 SONGS = Path(__file__).parent.parent / "data" / "bands.tsv"
