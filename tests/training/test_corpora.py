@@ -143,7 +143,8 @@ def test_an_art_song_is_read_as_music21_reads_it(corpora):
 
     score = lieder.musicxml(next(iter(archives.corpus_files("lieder").values())))
     voice = converter.parseData(score, format="musicxml").parts[0].stripTies()
-    theirs = [note.pitch.midi for note in voice.recurse().notes if not note.duration.isGrace]
+    highest = dict(sorted((note.offset, note.pitch.midi) for note in voice.flatten().notes))  # it has a second voice
+    theirs = list(highest.values())
     ours = [note.pitch for note in lieder.lead_sheet(fromstring(score)).melody]
     assert len(ours) > 30 and ours == theirs[: len(ours)]
 
