@@ -102,15 +102,14 @@ class OnnxLoops:
         shapes = dict(zip(self.names, (*state.values(), *step.values()), strict=True))
         self.whole_step = session(graph, shapes, [value.name for value in body.output])
 
-        # Without the sampling: the memory takes in the last step's streams, and the network gives its scores.
-        graph, streams = with_weights(checkpoint), [f"stream{n}" for n in range(STREAMS)]
-        given = {name: name for name in (*state, *step)}
-        given |= (remembered := loop.remembered(graph, streams, "offers", given))
-        offers = graph.Gather(given["history"], "followers", axis=2)
-        scores, heard, lstms = loop.predict(graph, graph.Concat(*streams, axis=1), offers, given, int8=False)
-        self.outputs = lstms | remembered | {"offers": offers, "scores": scores, "heard": heard}
-        self.start = dict(zip(streams, state["history"][..., :1].swapaxes(0, 1), strict=True))
-        self.start["offers"] = state["history"][..., :LAGS].copy()
+        # Without the sampling: the memory takes in the last step's tokens, and the network gives its scores.
+        graph, given = with_weights(checkpoint), {name: name for name in (*state, *step, "offers", "timing")}
+        after = loop.remembered(graph, "melody_token", "chord_token", given)
+        after |= loop.looked_back(graph, given | after)
+        scores, heard, lstms = loop.predict(graph, given | after, int8=False)
+        self.outputs = lstms | after | {"scores": scores, "heard": heard}
+        self.start = dict.fromkeys(("melody_token", "chord_token"), state["chord"])
+        self.start |= {"offers": state["history"][..., :LAGS].copy(), "timing": state["notes"][:, 2:, :1].copy()}
         self.scores_only = session(graph, state | step | self.start, list(self.outputs.values()))
         self.weights = [
             w.numpy(force=True) for w in (network.embeddings()[1], network.fit, network.melody_output.weight)
@@ -135,10 +134,10 @@ class OnnxLoops:
         tables, first, holds = self.loop.network.tables, self.loop.first, self.loop.network.holds.numpy()
         state |= self.start
         row = np.arange(len(state["gap"]))[:, None]
-        pitch = chord = np.zeros(len(row), int)
         for step in steps:
             state = dict(zip(self.outputs, self.scores_only.run(None, state | step), strict=True))
             scores, heard = state.pop("scores"), state.pop("heard")
+            pitch, chord = state["pitch"][:, 0], state["chord"][:, 0]
             root_moves, moves = tables.root_moves[chord], tables.moves[pitch]
             chords = scores[:, first[CHORD] : first[ROOT_MOVE]] + scores[row, first[ROOT_MOVE] + root_moves]
             chord = (chords + scores[:, -1:] * holds[pitch] + step["chord_offsets"]).argmax(1)
@@ -150,11 +149,7 @@ class OnnxLoops:
             )
             pitches += kinds[:, STRIKE:] - np.log(np.exp(pitches).sum(1, keepdims=True))
             melody = (np.hstack([kinds[:, :STRIKE], pitches]) + step["melody_offsets"]).argmax(1)
-            pitch = np.where(melody < STRIKE, pitch, melody - STRIKE + 1)
-            streams = [np.minimum(melody, STRIKE), pitch, moves[row[:, 0], melody], chord, root_moves[row[:, 0], chord]]
-            state |= zip(
-                self.start, (np.array(streams) + first[:STREAMS, None]).astype(np.int32)[..., None], strict=False
-            )
+            state |= {"melody_token": melody[:, None], "chord_token": chord[:, None]}
 
 
 def held_out_losses(model: Model) -> list[float]:

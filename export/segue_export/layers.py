@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from segue.arrays import Array
 from segue_export.builder import Builder, Value
 
 MICROSOFT = "com.microsoft"
@@ -48,9 +49,11 @@ def int8_linear(graph: Builder, weight: NDArray[np.float32], bias: NDArray[np.fl
     return graph.DynamicQuantizeMatMul(signal, *quantized(weight.T), bias, domain=MICROSOFT)
 
 
-def dense(graph: Builder, network: nn.Module, name: str, signal: str, int8: bool) -> str:
-    """One of the network's linear layers, in int8 or in floats."""
+def dense(graph: Builder, network: nn.Module, name: str, signal: str, int8: bool, gains: Array | None = None) -> str:
+    """One of the network's linear layers, in int8 or in floats, with each output times its gain."""
     weight, *bias = (tensor.numpy(force=True) for tensor in network.get_submodule(name).parameters())
-    if int8:
-        return int8_linear(graph, weight, bias[0] if bias else np.zeros_like(weight[:, 0]), signal)
-    return linear(graph, f"network.{name}", signal, bias=bool(bias))
+    if not int8:
+        output = linear(graph, f"network.{name}", signal, bias=bool(bias))
+        return output if gains is None else graph.Mul(output, gains)
+    gains = np.ones_like(weight[:, 0]) if gains is None else gains
+    return int8_linear(graph, weight * gains[:, None], gains * (bias[0] if bias else 0), signal)

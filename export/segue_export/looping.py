@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from torch import nn
@@ -12,6 +13,7 @@ from segue_export.layers import lstm_step
 Values = dict[str, str]  # tensors' names in the graph, by what they hold
 Shapes = dict[str, tuple[int, ...]]
 
+OFFSETS = ("melody_offsets", "chord_offsets")
 FORCED_OFFSET = 1e30
 
 
@@ -62,17 +64,15 @@ class Loop(ABC):
     def scanned(self, graph: Builder) -> Values:
         """A part's token is the argmax of its logits plus its offsets, [steps, batch, tokens]: the bias, the noise
         times the temperature, and a huge number on a forced token."""
-        inputs = (
-            graph.split("noise", self.sizes, axis=2),
-            graph.split(graph.Unsqueeze("bias", [1]), self.sizes, axis=2),
-            graph.split(graph.Unsqueeze("temperature", [1]), [1, 1], axis=2),
-            graph.split("forced", [1, 1], axis=2),
-        )
         offsets = {}
-        for name, noise, bias, temperature, forced in zip(("melody_offsets", "chord_offsets"), *inputs, strict=True):
+        for part, (first, stop) in enumerate(pairwise(accumulate(self.sizes, initial=0))):
+            noise = graph.Slice("noise", [first], [stop], [2])
+            bias = graph.Unsqueeze(graph.Slice("bias", [first], [stop], [1]), [1])
+            temperature = graph.Unsqueeze(graph.Gather("temperature", [part], axis=1), [1])
+            forced = graph.Gather("forced", [part], axis=2)
             pushes = graph.Where(graph.Less(forced, 0), -np.inf, FORCED_OFFSET)
             free = graph.Add(graph.Mul(noise, temperature), bias)
-            offsets[name] = graph.ScatterElements(free, graph.Max(forced, 0), pushes, axis=2, reduction="max")
+            offsets[OFFSETS[part]] = graph.ScatterElements(free, graph.Max(forced, 0), pushes, axis=2, reduction="max")
         return offsets | self.told(graph)
 
     def recur(self, graph: Builder, signal: str, given: Values, int8: bool) -> tuple[str, Values]:

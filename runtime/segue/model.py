@@ -2,8 +2,9 @@
 
 import contextlib
 import io
+import math
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -147,9 +148,13 @@ class Model:
             return None
 
 
+@cache
+def gumbel_quantiles() -> Floats:
+    return np.asarray(-np.log(-np.log((np.arange(2**16) + 0.5) / 2**16)), np.float32)
+
+
 def gumbel(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-    """Several times as fast as `rng.gumbel`, which works in doubles."""
-    noise = rng.random(shape, np.float32)
-    for _ in range(2):
-        np.negative(np.log(np.maximum(noise, 1e-20, out=noise), out=noise), out=noise)
-    return noise
+    """Sixteen random bits choose each value, which is ten times as fast as `rng.gumbel`."""
+    count = math.prod(shape)
+    bits = rng.bit_generator.random_raw(count // 4 + 1).view(np.uint16)[:count]
+    return gumbel_quantiles().take(bits, mode="wrap").reshape(shape)
