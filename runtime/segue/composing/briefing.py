@@ -4,7 +4,10 @@ import numpy as np
 
 from segue.composing import form, steering
 from segue.composing.passage import Passage
+from segue.composing.planning import Occasion, last_plan
+from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.grid import Floats, Ints
+from segue.encoding.habits import RECALLED_BARS
 from segue.encoding.scene import Scene
 from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.model import Model
@@ -31,18 +34,32 @@ def scene_of(passage: Passage) -> Scene:
     )
 
 
-def mean_height(melody: Ints, passage: Passage) -> float:
-    strikes = passage.vocabulary.strikes(melody)
-    return float(strikes[strikes > 0].mean() - passage.vocabulary.home_pitch) if strikes.any() else np.nan
-
-
 def centre_of(passage: Passage) -> float:
-    """The height that new phrases go round: the song's, as it began, brought into the range that was asked for."""
+    """The height that new phrases go round: the song's as it began, brought into the range that was asked for."""
     opening, stretch = passage.draft.sheet.melody[:CENTRE_NOTES], passage.key_at(passage.start)
-    if not opening:
-        return np.nan
-    pitch = float(np.mean([note.pitch for note in opening])) + stretch.shift - stretch.new_shift
-    return steering.into_range(pitch, passage.controls) + stretch.new_shift - passage.vocabulary.home_pitch
+    home = passage.vocabulary.home_pitch
+    heard = float(np.mean([note.pitch for note in opening])) + stretch.shift if opening else home
+    return steering.into_range(heard - stretch.new_shift, passage.controls) + stretch.new_shift - home
+
+
+def occasion(passage: Passage, phrase: slice) -> Occasion:
+    bar = passage.first_bar(phrase)
+    kinds = (section.kind if (section := form.section_at(passage.sections, n)) else None for n in (bar, bar - 1))
+    parts = tuple(part for part in (MELODY, HARMONY) if passage.new[phrase, part].any())
+    return Occasion(parts, -(-max(bar - 1, 0) // PHRASE_BARS), centre_of(passage), *kinds, style=style_of(passage))
+
+
+def plan_before(passage: Passage, tokens: Ints, phrase: slice) -> Floats:
+    """What the last phrase was like or, where it lacks a part, what this one holds already."""
+    heard = passage.before(phrase, RECALLED_BARS + PHRASE_BARS)
+    imagined = passage.free[heard] & ~passage.new[heard]
+    first = passage.before(phrase, PHRASE_BARS).start - heard.start
+    last = last_plan(np.where(imagined, REST, tokens[heard]), passage.grid[heard], first, passage.vocabulary)
+    if np.isnan(last).any() and passage.old[phrase].any():
+        return np.where(
+            np.isnan(last), last_plan(passage.old[phrase], passage.grid[phrase], 0, passage.vocabulary), last
+        )
+    return last
 
 
 def biases(passage: Passage, model: Model) -> Floats:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from segue.controls import Controls
 from segue.encoding.format1 import PHRASE_BARS
 from segue.music.sheet import Draft, KeyChange, LeadSheet, Section, between
-from segue.music.theory import Key
+from segue.music.theory import Chord, Key
 
 BLUES_BARS = 12
 BLUES_ROOTS = (0, 0, 0, 0, 5, 5, 0, 0, 7, 5, 0, 7)  # above the tonic
@@ -30,6 +30,11 @@ def as_told(draft: Draft, controls: Controls) -> LeadSheet:
     if controls.style == "blues" and not controls.in_key:
         changes = tuple(KeyChange(pulse, blue(key)) for pulse, key in sheet.key_changes)
         sheet = replace(sheet, key=blue(sheet.key), key_changes=changes)
+    if sheet.key.mode == "blues" and not draft.new_chords:  # a line over it takes every major chord for a seventh
+        sevenths = (
+            s._replace(chord=Chord(s.chord.root, "7")) if s.chord.quality in ("", "5") else s for s in sheet.chords
+        )
+        sheet = replace(sheet, chords=tuple(sevenths))
     unharmonized = draft.new_chords and sheet.bar_at(draft.new_chords.start_pulse) <= sheet.pickup
     in_twelves = not sheet.melody or (len(sheet.bars) - sheet.pickup) % BLUES_BARS == 0
     if sheet.sections or not (goes_like_a_blues(sheet) or (sheet.key.mode == "blues" and unharmonized and in_twelves)):

@@ -59,7 +59,9 @@ class Passage:
         first_full = bars.start + heard.pickup
         sections = (Section(name, first - first_full, stop - first_full) for name, first, stop, _ in sheet.sections)
         grid, keys = Grid.of(heard), tuple(key_stretches(heard, sheet, vocabulary, controls))
-        tokens = encoded(rewritten(draft, [], []).excerpt(bars.start, bars.stop), keys, vocabulary)
+        tokens = encoded(
+            rewritten(replace(draft, sheet=sheet), [], []).excerpt(bars.start, bars.stop), keys, vocabulary
+        )
         new = new_steps(draft, first_step, tokens, vocabulary)
         written = np.flatnonzero(new.any(axis=1))
         start, stop = (int(written[0]), int(written[-1]) + 1) if len(written) else (0, 0)
@@ -93,9 +95,18 @@ class Passage:
         """The first step of that bar of the grid, or of the nearest."""
         return int(np.searchsorted(self.grid.bar, bar))
 
+    def before(self, phrase: slice, bars: int) -> slice:
+        """The steps of up to that many bars before a phrase."""
+        return slice(self.bar_start(self.grid.bar[phrase.start] - bars), phrase.start)
+
+    def first_bar(self, steps: slice) -> int:
+        """The first bar of the grid that these steps have from its start, unless they have none. A pickup is none."""
+        bar = int(self.grid.bar[steps.start])
+        return min(bar + bool(self.grid.in_bar[steps.start] or bar < 0), int(self.grid.bar[steps.stop - 1]))
+
     def phrases(self) -> list[slice]:
         """The steps to be written, a phrase at a time. A pickup joins the first."""
-        first_bar = int(self.grid.bar[self.start]) + bool(self.grid.in_bar[self.start] or self.grid.bar[self.start] < 0)
+        first_bar = self.first_bar(slice(self.start, self.stop))
         _, *later = form.phrase_bars(self.sections, first_bar, int(self.grid.bar[self.stop - 1]) + 1)
         return [slice(*edges) for edges in pairwise([self.start, *map(self.bar_start, later), self.stop])]
 

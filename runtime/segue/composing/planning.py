@@ -32,6 +32,7 @@ UNSTYLED = 1.5
 MOST_REPEATS = 0.5  # someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
 HEIGHTS = (-5, 6)  # semitones from the clip's centre, within which a phrase's own stays
+OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
 CHORUS_LIFT = 2.5  # semitones above the phrase before, at least
 PACES, CHORD_PACES = (0.4, 3.6), (0.08, 1.0)
 USUAL = {Trait.PACE: 1.35, Trait.REPEATS: 0.3, Trait.CHORD_PACE: 0.3}  # for a model with no phrasebook
@@ -44,9 +45,10 @@ class Occasion(NamedTuple):
 
     parts: tuple[int, ...] = (MELODY, HARMONY)
     heard: int = 0  # phrases before it
-    centre: float = np.nan  # the clip's mean height, above the home pitch
+    centre: float = 0  # the clip's mean height, above the home pitch
     kind: str | None = None  # of its section
     kind_before: str | None = None  # and of the last phrase's
+    style: str | None = None  # that the key implies, if the controls name none
 
 
 def last_plan(tokens: Ints, grid: Grid, first_step: int, vocabulary: Vocabulary) -> Floats:
@@ -68,7 +70,7 @@ def draw_plan(
     plan = plans.natural(theirs + np.nan_to_num(CARRIED * (ours - before)))
     if occasion.kind == "chorus" != occasion.kind_before:
         plan[Trait.HEIGHT] = np.fmax(plan[Trait.HEIGHT], last[Trait.HEIGHT] - occasion.centre + CHORUS_LIFT)
-    plan[Trait.HEIGHT] = occasion.centre + np.clip(plan[Trait.HEIGHT], *HEIGHTS)
+    plan[Trait.HEIGHT] = occasion.centre + np.clip(np.nan_to_num(plan[Trait.HEIGHT], nan=OPENING_HEIGHT), *HEIGHTS)
     return steered(plan, occasion, controls)
 
 
@@ -90,12 +92,12 @@ def book_costs(book: Phrasebook, last: Floats, occasion: Occasion, controls: Con
     if len(occasion.parts) > 1 and occasion.heard:
         most = (MOST_REPEATS - plans.CENTRES[Trait.REPEATS]) / plans.SPREADS[Trait.REPEATS]
         misfits.append(theirs[Trait.REPEATS] > most + 0.05)
-    if controls.style == "auto":
+    if (style := occasion.style or controls.style) == "auto":
         own = np.any(places[Place.STYLE] == OWN_STYLE)
-        rarity = np.array([*(RARITY.get(style, 0) for style in STYLES), UNSTYLED, -NOT_OWN * own], np.float32)
+        rarity = np.array([*(RARITY.get(name, 0) for name in STYLES), UNSTYLED, -NOT_OWN * own], np.float32)
         costs += rarity[places[Place.STYLE]]
     else:
-        costs += ELSEWHERE / 2 * (places[Place.STYLE] != style_code(controls.style))
+        costs += ELSEWHERE / 2 * (places[Place.STYLE] != style_code(style))
     return np.asarray(costs + ELSEWHERE * np.sum(misfits, axis=0, dtype=np.float32))
 
 

@@ -10,11 +10,25 @@ from segue.music.theory import Key
 
 NEVER = -1e4  # added to a logit
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
-FOCUS = 1.2  # of the choice of pitch. Drawn at their plain odds, lines wander more than people's do
+FOCUS = 1.05  # of the choice of pitch. Drawn at their plain odds, lines wander more than people's do
 DARING = 0.3  # the share of a chord temperature above 1 that is left to chance; the plan turns the rest into colour
 SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
 FOREIGN_SHARE = 0.04  # a pitch class heard for less of the time is not the clip's
 OUT_OF_MODE = 3.0  # nats. The model has heard little modal music, and would drift to major or minor
+BLUES_NATS = (
+    0,
+    0,
+    0.3,
+    -0.6,
+    0.2,
+    0,
+    -0.5,
+    0,
+    0,
+    0.2,
+    -0.2,
+    1.0,
+)  # for each degree, which bend a line towards the blues
 OUT_OF_KEY = 1.0  # for a model whose plans do not say how far to stray
 
 
@@ -63,6 +77,7 @@ def banned(vocabulary: Vocabulary, grid: Grid, key: Key, shift: int, controls: C
 
 def reluctance(model: Model, key: Key, centre: float, heard: Floats, controls: Controls) -> Floats:
     """For each token, the nats against it: a note far from the `centre`, or anything foreign to a mode.
+    Blue notes are welcomed.
 
     The `key` and `centre` are as the model hears them. `heard` is the share of the time that each pitch class sounded.
     """
@@ -75,4 +90,6 @@ def reluctance(model: Model, key: Key, centre: float, heard: Floats, controls: C
         nats += (
             (OUT_OF_MODE if modal else OUT_OF_KEY) * min(2 - controls.chord_temperature, 1) * outside(vocabulary, own)
         )
+    if key.mode == "blues":
+        nats[: len(strain)] += np.take(BLUES_NATS, (vocabulary.pitches - key.tonic) % 12) * (vocabulary.pitches > 0)
     return nats.astype(np.float32)
