@@ -15,6 +15,7 @@ from segue.jobs import default_model
 from segue.music.sheet import Draft, Span
 from segue.music.symbols import chord_name
 from segue.music.theory import Chord
+from tests.support.character import HIGH_TUNE
 from tests.support.composing import (
     BAR,
     VERSE,
@@ -69,21 +70,18 @@ def test_the_model_is_shown_the_very_chord_that_is_coming(coming):
     assert (now, far_ahead) == ({0, 4, 7}, set(coming.pitch_classes))
 
 
-def test_the_chords_ahead_make_peoples_melodies_likelier():
-    """A tune that runs ahead of its chords is less of a surprise to a model that can see them coming."""
-    early = "C5 - G4 E4 - G4 - G#4 | - - B4 G#4 - E4 - A4 | - - C5 A4 - E4 - Bb4 | - - G4 E4 - G4 - A4"
-    sheet, model = (
-        typed(f"{early} | - - C5 A4 - F4 - Ab4 | - - F4 C4 - F4 - G4 | - -", "C E7 Am C7 F Fm C"),
-        default_model(),
-    )
-    passage = Passage.of(Draft(sheet, Span(0, sheet.end_pulse)), model.vocabulary, Controls())
-    scene, anticipations = scene_of(passage), np.arange(14, 96, 16)
+@pytest.mark.parametrize("song", [SONG, HIGH_TUNE])
+def test_a_tune_is_likelier_with_its_own_chords_ahead_than_with_others(song):
+    """The others lie a tritone away, and only in what the model is told: the tokens stay."""
+    model, draft = default_model(), Draft(song, Span(0, song.end_pulse))
+    passage = Passage.of(draft, model.vocabulary, Controls())
+    scene, turned = scene_of(passage), model.vocabulary.encode(transposed(song, 6), passage.keys[0].shift)
 
     def chance(scene):
         played = model.run(model.initial_state(), passage.old, conditioning(scene, model.info.conditioning))
-        return played.log_probs[anticipations, 0, MELODY].sum()
+        return played.log_probs[:, 0, MELODY].sum()
 
-    assert chance(scene) > chance(replace(scene, live=True)) + 1
+    assert chance(scene) > chance(replace(scene, tokens=turned))
 
 
 @pytest.mark.parametrize(("bar", "best"), [(1, {"G", "G7"}), (2, {"Am", "Am7"}), (5, {"F", "Fmaj7"})])

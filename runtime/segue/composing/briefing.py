@@ -4,7 +4,7 @@ import numpy as np
 
 from segue.composing import form, steering
 from segue.composing.passage import Passage
-from segue.composing.planning import Occasion, last_plan
+from segue.composing.planning import RICH_COLOUR, Occasion, last_plan
 from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.habits import RECALLED_BARS
@@ -14,6 +14,8 @@ from segue.model import Model
 from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
+OUT_OF_KEY, PLAIN = 1.2, 2.0  # nats
+CHROMATIC_STYLES = ("standards", "jazz", "classical")
 FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones
 
 
@@ -83,10 +85,26 @@ def biases(passage: Passage, model: Model) -> Floats:
     heard = heard / max(np.count_nonzero(passage.old.any(axis=1)), 1)
     stretch, centre = passage.key_at(passage.start), centre_of(passage) + vocabulary.home_pitch
     reluctance = steering.reluctance(model, stretch.key.transposed(stretch.shift), centre, heard, controls)
-    bias = banned * np.float32(steering.NEVER) - reluctance
+    bias = banned * np.float32(steering.NEVER) - reluctance - out_of_character(passage, heard)
     if stretch.key.mode == "blues" or form.goes_like_a_blues(passage.draft.sheet):
         bias[:, len(vocabulary.melody) :] -= straying_from_the_blues(passage)
     return bias
+
+
+def out_of_character(passage: Passage, heard: Floats) -> Floats:
+    """For each token, the nats against leaving a key that the clip keeps to, or being plain when colour is asked for.
+
+    The plan says both, but a sparse tune or a few sevenths can remind the model of old standards.
+    """
+    vocabulary, controls, (_, key, shift, _) = passage.vocabulary, passage.controls, passage.key_at(passage.start)
+    key, nats = key.transposed(shift), np.zeros(sum(vocabulary.sizes), np.float32)
+    scale = {*key.scale, *[(key.tonic - 1) % 12] * key.minor}
+    own = scale | set(np.flatnonzero(heard >= steering.FOREIGN_SHARE).tolist())
+    if len(own - scale) < 2 and controls.style not in CHROMATIC_STYLES and key.mode in ("major", "minor"):
+        nats += OUT_OF_KEY * min(2 - controls.chord_temperature, 1) * steering.outside(vocabulary, list(own))
+    colour = max(controls.chord_temperature - 1, RICH_COLOUR.get(controls.style, 0))
+    nats[len(vocabulary.melody) :] += PLAIN * colour * vocabulary.plain
+    return nats
 
 
 def straying_from_the_blues(passage: Passage) -> Floats:

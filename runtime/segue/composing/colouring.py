@@ -155,6 +155,10 @@ def with_inversions(
 ) -> list[ChordSpan]:
     chords, wanted = list(sheet.chords), int(palette.inversions * len(new) + rng.random())
     for index in rng.permutation([n for n in new if 0 < n < len(chords) - 1]).tolist() if wanted else ():
-        if wanted and (inverted := walking(*(own.chord for own in chords[index - 1 : index + 2]))):
+        if (
+            wanted
+            and chords[index + 1].chord.bass is None
+            and (inverted := walking(*(own.chord for own in chords[index - 1 : index + 2])))
+        ):
             chords[index], wanted = chords[index]._replace(chord=inverted), wanted - 1
     return chords

@@ -29,9 +29,12 @@ RARITY = {
 }  # when no style is asked for
 UNSTYLED = 1.5
 
+# A model goes only part of the way that a plan asks, so these ask for a little more.
+HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.1
+ECHOES = [Trait.REPEATS, Trait.MOTIFS]
 MOST_REPEATS = 0.5  # someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
-HEIGHTS = (-5, 6)  # semitones from the clip's centre, within which a phrase's own stays
+HEIGHTS = (-6, 7)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
 CHORUS_LIFT = 2.5  # semitones above the phrase before, at least
 PACES, CHORD_PACES = (0.4, 3.6), (0.08, 1.0)
@@ -70,7 +73,9 @@ def draw_plan(
     plan = plans.natural(theirs + np.nan_to_num(CARRIED * (ours - before)))
     if occasion.kind == "chorus" != occasion.kind_before:
         plan[Trait.HEIGHT] = np.fmax(plan[Trait.HEIGHT], last[Trait.HEIGHT] - occasion.centre + CHORUS_LIFT)
-    plan[Trait.HEIGHT] = occasion.centre + np.clip(np.nan_to_num(plan[Trait.HEIGHT], nan=OPENING_HEIGHT), *HEIGHTS)
+    height = np.nan_to_num(HEIGHT_EMPHASIS * plan[Trait.HEIGHT], nan=OPENING_HEIGHT)
+    plan[Trait.HEIGHT] = occasion.centre + np.clip(height, *HEIGHTS)
+    plan[ECHOES] += ECHO_EMPHASIS
     return steered(plan, occasion, controls)
 
 
@@ -105,11 +110,10 @@ def steered(plan: Floats, occasion: Occasion, controls: Controls) -> Floats:
     """Density and chord rate halve or double a pace. Echo and chord temperature move their shares."""
     plan[Trait.PACE] = np.clip(plan[Trait.PACE] * 2**controls.density, *PACES)
     plan[Trait.CHORD_PACE] = np.clip(plan[Trait.CHORD_PACE] * 2**controls.chord_rate, *CHORD_PACES)
-    echoes = [Trait.REPEATS, Trait.MOTIFS]
-    plan[echoes] += abs(controls.echo) * (MOST_ECHO * (controls.echo > 0) - plan[echoes])
+    plan[ECHOES] += abs(controls.echo) * (MOST_ECHO * (controls.echo > 0) - plan[ECHOES])
     if controls.density:  # other rhythms are bound to follow, and the old bars no longer fit
         plan[[Trait.BREATH, Trait.SYNCOPATION]] = np.nan
-        plan[echoes] *= 1 - abs(controls.density) * (controls.echo <= 0)
+        plan[ECHOES] *= 1 - abs(controls.density) * (controls.echo <= 0)
     plan[Trait.COLOUR] = np.maximum(plan[Trait.COLOUR], RICH_COLOUR.get(controls.style, 0))
     plan[[Trait.COLOUR, Trait.SPICE]] += (controls.chord_temperature - 1) * np.array([COLOUR_GAIN, SPICE_GAIN])
     plan[Trait.SPICE] *= not controls.in_key

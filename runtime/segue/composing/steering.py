@@ -10,10 +10,11 @@ from segue.music.theory import Key
 
 NEVER = -1e4  # added to a logit
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
-FOCUS = 1.05  # of the choice of pitch. Drawn at their plain odds, lines wander more than people's do
+# At their plain odds, rhythms are busier and more restless than people's. The focus keeps pitches near their odds.
+MELODY_TEMPERATURE, FOCUS = 0.93, 0.96
 DARING = 0.3  # the share of a chord temperature above 1 that is left to chance; the plan turns the rest into colour
 SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
-FOREIGN_SHARE = 0.04  # a pitch class heard for less of the time is not the clip's
+FOREIGN_SHARE = 0.025  # a pitch class heard for less of the time is not the clip's
 OUT_OF_MODE = 3.0  # nats. The model has heard little modal music, and would drift to major or minor
 BLUES_NATS = (
     0,
@@ -29,7 +30,6 @@ BLUES_NATS = (
     -0.2,
     1.0,
 )  # for each degree, which bend a line towards the blues
-OUT_OF_KEY = 1.0  # for a model whose plans do not say how far to stray
 
 
 def told_style(key: Key, controls: Controls) -> str | None:
@@ -46,7 +46,7 @@ def into_range(pitch: float, controls: Controls) -> float:
 def temperatures(grid: Grid, controls: Controls) -> Floats:
     """[steps, 2]. Chords take no chances off the beat."""
     chords = min(controls.chord_temperature, 1 + DARING * (controls.chord_temperature - 1)) * grid.on_beat
-    return np.column_stack([np.full(len(grid), controls.temperature), chords]).astype(np.float32)
+    return np.column_stack([np.full(len(grid), MELODY_TEMPERATURE * controls.temperature), chords]).astype(np.float32)
 
 
 def outside(vocabulary: Vocabulary, classes: list[int]) -> Bools:
@@ -84,12 +84,9 @@ def reluctance(model: Model, key: Key, centre: float, heard: Floats, controls: C
     vocabulary = model.vocabulary
     strain = STRAIN * np.maximum(abs(vocabulary.pitches - centre) - SINGABLE, 0) * (vocabulary.pitches > 0)
     nats = np.concatenate([np.nan_to_num(strain), np.zeros(len(vocabulary.harmony))])
-    modal = key.mode not in ("major", "minor")
-    if modal or not model.phrasebook.stored:
+    if key.mode not in ("major", "minor"):
         own = [*key.scale, *np.flatnonzero(heard >= FOREIGN_SHARE).tolist()]
-        nats += (
-            (OUT_OF_MODE if modal else OUT_OF_KEY) * min(2 - controls.chord_temperature, 1) * outside(vocabulary, own)
-        )
+        nats += OUT_OF_MODE * min(2 - controls.chord_temperature, 1) * outside(vocabulary, own)
     if key.mode == "blues":
         nats[: len(strain)] += np.take(BLUES_NATS, (vocabulary.pitches - key.tonic) % 12) * (vocabulary.pitches > 0)
     return nats.astype(np.float32)
