@@ -58,6 +58,15 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "gave up waiting"
 
 
+@contextmanager
+def making_sound(speakers):
+    """What is done in the block must be heard, where the sound card can be listened to."""
+    silent = speakers and speakers.heard().shape[1]
+    yield
+    if speakers:
+        until(lambda: abs(speakers.heard()[:, silent:]).max(initial=0) > 0.01)
+
+
 def settle(window):
     until(lambda: window.activity.idle)
 

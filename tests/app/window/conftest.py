@@ -25,10 +25,14 @@ def app():
 
 @pytest.fixture(scope="module")
 def speakers():
-    """A sound card for this process. PortAudio lists them only as it starts."""
+    """A sound card for this process that can be listened to. Off Linux it is None, and the system's own plays."""
+    if sys.platform != "linux":
+        yield None
+        return
     import sounddevice
 
     def look_again():
+        """PortAudio lists devices only as it starts."""
         sounddevice._terminate()
         sounddevice._initialize()
 

@@ -11,7 +11,18 @@ from segue.music.symbols import parse_chord
 from segue.music.theory import Key
 from segue_app.window.roll.layout import CHORDS_TOP
 from segue_app.window.widgets.lettering import chord_label, draw_chord
-from tests.support.hands import LEFT, click, errors, in_bar, in_dialog, notes, press, settle, type_text, until
+from tests.support.hands import (
+    LEFT,
+    click,
+    errors,
+    in_bar,
+    in_dialog,
+    making_sound,
+    notes,
+    press,
+    settle,
+    type_text,
+)
 
 BAR = 48
 
@@ -58,9 +69,8 @@ def test_suggestions_are_heard_at_once_and_taken_with_a_click(working, speakers)
     before, picker = working.document.work, working.roll.chord_picker
     click(working, in_bar(working, 2.5, CHORDS_TOP))
     assert {offer.suggestion.bold for offer in picker.offers} == {False, True}
-    silent = speakers.heard().shape[1]
-    press(working, "Down", "Down")
-    until(lambda: abs(speakers.heard()[:, silent:]).max(initial=0) > 0.01)
+    with making_sound(speakers):
+        press(working, "Down", "Down")
     assert (picker.field.text(), working.document.work) == (picker.offers[1].suggestion.name, before)
     bold = picker.offers[-1].suggestion.chord
     QTest.mouseClick(working.shell.windowHandle(), LEFT, pos=picker.offers[-1].mapTo(working.shell, QPoint(9, 9)))

@@ -4,7 +4,18 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from segue_app.window.roll.layout import NOTES_TOP, RULER_TOP
-from tests.support.hands import click, double_click, drag, errors, in_bar, on_note, pick, press, settle, until
+from tests.support.hands import (
+    click,
+    double_click,
+    drag,
+    errors,
+    in_bar,
+    making_sound,
+    on_note,
+    pick,
+    press,
+    settle,
+)
 
 SHIFT, ALT = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -14,8 +25,7 @@ MELODY = 0
 @pytest.fixture
 def editing(working):
     """The demo clip with no takes, zoomed to its first two bars."""
-    press(working, "0", "Space")
-    working.composer.apply_now("Keep", lambda work: work.keeping())
+    working.document.edit("Drop the takes", takes=(), chosen=None)
     drag(working, in_bar(working, 0.5, RULER_TOP), in_bar(working, 1.5, RULER_TOP))
     press(working, "Z", "Ctrl+Shift+A")
     return working
@@ -40,14 +50,14 @@ def by(window, quarters, semitones=0):
 
 
 def test_a_drag_moves_a_note_along_the_grid_and_sounds_it(editing, speakers):
-    before, note, silent = editing.document.work, melody(editing)[2], speakers.heard().shape[1]
+    before, note = editing.document.work, melody(editing)[2]
     at = on_note(editing, note)
-    drag(editing, at, at + by(editing, 0.55, 2))
+    with making_sound(speakers):
+        drag(editing, at, at + by(editing, 0.55, 2))
     moved = same(editing, note)
     assert (moved.start_tick, moved.pitch) == (note.start_tick + ticks(editing, 0.5), note.pitch + 2)
     assert moved.end_tick - moved.start_tick == note.end_tick - note.start_tick
     assert editing.notes.picked == (moved,)
-    until(lambda: abs(speakers.heard()[:, silent:]).max(initial=0) > 0.01)
     press(editing, "Ctrl+Z")
     assert editing.document.work.kept == before.kept
 
