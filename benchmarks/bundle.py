@@ -7,44 +7,36 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-from tests.support.screen import running, x_server
-
-ROUNDS = 7
-
-
-def seconds_to_window(program: Path, display: str) -> float:
-    """From starting the process until the X server reports a window of Segue's as shown."""
-    with tempfile.TemporaryDirectory() as home:
-        environment = {"DISPLAY": display, "HOME": home, "PATH": os.environ["PATH"]}
-        find = ["xdotool", "search", "--onlyvisible", "--name", "Segue$"]
-        while subprocess.run(find, env=environment, capture_output=True).returncode == 0:
-            time.sleep(0.05)  # the last round's window
-        start = time.perf_counter()
-        with running(program, env=environment, stderr=subprocess.DEVNULL) as process:
-            while subprocess.run(find, env=environment, capture_output=True).returncode:
-                if process.poll() is not None:
-                    sys.exit(f"{program} ended without a window.")
-                time.sleep(0.01)
-            return time.perf_counter() - start
+from benchmarks.timing import side_by_side
+from tests.support.screen import x_server
 
 
 def main() -> None:
     folder = Path(sys.argv[1] if sys.argv[1:] else "dist/segue").resolve()
     if not (folder / "segue").exists():
         sys.exit("Build the bundle first: python installer/build.py")
-    programs = (Path(sys.executable).with_name("segue"), folder / "segue")
-    with x_server() as display:
-        rounds = [[seconds_to_window(program, display) for program in programs] for _ in range(ROUNDS)]
-    package, bundle = map(min, zip(*rounds, strict=True))
-    print("| Measure | Result | Goal |\n|---|---|---|")
-    print(f"| On disk | {sum(path.lstat().st_size for path in folder.rglob('*')) / 1e6:.0f} MB | ≤ 250 MB |")
+    with x_server() as display, tempfile.TemporaryDirectory() as home:
+        environment = {"DISPLAY": display, "HOME": home, "PATH": os.environ["PATH"]}
+
+        def show_window(program: Path) -> None:
+            """Until the X server reports that process's window as shown."""
+            with subprocess.Popen([program], env=environment, stderr=subprocess.DEVNULL) as app:
+                find = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(app.pid), "--name", "Segue$"]
+                while subprocess.run(find, env=environment, capture_output=True).returncode:
+                    if app.poll() is not None:
+                        sys.exit(f"{program} ended without a window.")
+                app.kill()
+
+        programs = {"the installed package": Path(sys.executable).with_name("segue"), "the bundle": folder / "segue"}
+        times = side_by_side({name: partial(show_window, program) for name, program in programs.items()})
+    print(f"On disk: {sum(path.lstat().st_size for path in folder.rglob('*')) / 1e6:.0f} MB")
     for archive in folder.parent.glob("segue-*.tar.gz"):
-        print(f"| Packed | {archive.stat().st_size / 1e6:.0f} MB | ≤ 100 MB |")
-    times = f"{bundle:.2f} s, against {package:.2f} s for the installed package"
-    print(f"| Time to window, best of {ROUNDS} | {times}: {bundle / package:.2f}x | ≤ 1.5x |")
+        print(f"Packed: {archive.stat().st_size / 1e6:.0f} MB")
+    for name, milliseconds in times.items():
+        print(f"Start to window, {name}: {milliseconds:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -5,32 +5,25 @@ python -m benchmarks.everything [JOB...]
 The command line and the bundle (if dist/segue is built) are timed as whole processes. The API and the window (off
 screen) are timed warm, from reading the file to one finished take. Memory is the peak of a process that does that one
 job, by GNU time. Live is the live engine run over the file's melody; the window plays live only in real time.
-These clips have both parts, so the window's harmonize and melody rewrite that part, where the others add a track.
 """
 
-import compileall
 import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
-import zipfile
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
 
 import segue
-from segue.music.clip import Clip
+from benchmarks.inputs import ROOT, SIZES, compile_packages, write_inputs
+from benchmarks.timing import side_by_side
 
-ROOT = Path(__file__).resolve().parents[1]
-SONGS = {"a": "cc0-midis/maybe.mid", "b": "cc0-midis/arena-rock.mid"}  # training needs a second, to hold out
-INPUTS = ("loop", "song", "long")
 LENGTHS = (12, 120)  # in bars; the window writes up to 128
-MOST_ROUNDS, ENOUGH_SECONDS = 5, 1.0
+ROUNDS = 1  # after one to warm up; the whole table takes minutes as it is
 
 COMMANDS = {
     "inspect": "inspect {input}/a.mid",
@@ -38,6 +31,8 @@ COMMANDS = {
     "harmonize": "harmonize {input}/a.mid {out}",
     "melody": "melody {input}/a.mid {out}",
     "redo": "redo {input}/a.mid --bars 2-{last_bar} {out}",
+    "arrange": "arrange {input}/a.mid --band rock {out}",
+    "song": "song {input}/a.mid {out}",
     "new": "new --bars {bars} {out}",
     "render": "render {input}/a.mid -o out.wav --force",
     "live": "harmonize {input}/a.mid --live {out}",
@@ -45,8 +40,9 @@ COMMANDS = {
     "export": "{model} -o tuned.onnx --force",
 }
 OWN_PROGRAMS = {"epoch": "train-mlm", "export": "export-onnx"}
-BY_INPUT = {job: [(size, 2 if job == "redo" else 8) for size in INPUTS] for job in COMMANDS if job != "new"}
+BY_INPUT = {job: [(size, 2 if job == "redo" else 8) for size in SIZES] for job in COMMANDS if job != "new"}
 BY_INPUT["export"] = BY_INPUT["export"][:1]  # it reads no music
+BY_INPUT["song"] = BY_INPUT["song"][:1]  # a clip becomes one section
 BY_BARS = {job: [("long" if job == "redo" else "loop", n) for n in LENGTHS] for job in ("continue", "redo", "new")}
 
 
@@ -74,33 +70,32 @@ def through_api(job: str, folder: Path, bars: int) -> None:
             "harmonize": segue.harmonize,
             "melody": segue.write_melody,
             "redo": partial(segue.redo, bars=range(1, 1 + bars)),
+            "arrange": partial(segue.arrange, controls=segue.Controls(band="rock")),
+            "song": segue.write_song,
             "live": harmonize_live,
         }[job]
         segue.write_midi(write(song, seed=1)[0].song.clip, Path("out.mid"))
 
 
-def open_window() -> Callable[[str, Path, int], None]:
-    from PySide6.QtWidgets import QApplication
-
+def window_jobs() -> Callable[[str, Path, int], None]:
+    from segue.project import writing
     from segue.project.work import Bars
-    from segue_app.window.main_window import MainWindow
-    from segue_app.window.shell import Shell
-    from segue_app.window.widgets import theme
-    from tests.support.hands import errors, settle, until
+    from tests.support.hands import application, errors, open_window, until
 
-    theme.apply(QApplication([*theme.ARGUMENTS, "-platform", "offscreen"]))
-    window = MainWindow(Shell())
-    window.shell.show()
-    window.start()
-    settle(window)
+    application()
+    window = open_window()
     composer, document = window.composer, window.document
 
     def through_window(job: str, folder: Path, bars: int) -> None:
-        composer.open_nothing() if job == "new" else composer.open_jam(segue.read_midi(folder / "a.mid"))
+        if job == "new":
+            composer.open_nothing()
+        else:
+            composer.open("Open", lambda work: writing.from_file(work, folder / "a.mid"), generate=False)
         until(lambda: composer.worker.idle)
         if job == "render":
             window.exports.of(document.work, "audio").write(Path("out.wav"), Event())
         elif job != "inspect":
+            document.amend(controls=segue.Controls(band="rock") if job == "arrange" else segue.Controls())
             composer.set_task(job=job, bars=bars, takes=1, seed=1)
             document.amend(selection=Bars(1, 1 + bars) if job == "redo" else None)
             composer.generate()
@@ -111,19 +106,14 @@ def open_window() -> Callable[[str, Path, int], None]:
     return through_window
 
 
-def best_seconds(work: Callable[[], object]) -> float:
-    times: list[float] = []
-    while len(times) < MOST_ROUNDS and sum(times) < ENOUGH_SECONDS:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def seconds_for(work: Callable[[], object]) -> float:
+    return side_by_side({"work": work}, ROUNDS)["work"] / 1000
 
 
 def time_inside(interface: str, job: str, size: str, bars: str) -> None:
-    work = through_api if interface == "API" else open_window()
+    work = through_api if interface == "API" else window_jobs()
     work(job, Path("loop"), 2)
-    Path("seconds").write_text(str(best_seconds(partial(work, job, Path(size), int(bars)))))
+    Path("seconds").write_text(str(seconds_for(partial(work, job, Path(size), int(bars)))))
     os._exit(0)  # the window's threads are still waiting for work
 
 
@@ -143,7 +133,7 @@ def measure(interface: str, job: str, size: str, bars: int) -> tuple[float, floa
     else:
         folder = ROOT / "dist" / "segue" if interface == "Bundle" else Path(sys.executable).parent
         command = [*watched, folder / OWN_PROGRAMS.get(job, "segue"), *arguments(job, size, bars)]
-        seconds = best_seconds(partial(run, command))
+        seconds = seconds_for(partial(run, command))
     return seconds, int(Path("kilobytes").read_text()) * 1024 / 1e6
 
 
@@ -170,52 +160,24 @@ def table(columns: list[str], rows: dict[str, list[tuple[str, int]]]) -> list[fl
     return found
 
 
-def stretch(clip: Clip, start_tick: int, ticks: int, times: int) -> Clip:
-    """The notes and events that begin in that stretch, played `times` over."""
-    shifts = [turn * ticks - start_tick for turn in range(times)]
-
-    def repeated(items: tuple, *fields: str) -> tuple:
-        inside = [item for item in items if 0 <= item[0] - start_tick < ticks]
-        return tuple(i._replace(**{f: getattr(i, f) + shift for f in fields}) for shift in shifts for i in inside)
-
-    tracks = (
-        replace(track, notes=repeated(track.notes, "start_tick", "end_tick"), events=repeated(track.events, "tick"))
-        for track in clip.tracks
-    )
-    return replace(clip, end_tick=times * ticks, tracks=tuple(tracks))
-
-
-def write_inputs(archive: zipfile.ZipFile) -> None:
-    """Both songs are in 4/4 throughout. The loop is four bars from the middle of the melody."""
-    for name, member in SONGS.items():
-        clip = segue.read_midi(Path(archive.extract(member)))
-        bar = 4 * clip.ticks_per_quarter
-        song = segue.hear(clip)
-        sung = [note.start_tick for note in song.notes(*song.playing("melody"))]
-        middle, whole = sung[len(sung) // 2] // bar * bar, -(-clip.end_tick // bar) * bar
-        for size, how in zip(INPUTS, ((middle, 4 * bar, 1), (0, whole, 1), (0, whole, 10)), strict=True):
-            Path(size).mkdir(exist_ok=True)
-            segue.write_midi(stretch(clip, *how), Path(size, f"{name}.mid"))
-
-
 def main() -> None:
-    if "SEGUE_TEST_MIDI" not in os.environ or not shutil.which("time"):
-        sys.exit("This needs GNU time, and SEGUE_TEST_MIDI set to the folder that holds public.zip.")
-    for package in ("runtime", "plugin_host", "training", "export"):
-        compileall.compile_dir(ROOT / package, quiet=1)  # as pip does
-    with (
-        zipfile.ZipFile(Path(os.environ["SEGUE_TEST_MIDI"], "public.zip")) as archive,
-        tempfile.TemporaryDirectory() as home,
-    ):
+    if not shutil.which("time"):
+        sys.exit("This needs GNU time.")
+    compile_packages()
+    with tempfile.TemporaryDirectory() as home:
         os.environ.update({f"XDG_{kind}_HOME": f"{home}/{kind}" for kind in ("CONFIG", "CACHE", "DATA", "STATE")})
-        os.environ.update(PYTHONPATH=str(ROOT), ALSA_CONFIG_PATH=f"{home}/alsa.conf", QT_LOGGING_RULES="default=false")
+        os.environ.update(
+            PYTHONPATH=os.pathsep.join([str(ROOT), *sys.path]),
+            ALSA_CONFIG_PATH=f"{home}/alsa.conf",
+            QT_LOGGING_RULES="default=false",
+        )
         os.chdir(home)
         Path("alsa.conf").write_text("pcm.default { type null }")  # in place of the sound card
-        write_inputs(archive)
-        songs = [segue.hear(segue.read_midi(Path(size, "a.mid"))) for size in INPUTS]
+        write_inputs(Path())
+        songs = [segue.hear(segue.read_midi(Path(size, "a.mid"))) for size in SIZES]
         sizes = [f"{len(s.sheet.bars)} bars, {sum(len(t.notes) for t in s.clip.tracks):,} notes" for s in songs]
         ratios = table(sizes, BY_INPUT) + table([f"Writing {bars} bars" for bars in LENGTHS], BY_BARS)
-    print(f"The worst ratio is {max(ratios, default=1):.1f}x. The goal is at most 12x.")
+    print(f"The worst ratio is {max(ratios, default=1):.1f}x.")
 
 
 if __name__ == "__main__":

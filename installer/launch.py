@@ -71,4 +71,4 @@ if __name__ == "__main__":
 
         if not sys.argv[1:] or sys.argv[1] not in cli.COMMANDS.keys() - {"doctor"}:
             prepare_qt()
-        sys.exit(cli.main() if sys.stderr else without_a_console(cli.main))
+        cli.run() if sys.stderr else sys.exit(without_a_console(cli.main))

@@ -1,7 +1,6 @@
 """The `segue` command: picks a command, imports only that one, and turns failures into one line."""
 
 import argparse
-import atexit
 import gc
 import io
 import os
@@ -84,9 +83,8 @@ def _open_window(words: Sequence[str]) -> int:
 
 
 def _hurry() -> None:
-    """A command is short. Collecting cycles among its modules, as they load and at exit, would be a fifth of it."""
+    """A command is short. Collecting cycles among its modules, as they load, would be a fifth of it."""
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     sys.setswitchinterval(0.0005)  # the thread that loads the model needs Python often, and briefly
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its matrices are too small to share out
 
@@ -132,3 +130,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         return PIPE_CLOSED
     return status
+
+
+def run() -> NoReturn:
+    """The program. A command that has finished leaves at once: taking Python apart would be a tenth of its time."""
+    status = main()
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS.keys() - {"live"} and not status:
+        sys.stderr.flush()
+        os._exit(0)
+    sys.exit(status)
