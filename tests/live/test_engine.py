@@ -95,6 +95,24 @@ def test_no_chord_lasts_four_bars_even_under_one_arpeggio(meter):
     assert sum(chord.root == 0 for _, chord, _ in engine.capture.chords) >= 2
 
 
+def test_a_blues_key_brings_three_sevenths_in_twelve_bars():
+    lick = (69, 72, 74, 72, 76, 74, 72, 69)
+    notes = [(6 * index, 6 * index + 6, lick[index % 8]) for index in range(24 * 8)]
+    _, statuses = play(new_engine(key=Key(9, "blues")), notes, 24 * BAR, prepare=False)
+    assert {status.chord[:2] for status in statuses[2 * BAR :]} == {(9, "7"), (2, "7"), (4, "7")}
+    assert [statuses[(bar - 1) * BAR].chord.root for bar in (5, 9, 13, 17, 21)] == [2, 4, 9, 2, 4]
+
+
+@pytest.mark.parametrize("shift", [0, 2])
+def test_a_solo_over_power_chords_keeps_to_the_mode(shift):
+    fifths = [(bar * BAR, (bar + 1) * BAR, 50 + shift + bar % 2 * 5 + up) for bar in range(16) for up in (0, 7)]
+    engine = new_engine("solo", key=(dorian := Key(2 + shift, "dorian")))
+    _, statuses = play(engine, fifths, 16 * BAR, prepare=False)
+    assert statuses[BEAT].chord == Chord(2 + shift, "5")
+    pitches = [pitch for *_, pitch in part(engine, MELODY)]
+    assert sum(pitch % 12 in dorian.scale for pitch in pitches) > 0.95 * len(pitches) > 20
+
+
 def test_more_chord_colour_brings_tensions():
     def tensions(temperature):
         controls = Controls(chord_temperature=temperature, style="jazz" if temperature > 1 else "auto")

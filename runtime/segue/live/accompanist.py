@@ -6,24 +6,27 @@ import numpy as np
 
 from segue.composing import steering
 from segue.composing.colouring import Palette, dressed
+from segue.composing.form import BLUES_ROOTS
 from segue.controls import Controls
 from segue.encoding.grid import STEP_PULSES, Floats
 from segue.live.ears import KeyEar
-from segue.live.guessing import TRIADS, Guesser
+from segue.live.guessing import SLIGHT, TRIADS, Guesser
 from segue.live.history import History
 from segue.model import Model, gumbel
 from segue.music.theory import Chord, Key
 
-# Each is added to a log probability. They were chosen on the validation split.
+# Each is added to a log probability. Those that a jam by ear uses were chosen on the validation split.
 LOYALTY = 0.3  # to the chord that is playing
 CHANGE_WEIGHT = 0.2  # times the harmonizer's logit for a change, which counts against that chord
 CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
 RESTLESSNESS = 1.0  # likewise, for each bar by which it outlasts RESTLESS_BARS
 CHORD_TONE_BONUS = 0.3  # for a chord that holds the note on the beat
 DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1
+BLUES_FORM_BONUS = 3.5  # for the chord that a blues has in that bar
 FOREIGN_COST = 1.0  # for a chord outside a major or a minor key that Segue was told
 
 RESTLESS_BARS, DRONE_BARS = 2.5, 4  # no chord lasts the second. The slowest chord rate doubles both
+BLUES_CHORUS = (0, 5, *BLUES_ROOTS[2:])  # with the quick change, as its first chord may not last four bars
 TINY = 1e-30
 
 
@@ -60,7 +63,7 @@ class Accompanist:
         """The chord for the beat at `step`, whose note has been heard. Its colour changes only on a downbeat."""
         history, guesser, pitch = self._history, self._guesser, self._history.sounding(step)
         guess = guesser.guess(step, self._style(controls))
-        odds = guess.odds * self._welcome(controls)
+        odds = self._in_the_key(guess.odds, step, controls)
         if pitch:
             odds *= np.exp(CHORD_TONE_BONUS * self._model.vocabulary.chord_tones[:, pitch % 12])
         if downbeat := step == history.bars_back(step, 0):
@@ -82,7 +85,7 @@ class Accompanist:
 
     def expect(self, step: int, beat: int, playing: Chord | None, controls: Controls) -> Chord:
         """The likeliest other chord for a coming `beat`, as heard from `step`."""
-        odds = self._guesser.expect(step, beat, self._style(controls)) * self._welcome(controls)
+        odds = self._in_the_key(self._guesser.expect(step, beat, self._style(controls)), beat, controls)
         scores = self._guesser.members @ odds
         if playing:
             scores[self._triad(playing)] = 0
@@ -100,6 +103,25 @@ class Accompanist:
     def _style(self, controls: Controls) -> str | None:
         return steering.told_style(self._key_ear.told or Key(), controls)
 
+    def _in_the_key(self, odds: Floats, step: int, controls: Controls) -> Floats:
+        told = self._key_ear.told
+        if told and told.mode == "blues":
+            odds = self._as_a_blues(odds, told.tonic, self._history.number(step))
+        return np.asarray(odds * self._welcome(controls))
+
+    def _as_a_blues(self, odds: Floats, tonic: int, bar: int) -> Floats:
+        """Three sevenths, in a chorus of twelve bars unless the melody insists.
+
+        A blue third makes each sound to the harmonizer like a minor chord, or like that chord's relative major.
+        """
+        vocabulary, sevenths = self._model.vocabulary, np.zeros_like(odds)
+        for degree in set(BLUES_CHORUS):
+            root = (tonic + degree) % 12
+            heard = odds[(vocabulary.roots == root) | (vocabulary.roots == (root + 3) % 12)].sum()
+            form = BLUES_FORM_BONUS * (degree == BLUES_CHORUS[bar % len(BLUES_CHORUS)])
+            sevenths[vocabulary.chord_token(Chord(root, "7"))] = (heard / odds.sum() + SLIGHT) * np.exp(form)
+        return sevenths
+
     def _welcome(self, controls: Controls) -> Floats:
         """A key that was only guessed draws no chords towards it, so that a wrong guess does no harm."""
         key, told, vocabulary = self._key_ear.key or Key(), self._key_ear.told, self._model.vocabulary
@@ -108,8 +130,10 @@ class Accompanist:
             if told and told.mode in ("major", "minor"):
                 leading_note = (told.tonic - 1) % 12
                 nats += FOREIGN_COST * steering.outside(vocabulary, [*told.scale, leading_note])
-            elif told:
-                nats += steering.reluctance(self._model, told, np.nan, np.zeros(12, np.float32), controls)
+            elif told and told.mode != "blues":
+                nats += steering.reluctance(
+                    self._model, told, vocabulary.home_pitch, np.zeros(12, np.float32), controls
+                )
             welcomes = np.exp(-nats) * ~steering.forbidden(vocabulary, key, 0, controls)
             self._setting, self._welcomes = (key, told, controls), welcomes[-len(vocabulary.harmony) :]
             self._clothes.clear()

@@ -23,6 +23,12 @@ HOLD, TRIPLET = ALL.melody.index("hold"), ALL.melody.index("triplet")
 BARS_AHEAD = 2
 
 
+@lru_cache(maxsize=1024)
+def harmony_token(chord: Chord | None) -> int:
+    """In ALL, where a power chord stays one: its third depends on the key that a model hears it in."""
+    return ALL.harmony.index(chord and Chord(chord.root, chord.quality))
+
+
 @lru_cache(maxsize=64)
 def _translation(vocabulary: Vocabulary, shift: int) -> tuple[Ints, Ints]:
     melody = [
@@ -81,7 +87,7 @@ class History:
 
     def write_chord(self, start_pulse: int, end_pulse: int, chord: Chord | None) -> None:
         steps = self.between(pulse_to_step(start_pulse), pulse_to_step(end_pulse))
-        steps[:, HARMONY] = ALL.chord_token(chord) if chord else REST
+        steps[:, HARMONY] = harmony_token(chord)
 
     def sounding(self, step: int) -> int:
         """The pitch, or 0 for a rest or a note held since before the last bar."""

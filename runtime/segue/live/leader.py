@@ -216,7 +216,7 @@ class Leader:
         if not chord or (step - self._last_played) * STEP_PULSES > history.bar(step).meter.bar_pulses:
             return "waiting", None
         if chord != self.status.chord and (self.status.doing == "waiting" or history.number(step) < PATIENT_BARS):
-            history[step][HARMONY] = ALL.chord_token(chord)
+            self._write_chords(step, chord)
             self._find_key(step, controls)
         return "soloing", chord
 

@@ -9,7 +9,7 @@ from segue.encoding.grid import Floats, Ints
 from segue.encoding.plans import Trait, open_plan
 from segue.encoding.scene import Scene
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY, REST
-from segue.live.history import ALL, History
+from segue.live.history import ALL, History, harmony_token
 from segue.model import Model
 from segue.music.theory import Key
 
@@ -70,7 +70,7 @@ class Soloist:
         tokens = self._history[step]
         tokens[MELODY] = ALL.pitch_token(sung - self._shift) if isinstance(sung, int) else ALL.melody.index(sung)
         if chord_too and chord:
-            tokens[HARMONY] = ALL.chord_token(chord.transposed(-self._shift))
+            tokens[HARMONY] = harmony_token(chord.transposed(-self._shift))
 
     def _run(self, stop: int, controls: Controls, free: list[int] | None = None) -> Ints:
         """Move the state on to `stop`, choosing the `free` parts of the last step. Returns that step's tokens."""
