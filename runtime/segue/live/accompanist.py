@@ -21,7 +21,7 @@ CHANGE_WEIGHT = 0.2  # times the harmonizer's logit for a change, which counts a
 CHORD_RATE_WEIGHT = 1.2  # times the control, likewise
 RESTLESSNESS = 1.0  # likewise, for each bar by which it outlasts RESTLESS_BARS
 CHORD_TONE_BONUS = 0.3  # for a chord that holds the note on the beat
-DARING = 0.5  # times Gumbel noise, for each unit of chord temperature above 1
+DARING = 0.3  # times Gumbel noise, for each unit of chord temperature above 1
 BLUES_FORM_BONUS = 3.5  # for the chord that a blues has in that bar
 FOREIGN_COST = 1.0  # for a chord outside a major or a minor key that Segue was told
 
