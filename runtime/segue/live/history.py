@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from segue.encoding.grid import STEP_PULSES, Grid, Ints, pulse_to_step
+from segue.encoding.grid import STEP_PULSES, Grid, Ints
 from segue.encoding.surroundings import REACH_BARS
 from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue.music.sheet import Bar, ChordSpan, LeadSheet, MelodyNote
@@ -84,10 +84,6 @@ class History:
 
     def between(self, first: int, stop: int) -> Ints:
         return self._tokens[max(first - self.first_step, 0) : max(stop - self.first_step, 0)]
-
-    def write_chord(self, start_pulse: int, end_pulse: int, chord: Chord | None) -> None:
-        steps = self.between(pulse_to_step(start_pulse), pulse_to_step(end_pulse))
-        steps[:, HARMONY] = harmony_token(chord)
 
     def sounding(self, step: int) -> int:
         """The pitch, or 0 for a rest or a note held since before the last bar."""

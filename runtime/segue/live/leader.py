@@ -1,6 +1,5 @@
 """What happens on each sixteenth of a jam: whose turn it is, the key, the chord and Segue's melody."""
 
-from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from segue.encoding.grid import STEP_PULSES
 from segue.encoding.vocabulary import HARMONY, MELODY, REST
 from segue.live.accompanist import Accompanist
 from segue.live.ears import ChordEar, KeyEar, TuneEar
-from segue.live.history import ALL, BARS_AHEAD, TRIPLET, History
+from segue.live.history import ALL, TRIPLET, History, harmony_token
 from segue.live.settings import Settings
 from segue.live.soloist import Soloist
 from segue.live.timeline import Timeline
@@ -50,7 +49,7 @@ class Leader:
         self._tune, self._held = TuneEar(history), ChordEar()
         songs_chords = [span.chord for span in sheet.chords[-NEAREST_CHORDS:]] if sheet else []
         self._accompanist = Accompanist(model, history, self._key_ear, rng, songs_chords, daring)
-        self._soloist = Soloist(model, history, rng, over_given_chords=self._mode == "solo" or settings.over_song)
+        self._soloist = Soloist(model, history, rng)
         self.status = Status(key=self._key_ear.key)
         self.joins_at: int | None = None  # the bar's number; None until the player begins
         self._last_played = 0  # the player's latest step
@@ -87,7 +86,7 @@ class Leader:
             doing, chord = self._over_held_chords(step, pulse, controls)
         else:
             doing, chord = self._with_tune(step, controls)
-        self._write_chords(step, chord)
+        self._history[step][HARMONY] = harmony_token(chord)
         sings = doing in ("soloing", "answering")
         if sings:
             own_chord = doing == "answering" and on_beat and not self._settings.over_song
@@ -112,7 +111,7 @@ class Leader:
         if self._timeline.nearest_step(pulse) != step:
             return False
         doing, chord = self._over_held_chords(step, pulse, controls)
-        self._write_chords(step, chord)
+        self._history[step][HARMONY] = harmony_token(chord)
         self.status = Status(doing, self._key_ear.key, chord)
         return True
 
@@ -153,16 +152,6 @@ class Leader:
         """The melody's lowest pitch, which chords should stay under."""
         sung = ALL.pitches[self._history.between(step - BAR_STEPS, step + 1)[:, MELODY]]
         return int(sung[sung > 0].min(initial=HIGH_MELODY))
-
-    def _write_chords(self, step: int, chord: Chord | None) -> None:
-        """With those that the soloist may look ahead at: the song's, or else this one to the end of its bar."""
-        history, pulse = self._history, step * STEP_PULSES
-        if not self._settings.over_song:
-            history.write_chord(pulse, history.bar(step).end_pulse, chord)
-        elif self._timeline.on_beat(step):
-            for bar in islice(self._timeline.bars_from(pulse), BARS_AHEAD + 1):
-                for span in self._timeline.chords(bar):
-                    history.write_chord(*span)
 
     def _chooses_chords(self, step: int) -> bool:
         return self._mode != "solo" and not self._settings.over_song and not self._answers(step)
@@ -216,7 +205,7 @@ class Leader:
         if not chord or (step - self._last_played) * STEP_PULSES > history.bar(step).meter.bar_pulses:
             return "waiting", None
         if chord != self.status.chord and (self.status.doing == "waiting" or history.number(step) < PATIENT_BARS):
-            self._write_chords(step, chord)
+            self._history[step][HARMONY] = harmony_token(chord)
             self._find_key(step, controls)
         return "soloing", chord
 

@@ -14,7 +14,6 @@ from segue.model import Model
 from segue.music.theory import Key
 
 PRIMER_BARS = 8
-AHEAD_STEPS = 48  # as far as a model looks
 STEPS_AT_ONCE = 4  # read between two looks at the ports
 INSISTENCE = 0.5  # added to every pitch's logit for each step by which a note or a rest outlasts a bar
 KEEPING_UP = 2.0  # added likewise in an answer, times the log of how far its last bar lags behind the call's pace
@@ -23,13 +22,9 @@ SOLO_PITCH = 72
 
 
 class Soloist:
-    """Keeps the model's state level with the history, in the model's home key.
+    """Keeps the model's state level with the history, in the model's home key."""
 
-    `over_given_chords`, it looks ahead at those that the history has.
-    """
-
-    def __init__(self, model: Model, history: History, rng: np.random.Generator, *, over_given_chords: bool) -> None:
-        self._ahead_steps = AHEAD_STEPS * over_given_chords
+    def __init__(self, model: Model, history: History, rng: np.random.Generator) -> None:
         self._model, self._history, self._rng = model, history, rng
         self._state = model.initial_state()
         self._unread: int | None = None  # the first step that the state has not taken in
@@ -76,16 +71,14 @@ class Soloist:
         """Move the state on to `stop`, choosing the `free` parts of the last step. Returns that step's tokens."""
         history, model = self._history, self._model
         first = max(self._unread or 0, history.first_step)
-        coming = history.tokens(first, stop + self._ahead_steps, model.vocabulary, self._shift)
-        known = (np.arange(2) == HARMONY) & (coming != REST) & bool(self._ahead_steps)
-        tokens = coming[: stop - first].copy()
+        tokens = history.tokens(first, stop, model.vocabulary, self._shift)
         tokens[-1, free or []] = FREE
         grid, plan = history.grid(first, stop), self._phrase_plan(stop - 1, controls) if free else open_plan()
         scene = Scene(
             model.vocabulary,
-            history.grid(first, first + len(coming)),
-            coming,
-            known,
+            grid,
+            np.maximum(tokens, 0),
+            np.zeros(tokens.shape, bool),  # nothing ahead is known
             style=steering.told_style(self._key, controls),
             mode=self._key.mode,
             plan=plan,
@@ -93,7 +86,7 @@ class Soloist:
         played = model.run(
             self._state,
             tokens,
-            conditioning(scene, model.info.conditioning)[: len(tokens)],
+            conditioning(scene, model.info.conditioning),
             temperature=steering.temperatures(grid, controls),
             bias=self._bias(stop - 1, plan[Trait.PACE], controls) if free else 0.0,
             rng=self._rng if free else None,
