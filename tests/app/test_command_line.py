@@ -178,12 +178,12 @@ def test_every_control_and_hint_has_an_option():
         "--temperature 1.5 --chord-temperature .5 --density -0.5 --chord-rate 1 --echo 0,25 --lowest-pitch G3 "
         "--highest-pitch 80 --in-key --ending LOOP --style pop --candidates 3 --voicing waltz --bass --tempo 90 "
         "--key Bb --meter 3/4 --melody-track chords --first-downbeat 1.5 --swing 0.6 --contents both "
-        "--band rock --role Melody=other"
+        "--swung sixteenths --band rock --role Melody=other"
     )
     args = cli.command_parser("continue").parse_args(line.split())
     controls, hints = options.controls_from(args), hints_from(args, demo_clip())
     assert controls == Controls(1.5, 0.5, -0.5, 1, 0.25, 55, 80, True, "loop", "pop", 3, "waltz", True, "rock")
-    assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6, {"Melody": "other"})
+    assert hints == Hints(1, Key(10), Meter(3, 4), 90, 1.5, "both", 0.6, {"Melody": "other"}, swung_pulses=3)
     for given in controls, hints:
         assert all(getattr(given, field.name) != field.default for field in fields(given) if field.name != "on_grid")
 
@@ -220,9 +220,17 @@ def test_only_force_replaces_a_file(segue):
     assert "Melody" in tracks("out-2.mid")
 
 
-@pytest.mark.parametrize("line", ["song.mid -o ./song.mid", "link.mid -o song.mid", "tune.mid tune-1.mid -o ."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "song.mid -o ./song.mid",
+        pytest.param("link.mid -o song.mid", marks=pytest.mark.linux),
+        "tune.mid tune-1.mid -o .",
+    ],
+)
 def test_not_even_force_replaces_an_input(segue, line):
-    Path("link.mid").symlink_to("song.mid")
+    if "link" in line:
+        Path("link.mid").symlink_to("song.mid")
     shutil.copy("song.mid", "tune-1.mid")
     before = data("song.mid")
     assert "is an input" in segue(f"continue --bars 1 --force {line}", status=1)
@@ -322,6 +330,7 @@ def test_the_work_is_finished_when_nobody_reads_the_output():
     assert (done.returncode, done.stderr, Path("new-2.mid").exists()) == (0, b"", True)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_or_kill_stops_quietly_and_leaves_only_whole_files(ending):
     os.mkfifo("never.mid")  # the second input never arrives
