@@ -15,6 +15,7 @@ from segue.music.theory import QUALITIES, Chord
 
 COLOURS = {frozenset(QUALITIES[name]): name for name in ("7", "maj7", "m7", "m7b5", "dim7", "sus2", "sus4", "7sus4")}
 LOWEST, RINGING = 0, 3  # among the profiles of a beat
+FAINT = 0.1  # a tone that sounds less than this, beside the one that sounds most, is only passing
 KEY_REACH = 16  # beats on each side that tell the key
 CHANGE_COST, SAME_ROOT_COST = 1.25, 2.5  # in log-odds, inside a bar, so that a passing note makes no new chord
 IDLE_BEATS = 16  # on either side of a strike or a release, beats are heard one by one; beyond that, all as one
@@ -66,12 +67,17 @@ def _qualities() -> tuple[list[str], Array]:
     return names, np.array([[QUALITIES[name][:3] == triad for triad in triads] for name in names], np.float32)
 
 
+def _tones(amounts: list[float]) -> frozenset[int]:
+    least = FAINT * max(amounts)
+    return frozenset([tone for tone, amount in enumerate(amounts) if amount > least])
+
+
 def _with_tensions(chord: Chord, backing: list[float]) -> Chord:
     """A tension that sounds as much as the chord's own notes do, when nothing else passes, is part of it."""
     own = [backing[tone] for tone in QUALITIES[chord.quality] if tone != 7]
-    tones = frozenset(tone for tone, amount in enumerate(backing) if amount > 0.1 * max(backing))
+    tones = _tones(backing)
     extra = tones.difference(QUALITIES[chord.quality])
-    if not extra or min(own) <= 0.1 * max(backing) or min(backing[tone] for tone in extra) < 0.75 * min(own[1:]):
+    if not extra or min(own) <= FAINT * max(backing) or min(backing[tone] for tone in extra) < 0.75 * min(own[1:]):
         return chord
     tensions = tensions_among(chord.quality, tones)
     named = len(tensions) == len(extra) <= 2 and all(is_usual(chord.quality, tension) for tension in tensions)
@@ -85,7 +91,7 @@ def _as_spelled(chord: Chord, backing: list[float], heard: list[float]) -> Chord
     The amounts are of each semitone above the root: in the backing, and in all that is heard.
     Any third undoes such a suspension. One that was guessed gives way to a third that sounds about as much.
     """
-    tones = frozenset(tone for tone, amount in enumerate(backing) if amount > 0.1 * max(backing))
+    tones = _tones(backing)
     tones -= {2} if tones & {3, 4} else set()  # beside a third, that is a ninth
     minor, major = heard[3:5]
     if tones in COLOURS and ("sus" not in COLOURS[tones] or max(minor, major) <= 0.1):

@@ -32,11 +32,8 @@ def find_keys(sheet: LeadSheet, notes: Notes, markings: Markings, name: str) -> 
     changes: list[KeyChange] = []
     for first_bar, stop_bar in pairwise(sorted({0, len(sheet.bars), *given})):
         for first, stop in _stretches(sounds[first_bar:stop_bar], first_bar):
-            key, sound, start, end = (
-                given.get(first_bar),
-                sounds[first:stop].sum(axis=0),
-                *edges[[first, stop]].tolist(),
-            )
+            key, sound = given.get(first_bar), sounds[first:stop].sum(axis=0)
+            start, end = int(edges[first]), int(edges[stop])
             if not (key and is_meant and _fits(key, sound)):
                 melody, chords = _starting(sheet.melody, start, end), _starting(sheet.chords, start, end)
                 key = find_key(melody, chords, key, sound if sound.any() else None)

@@ -32,10 +32,11 @@ class Network(NamedTuple):
         """
         hidden = np.maximum(_layer(table(features, self.inputs), self.layers["first"]), 0)
         for index, reach in enumerate(self.reaches):
-            before, after = np.zeros((2, *hidden.shape), np.float32)
-            before[reach:], after[:-reach] = hidden[:-reach], hidden[reach:]
-            context = np.concatenate([before, hidden, after], axis=-1)
-            hidden += np.maximum(_layer(context, self.layers[f"context{index}"]), 0)
+            weights, width = self.layers[f"context{index}"], hidden.shape[-1]
+            context = _times(hidden, weights[width : 2 * width]) + weights[-1]
+            context[reach:] += _times(hidden[:-reach], weights[:width])
+            context[:-reach] += _times(hidden[reach:], weights[2 * width : -1])
+            hidden += np.maximum(context, 0, out=context)
         return _layer(hidden, self.layers["last"])
 
     def score(self, features: Features) -> Array:
@@ -71,7 +72,12 @@ def log_chances(scores: Array) -> Array:
 
 
 def _layer(rows: Array, weights: Array) -> Array:
-    flat: Array = rows.reshape(-1, rows.shape[-1]) @ weights[:-1] + weights[-1]
+    return np.asarray(_times(rows, weights[:-1]) + weights[-1])
+
+
+def _times(rows: Array, weights: Array) -> Array:
+    """As one flat product, which is much quicker than a stack of small ones."""
+    flat: Array = rows.reshape(-1, rows.shape[-1]) @ weights
     return flat.reshape(*rows.shape[:-1], weights.shape[1])
 
 

@@ -65,7 +65,7 @@ def in_seconds(notes: Notes, clip: Clip) -> Notes:
 def _grid_fit(notes: Notes, clip: Clip) -> float:
     """How well the notes keep to the file's beat or to some part of it, at any lag: 1 if exactly, 0 if not at all."""
     played = places_played(notes, PLACES)
-    fits = dict(zip(DIVISIONS, (abs(_DIVISION_WAVES @ played) / played.sum()).tolist(), strict=True))
+    fits = dict(zip(DIVISIONS, map(float, abs(_DIVISION_WAVES @ played) / played.sum()), strict=True))
     best, on_beats = max(fits.values()), max(fits[1], fits[2])
     if best < ON_GRID or on_beats > 0.15 or fits[4] > 0.9 or any(bpm != DEFAULT_BPM for _, bpm in clip.tempos):
         return best
