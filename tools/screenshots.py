@@ -24,7 +24,8 @@ def write_loop(path: Path) -> Path:
     controls = segue.Controls(band=GROOVE)
     chart = segue.song_from_sheet(segue.parse_progression(CHORDS), BPM, controls, path.stem)
     clip = chart.clip
-    tracks = (replace(track, name=track.name.removeprefix("Segue ").capitalize()) for track in clip.tracks)
+    wanted = (track for track in clip.tracks if track.name != "Segue pad")
+    tracks = (replace(track, name=track.name.removeprefix("Segue ").capitalize()) for track in wanted)
     segue.write_midi(replace(clip, tracks=tuple(tracks)), path)
     return path
 

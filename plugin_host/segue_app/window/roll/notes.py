@@ -13,7 +13,7 @@ from segue_app.window.roll.layout import Layout
 from segue_app.window.widgets import theme
 from segue_app.window.widgets.lettering import LEFT, engraved
 
-OUT_OF_FOCUS = 0.3
+OUT_OF_FOCUS = 0.22
 NAMED_ROW, NAMED_WIDTH = 12, 30  # a note this large has room for its name
 
 
