@@ -169,8 +169,11 @@ def test_the_jam_is_a_song_whose_band_can_play_on():
     assert list(song.sheet.melody) == tune(8)
     played = [(pulse - 3 * BAR, chord) for pulse, chord, _ in engine.capture.chords]
     assert [(span.start_pulse, span.chord) for span in song.sheet.chords] == played
-    for heard in song, hear(parse_midi(midi_bytes(song.clip), "jam.mid")):  # which hears the band's own tensions too
-        assert all(between(heard.sheet.chords, at, at + 1)[0].chord.root == chord.root for at, chord in played)
+    for heard in (
+        song,
+        hear(parse_midi(midi_bytes(song.clip), "jam.mid")),
+    ):  # which hears the band's own tensions and timing
+        assert all(between(heard.sheet.chords, at, at + BEAT)[-1].chord.root == chord.root for at, chord in played)
         [take] = continue_song(heard, 2, controls=Controls(candidates=1))
         assert take.song.notes(*take.song.playing("drums"))[-1].start_tick > heard.clip.end_tick
 
