@@ -36,12 +36,15 @@ class Band:
         self._kit = Kit(groove, groove.swing, groove.swung_pulses)
         self._comper, self._pitched = comper_of(groove), groove.playing("chords", "bass", "other")
         self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
-        lengths = Counter(bar.energy for bar in groove.bars if bar.purpose == "time").values()
-        self._loop_bars = lcm(4, *lengths)  # until its figures come round
+        lengths = Counter(bar.energy for bar in groove.bars if bar.purpose == "time")
+        self._loop_bars = lcm(4, *lengths.values())  # until its figures come round
         self._cycle_bars = lcm(48, self._loop_bars)  # and its fills
         figures = [figure for bar in groove.bars for figure in bar.figures]
-        notes = ((note, bar.meter.bar_pulses) for bar in groove.bars for own in bar.figures for note in own.notes)
-        self._looks_ahead = not groove.scored or any(note.aim is not None or note.anchor >= end for note, end in notes)
+        leading = {bar.place % lengths[bar.energy] for bar in groove.bars if bar.purpose == "time" and _leads_on(bar)}
+        self._looks_ahead = [  # for each place in the loop
+            not groove.scored or any(place % length in leading for length in lengths.values())
+            for place in range(self._loop_bars)
+        ]
         self._looks_back = not groove.scored or any(figure.moves for figure in figures)
         self._choosers: dict[tuple[Meter, Purpose, int], Chooser | None] = {}
         self._played: dict[Cue, tuple[list[Source | None], Playing]] = {}
@@ -80,7 +83,7 @@ class Band:
             chords,
             key,
             place % self._cycle_bars,
-            next_chord if self._looks_ahead else None,
+            next_chord if self._looks_ahead[place % self._loop_bars] else None,
             energy,
             fill,
             crash,
@@ -191,6 +194,12 @@ class Band:
                     keys = {hit.pitch for hit in first} if len(first) > 2 else set(spelt)
                 ended += (own[0]._replace(start_pulse=start, end_pulse=end, pitch=key, tied=False) for key in keys)
         return ended + self._kit.last_stroke(start), [move for move in moves if move.pulse < start + 4]
+
+
+def _leads_on(bar: GrooveBar) -> bool:
+    """Whether any of its notes depends on the next bar's chord."""
+    notes = (note for figure in bar.figures for note in figure.notes)
+    return any(note.aim is not None or note.anchor >= bar.meter.bar_pulses for note in notes)
 
 
 def comper_of(groove: Groove) -> Hit | None:

@@ -98,6 +98,7 @@ class Channels:
         for events in self._events.values():
             events.sort(key=lambda event: event.tick)
         self._lanes: dict[tuple[int, int], list[Lane]] = {}
+        self._sounds: dict[tuple[int, int], tuple[list[Event], tuple[bytes, ...]]] = {}
 
     def lanes(self, port: int, channel: int) -> list[Lane]:
         if (port, channel) not in self._lanes:
@@ -111,12 +112,14 @@ class Channels:
 
     def sound(self, port: int, channel: int, tick: int) -> tuple[int, tuple[bytes, ...]]:
         """The program at `tick`, and the messages that set the channel's mix and bend range. A fade does not count."""
-        events = self._events[port, channel]
-        messages = [data for _, data in events[: bisect_right(events, tick, key=lambda event: event.tick)]]
-        program = next((data[1] for data in reversed(messages) if kind_of(data) == PROGRAM), 0)
-        mix = {data[1]: data for data in messages if is_control(data, *MIX)}
-        if loudest := max((data for _, data in events if is_control(data, VOLUME) and data[2]), default=None):
-            mix[VOLUME] = loudest
-        else:
-            mix.pop(VOLUME, None)
-        return program, (*mix.values(), *[data for data in messages if is_control(data, *BEND_RANGE)][:8])
+        if (port, channel) not in self._sounds:
+            events = self._events[port, channel]
+            programs = [event for event in events if kind_of(event.data) == PROGRAM]
+            settings = [data for _, data in events if kind_of(data) == CONTROL and data[1] in (*MIX, *BEND_RANGE)]
+            mix = {data[1]: data for data in reversed(settings) if data[1] in MIX and data[1] != VOLUME}
+            loudest = sorted(data for data in settings if data[1] == VOLUME and data[2])[-1:]
+            bend_range = [data for data in settings if data[1] in BEND_RANGE][:8]
+            self._sounds[port, channel] = programs, (*loudest, *mix.values(), *bend_range)
+        programs, messages = self._sounds[port, channel]
+        passed = bisect_right(programs, tick, key=lambda event: event.tick)
+        return programs[passed - 1].data[1] if passed else 0, messages

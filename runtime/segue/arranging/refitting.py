@@ -9,14 +9,14 @@ from segue.arranging.band import comper_of
 from segue.arranging.channels import with_events
 from segue.arranging.cues import Cue, bars_of, cues
 from segue.arranging.following import follow, spelled_out
-from segue.arranging.groove import EARLY, Groove, GrooveBar, Hit
+from segue.arranging.groove import EARLY, Groove, GrooveBar, Hit, Move
 from segue.arranging.lifting import PITCHED, Recording, band_parts
 from segue.arranging.moves import repedalled
 from segue.music.clip import Event, Note
 from segue.music.sheet import ChordSpan, LeadSheet, Span, between
 from segue.music.song import Song
 
-AT_ONCE = 16  # bars, from which the players' habits are learnt
+AT_ONCE = 32  # bars, from which the players' habits are learnt
 FEWEST_BARS = 8
 GONE = -1  # as a pitch
 
@@ -36,19 +36,25 @@ def refitted(song: Song, old: LeadSheet, span: Span, *, silence: bool) -> Song:
         return song
     recording = Recording(replace(song, sheet=old), parts)
     pieces: dict[int, list[Hit]] = defaultdict(list)  # by the id of their note. Those that are added have 0
+    pedalling: dict[int, list[Event]] = defaultdict(list)  # by track
     for _, run in groupby(bars, lambda bar: bar // AT_ONCE):
         changed = list(run)
         stop = min(changed[-1] + 2, len(old.bars))
         first = max(min(changed[0] - 1, stop - FEWEST_BARS), 0)
         groove = recording.groove(range(first, stop), loops=False)
+        comper = comper_of(groove)
         wanted = sorted({*changed, *(bar - 1 for bar in changed if bar)})  # a chord may be pushed from the bar before
         for bar, cue in zip(wanted, cues(sheet, wanted, groove.phrase_bars, final=False), strict=True):
             source, line = groove.bars[bar - first], cue.bar.start_pulse
             inside = Span(span.start_pulse - line, span.end_pulse - line)
-            for hit in _refitted_bar(groove, source, cue.timeless(), inside, silence):
+            for hit in _refitted_bar(groove, comper, source, cue.timeless(), inside, silence):
                 part = groove.players[hit.player].part
                 pieces[hit.id].append(Hit(hit[0] + line, hit[1] + line, part, *hit[3:]))
-            song = _with_pedal_changes(song, groove, source, cue)
+            for pulse, player, data in _pedal_changes(source, cue.timeless()):
+                track = song.parts[groove.players[player].part].track
+                pedalling[track].append(Event(max(song.pulse_to_tick(line + pulse), 0), data))
+    for track, events in pedalling.items():
+        song = with_events(song, track, events)
     for part in parts:
         added = (
             Note(max(song.pulse_to_tick(h[0]), 0), max(song.pulse_to_tick(h[1]), 1), *h[3:6], by_segue=True)
@@ -60,7 +66,9 @@ def refitted(song: Song, old: LeadSheet, span: Span, *, silence: bool) -> Song:
     return song
 
 
-def _refitted_bar(groove: Groove, source: GrooveBar, cue: Cue, span: Span, silence: bool) -> Iterator[Hit]:
+def _refitted_bar(
+    groove: Groove, comper: Hit | None, source: GrooveBar, cue: Cue, span: Span, silence: bool
+) -> Iterator[Hit]:
     """The pieces of notes in `span`. All is timed from the bar line."""
     old, new, length = source.chords, cue.chords, cue.bar.end_pulse
     edges = sorted({pulse for chord in (*old, *new) for pulse in chord[:2]})
@@ -69,7 +77,7 @@ def _refitted_bar(groove: Groove, source: GrooveBar, cue: Cue, span: Span, silen
     same = [chord for chord in chords if _has(old, chord) or not between(old, *chord[:2])]
     cue = cue._replace(chords=tuple(chords), next_chord=cue.next_chord or source.after)
     hits = [hit for at, player in enumerate(groove.players) for hit in follow(source, at, player, cue, same)]
-    if comper := comper_of(groove):
+    if comper:
         for chord in (chord for chord in new if not _has(old, chord)):
             hits = spelled_out(hits, chord, comper)
     pushes = {note.hit.id for figure in source.figures for note in figure.notes if note.anchor >= length}
@@ -84,15 +92,11 @@ def _has(chords: Sequence[ChordSpan], span: ChordSpan) -> bool:
     return between(chords, *span[:2]) == (span,)
 
 
-def _with_pedal_changes(song: Song, groove: Groove, source: GrooveBar, cue: Cue) -> Song:
-    line = cue.bar.start_pulse
+def _pedal_changes(source: GrooveBar, cue: Cue) -> list[Move]:
+    """For the changes of chord that are new."""
     old = {start for start, _, chord in source.chords if start or chord != source.before}
-    changes = [pulse for pulse in cue.timeless().changes if pulse not in old]
-    for player, (_, moves) in zip(groove.players, source.figures, strict=True):
-        if added := [move for move in repedalled(moves, changes) if move not in moves]:
-            events = (Event(max(song.pulse_to_tick(line + pulse), 0), data) for pulse, _, data in added)
-            song = with_events(song, song.parts[player.part].track, events)
-    return song
+    changes = [pulse for pulse in cue.changes if pulse not in old]
+    return [move for _, moves in source.figures if changes for move in repedalled(moves, changes) if move not in moves]
 
 
 def _remade(song: Song, note: Note, pieces: Sequence[Hit]) -> list[Note]:
