@@ -11,7 +11,7 @@ from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
 from segue.arranging.grating import is_gritty, smoothed
 from segue.arranging.grips import nearest, playable
-from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, Hit, Move, Purpose
+from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, GrooveBar, Hit, Move, Purpose
 from segue.arranging.moves import repedalled
 from segue.arranging.rebarring import in_meter, swung
 from segue.music.sheet import Bar

@@ -81,10 +81,11 @@ def _refitted_bar(
         for chord in (chord for chord in new if not _has(old, chord)):
             hits = spelled_out(hits, chord, comper)
     pushes = {note.hit.id for figure in source.figures for note in figure.notes if note.anchor >= length}
+    has_gaps = silence and sum(end - start for start, end, _ in new) < length
     for hit in hits:
         under = length if hit.id in pushes else max(int(hit.start_pulse + EARLY), 0)
         if span.start_pulse <= under < span.end_pulse:
-            cleared = silence and between(old, under, under + 1) and not between(new, under, under + 1)
+            cleared = has_gaps and between(old, under, under + 1) and not between(new, under, under + 1)
             yield hit._replace(pitch=GONE) if cleared else hit
 
 

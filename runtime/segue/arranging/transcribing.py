@@ -1,5 +1,6 @@
 """What a band plays, bar after bar, written into the parts of a song."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -110,28 +111,29 @@ class Transcript:
 
 def with_more_notes(song: Song, part: int, notes: Sequence[Note]) -> Song:
     """Less any that would strike a key which the part is holding, as a locked note may."""
-    old = song.notes(part)
-    if old and notes:
-        first, last = min(notes).start_tick, max(note.end_tick for note in notes)
-        slack = song.clip.ticks_per_quarter // 8
-        held: dict[int, list[int]] = {}
-        for index, note in enumerate(old):
-            if note.end_tick > first and note.start_tick < last:
-                held.setdefault(note.pitch, []).append(index)
-        kept = []
-        for note in notes:
-            for index in held.get(note.pitch, ()):
-                start, end = old[index][:2]
-                if start - slack <= note.start_tick < end - 3 * slack or abs(note.start_tick - start) <= slack:
-                    break
-                if note.start_tick < start < note.end_tick:
-                    note = note._replace(end_tick=start)
-                elif start < note.start_tick < end:
-                    note = note._replace(start_tick=end, end_tick=max(note.end_tick, end + 1))
-            else:
-                kept.append(note)
-        notes = kept
+    old, slack = song.notes(part), song.clip.ticks_per_quarter // 8
+    first = min(notes).start_tick if notes else 0
+    held: dict[int, list[Note]] = defaultdict(list)  # by pitch, in order
+    for note in old:
+        if note.end_tick > first:
+            held[note.pitch].append(note)
+    if held:
+        notes = [new for note in notes for new in _between(note, held.get(note.pitch, []), slack)]
     return song.with_notes(part, [*old, *notes])
+
+
+def _between(note: Note, others: list[Note], slack: int) -> list[Note]:
+    """What there is room for of a note, among others on its key."""
+    at = bisect_right(others, note.start_tick + slack, key=lambda other: other.start_tick)
+    if at < len(others) and others[at].start_tick < note.end_tick:
+        note = note._replace(end_tick=others[at].start_tick)
+    if at:
+        start, end = others[at - 1][:2]
+        if note.start_tick < end - 3 * slack or start >= note.start_tick - slack:
+            return []
+        if note.start_tick < end:
+            return [note._replace(start_tick=end)] if end < note.end_tick else []
+    return [note]
 
 
 def _with_moves(song: Song, channels: Channels, index: int, moves: Sequence[Move], span: Span) -> Song:
