@@ -1,5 +1,6 @@
 """Drop, steer, keep and undo, in the real window with the real model."""
 
+import sys
 from dataclasses import fields, replace
 from threading import Event
 
@@ -268,14 +269,14 @@ def test_a_dropped_model_is_used_and_says_what_it_learnt_from(working, tmp_path)
 
 
 def test_names_stay_text(window, tmp_path):
-    clip, name = demo_clip(), "<b>R&B %1"
+    clip, name = demo_clip(), "&lt;b&gt;R&B %1" if sys.platform == "win32" else "<b>R&B %1"  # no file there has a <
     write_midi(replace(clip, tracks=tuple(replace(t, name=name) for t in clip.tracks)), tmp_path / f"{name}.mid")
     drop(window, tmp_path / f"{name}.mid")
     settle(window)
     window.notices.complain(name)
     labels = [label for label in window.shell.findChildren(QLabel) if name in label.text()]
     assert [label.textFormat() for label in labels] == [Qt.TextFormat.PlainText] * 2
-    assert window.commands.actions["undo"].text() == "&Undo: Open <b>R&&B %1.mid"
+    assert window.commands.actions["undo"].text() == f"&Undo: Open {name.replace('&', '&&')}.mid"
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(working):
