@@ -21,10 +21,10 @@ from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 from segue.model import Model, gumbel
 
-GUIDANCE = 0.4  # the share of the harmonizer's log-chances that is added to the LSTM's logits
+GUIDANCE = 0.6  # the share of the harmonizer's log-chances that is added to the LSTM's logits
 HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
 CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
-EVENNESS, RARE = 0.45, 0.15  # how far rare chords are favoured, or the commonest would win every close call
+EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
 RATE_COSTS = (2.3, 0, -0.6)  # added to that at a chord rate of -1, 0 and 1
 HALF_BAR_STEPS = 8  # only there may a change be rewarded

@@ -32,7 +32,7 @@ UNSTYLED = 1.5
 # A model goes only part of the way that a plan asks, so these ask for a little more.
 HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.1
 ECHOES = [Trait.REPEATS, Trait.MOTIFS]
-MOST_REPEATS = 0.5  # someone who asks for more bars wants new ones
+MOST_REPEATS = {1: 0.55, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
 HEIGHTS = (-6, 7)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
@@ -76,6 +76,7 @@ def draw_plan(
     height = np.nan_to_num(HEIGHT_EMPHASIS * plan[Trait.HEIGHT], nan=OPENING_HEIGHT)
     plan[Trait.HEIGHT] = occasion.centre + np.clip(height, *HEIGHTS)
     plan[ECHOES] += ECHO_EMPHASIS
+    plan[Trait.REPEATS] = np.minimum(plan[Trait.REPEATS], MOST_REPEATS[len(occasion.parts)])
     return steered(plan, occasion, controls)
 
 
@@ -95,8 +96,8 @@ def book_costs(book: Phrasebook, last: Floats, occasion: Occasion, controls: Con
     misfits = [np.isnan(theirs[wanted]).any(axis=0), places[Place.HEARD] != min(occasion.heard, MOST_HEARD)]
     misfits.append(places[Place.SECTION] != section_code(occasion.kind, occasion.kind_before))
     if len(occasion.parts) > 1 and occasion.heard:
-        most = (MOST_REPEATS - plans.CENTRES[Trait.REPEATS]) / plans.SPREADS[Trait.REPEATS]
-        misfits.append(theirs[Trait.REPEATS] > most + 0.05)
+        most = (MOST_REPEATS[2] - plans.CENTRES[Trait.REPEATS]) / plans.SPREADS[Trait.REPEATS]
+        misfits.append(theirs[Trait.REPEATS] > most + 0.2)
     if (style := occasion.style or controls.style) == "auto":
         own = np.any(places[Place.STYLE] == OWN_STYLE)
         rarity = np.array([*(RARITY.get(name, 0) for name in STYLES), UNSTYLED, -NOT_OWN * own], np.float32)
