@@ -27,10 +27,10 @@ class PaperLoop(Loop):
     def pack_memory(self, graph: Builder, carried: Values) -> list[str]:
         return [graph.Add(graph.Cast(carried["previous"], to=TensorProto.FLOAT), 1.0)]
 
-    def told(self, graph: Builder) -> Values:
+    def told(self, graph: Builder, conditioning: str) -> Values:
         if not self.network.conditioning:
             return {}
-        columns = graph.Slice("conditioning", [0], [self.network.conditioning_size], [1])
+        columns = graph.Slice(conditioning, [0], [self.network.conditioning_size], [1])
         return {"told": linear(graph, "network.conditioning", columns)}
 
     def step(self, graph: Builder, given: Values, int8: bool) -> Values:

@@ -90,20 +90,20 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     log_probs = graph.Concat(*(graph.GatherElements(graph.LogSoftmax(p), token, axis=2) for p, token in parts), axis=2)
     state_size = sum(int(np.prod(shape)) for shape in info.state.values())
     state = loop.pack(graph, dict(zip(carried, after, strict=True)))
-    guesses = chord_guesses(graph, checkpoint.harmonizer, graph.Shape("forced", end=1))
+    guesses = chord_guesses(graph, checkpoint.harmonizer, graph.Shape("conditioning", end=1))
     results: dict[str, tuple[str, int, list[str | int]]] = {
         "tokens": (tokens, TensorProto.INT64, ["steps", "batch", 2]),
         "log_probs": (log_probs, TensorProto.FLOAT, ["steps", "batch", 2]),
         "next_state": (state, TensorProto.FLOAT, ["batch", state_size]),
         "logits": (logits, TensorProto.FLOAT, ["steps", "batch", columns]),
-        "chord_hints": (guesses, TensorProto.FLOAT, ["steps", "guesses"]),
+        "chord_hints": (guesses, TensorProto.FLOAT, ["rows", "guesses"]),
     }
     for output, (value, *_) in results.items():
         graph.outputs([output], "Identity", value)
     inputs: dict[str, Kind] = {
         "state": (TensorProto.FLOAT, ["batch", state_size]),
         "forced": (TensorProto.INT64, ["steps", "batch", 2]),
-        "conditioning": (TensorProto.FLOAT, ["steps", info.conditioning_size]),
+        "conditioning": (TensorProto.FLOAT, ["rows", info.conditioning_size]),
         "temperature": (TensorProto.FLOAT, ["steps", 2]),
         "bias": (TensorProto.FLOAT, ["steps", columns]),
         "noise": (TensorProto.FLOAT, ["steps", "batch", columns]),

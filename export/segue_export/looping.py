@@ -36,7 +36,7 @@ class Loop(ABC):
         """The inverse, in the order of the shapes."""
 
     @abstractmethod
-    def told(self, graph: Builder) -> Values:
+    def told(self, graph: Builder, conditioning: str) -> Values:
         """What each step reads of the graph's inputs, with the steps as the first axis."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Loop(ABC):
             pushes = graph.Where(graph.Less(forced, 0), -np.inf, FORCED_OFFSET)
             free = graph.Add(graph.Mul(noise, temperature), bias)
             offsets[OFFSETS[part]] = graph.ScatterElements(free, graph.Max(forced, 0), pushes, axis=2, reduction="max")
-        return offsets | self.told(graph)
+        return offsets | self.told(graph, graph.Slice("conditioning", [0], graph.Shape("forced", end=1)))
 
     def recur(self, graph: Builder, signal: str, given: Values, int8: bool) -> tuple[str, Values]:
         """The output of the LSTMs and their new state; all are [1, batch, width]."""

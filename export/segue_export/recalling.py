@@ -25,13 +25,15 @@ class RecallingLoop(PaperLoop):
         history = graph.Add(graph.Cast(carried["history"], to=TensorProto.FLOAT), 1.0)
         return [*super().pack_memory(graph, carried), history, graph.Transpose(carried["scores"], perm=[0, 2, 1])]
 
-    def told(self, graph: Builder) -> Values:
+    def told(self, graph: Builder, conditioning: str) -> Values:
         recall = self.network.recall
         if not recall.by_bar:
-            return super().told(graph)
+            return super().told(graph, conditioning)
         distances = 16.0 * np.arange(1, recall.reach + 1)
-        lags = graph.Cast(graph.Mul(graph.Gather("conditioning", [0], axis=1), distances), to=TensorProto.INT64)
-        return super().told(graph) | {"followers": graph.Sub(graph.Clip(lags, 1, recall.memory_steps - 1), 1)}
+        lags = graph.Cast(graph.Mul(graph.Gather(conditioning, [0], axis=1), distances), to=TensorProto.INT64)
+        return super().told(graph, conditioning) | {
+            "followers": graph.Sub(graph.Clip(lags, 1, recall.memory_steps - 1), 1)
+        }
 
     def step(self, graph: Builder, given: Values, int8: bool) -> Values:
         network = self.network

@@ -60,12 +60,12 @@ class StudioLoop(Loop):
         values = {name: graph.Cast(graph.Sub(carried[name], n), to=FLOAT) for name, n in self.first_columns.items()}
         return [values.get(name, carried[name]) for name in self.memory_shapes()]
 
-    def told(self, graph: Builder) -> Values:
+    def told(self, graph: Builder, conditioning: str) -> Values:
         size, each_take = self.network.conditioning_size, graph.Concat(graph.Shape("forced", end=2), [1], axis=0)
-        columns = graph.Unsqueeze(graph.Slice("conditioning", [0], [size], [1]), [1])
+        columns = graph.Unsqueeze(graph.Slice(conditioning, [0], [size], [1]), [1])
         _, beat, likeness = graph.split(columns, [size - LIKENESS_SIZE - 1, 1, LIKENESS_SIZE], axis=2)
         plan = linear(graph, "network.plan", "plan", bias=False)
-        half_bars = graph.Mul(graph.Gather("conditioning", [0], axis=1), 8.0 * np.arange(1, LAGS + 1))
+        half_bars = graph.Mul(graph.Gather(conditioning, [0], axis=1), 8.0 * np.arange(1, LAGS + 1))
         return {
             "told": graph.Add(linear(graph, "network.conditioning", columns), plan),
             "beat": graph.Unsqueeze(graph.Expand(graph.Cast(graph.Mul(beat, 4.0), to=INT32), each_take), [3]),

@@ -87,7 +87,7 @@ class Model:
         session = self._session
         if self.device == "auto" and batch >= CUDA_FROM_BATCH:
             session = self._cuda_if_any or session
-        padded = np.zeros((steps, self.info.conditioning_size), np.float32)
+        padded = np.zeros((len(conditioning), self.info.conditioning_size), np.float32)
         padded[:, : conditioning.shape[1]] = conditioning
         inputs = {
             "state": state,
@@ -110,7 +110,8 @@ class Model:
         """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord."""
         conditioning = np.zeros((len(surroundings), self.info.conditioning_size), np.float32)
         conditioning[:, -surroundings.shape[1] :] = surroundings
-        return self.run(self.initial_state(), np.zeros((len(surroundings), 2), np.int64), conditioning).chord_guesses
+        steps = 1 if self.info.format_version > 1 else len(surroundings)  # that the LSTM has to play meanwhile
+        return self.run(self.initial_state(), np.zeros((steps, 2), np.int64), conditioning).chord_guesses
 
     def _open(self, provider: str) -> onnxruntime.InferenceSession:
         onnxruntime.disable_telemetry_events()  # Windows has a second kind

@@ -23,6 +23,7 @@ from segue.model import Model, gumbel
 
 GUIDANCE = 0.6  # the share of the harmonizer's log-chances that is added to the LSTM's logits
 HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
+MOST_HEARD_STEPS, FEWEST_HEARINGS = 4096, 4  # over all of them; on a longer song, the harmonizer decides alone
 CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
 EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
@@ -60,10 +61,11 @@ def softmax(logits: Floats) -> Floats:
 
 
 def votes(drawing: Drawing, columns: int) -> Floats:
-    """[steps, harmony tokens]: on each beat, the LSTM's mean chances over several draws."""
-    passage, state = drawing.passage, np.repeat(drawing.state, HEARINGS, axis=0)
-    chances = np.zeros((len(passage.grid), columns), np.float32)
-    for phrase in passage.phrases():
+    """[steps, harmony tokens]: on each beat, the LSTM's mean chances over several draws, or zeros."""
+    passage, chances = drawing.passage, np.zeros((len(drawing.passage.grid), columns), np.float32)
+    hearings = min(HEARINGS, MOST_HEARD_STEPS // (passage.stop - passage.start))
+    state = np.repeat(drawing.state, hearings, axis=0)
+    for phrase in passage.phrases() if hearings >= FEWEST_HEARINGS else ():
         logits, beats = list[Floats](), np.flatnonzero(passage.grid.on_beat[phrase])
         _, state = drawing.play(state, phrase, logits=logits)
         chances[phrase][beats] = softmax(np.concatenate(logits)[beats, :, -columns:]).mean(axis=1)

@@ -15,7 +15,7 @@ LONGEST_CHORD_BARS = 5
 WIDEST_JOIN, WIDEST_LANDING = 12, 7  # semitones, into the phrase and out of it into the user's notes
 LONGEST_CLASH_STEPS = 12  # on the semitone above a note of the chord
 MOST_ALIKE = 0.85  # the share of the time that two takes may sound the same
-MOST_OLD_BARS = 0.8  # of a phrase that was asked to be more music
+MOST_OLD_BARS = 0.8  # of a phrase, unless more echo is asked for
 ODD_LOOP_BARS = (3, 5, 6, 7)
 
 Faults = Iterator[tuple[int, bool]]  # what each would cost, and whether it is there
@@ -74,7 +74,7 @@ def melody_faults(passage: Passage, phrase: slice, before: Ints, drawn: Ints) ->
         FLAWED,
         longest_run((strikes[len(before) :] == 0) & passage.new[phrase, MELODY]) > LONGEST_STILL_BARS * bar_steps,
     )
-    wants_new = passage.new[phrase].all(axis=1).any() and passage.controls.echo <= 0
+    wants_new = passage.controls.echo <= 0 and not passage.draft.locked
     yield FLAWED, wants_new and bars > 3 and habits.heard_before(prints)[-bars:].mean() > MOST_OLD_BARS
     yield BROKEN, bars > 3 and loops_across_phrases(prints, bars)
 

@@ -30,9 +30,9 @@ RARITY = {
 UNSTYLED = 1.5
 
 # A model goes only part of the way that a plan asks, so these ask for a little more.
-HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.1
+HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.12
 ECHOES = [Trait.REPEATS, Trait.MOTIFS]
-MOST_REPEATS = {1: 0.55, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
+MOST_REPEATS = {1: 0.7, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
 HEIGHTS = (-6, 7)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
