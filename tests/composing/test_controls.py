@@ -45,7 +45,7 @@ def bars_heard_before(sheet):
     ],
 )
 def test_a_control_moves_its_measure(control, values, measure, seed):
-    results = [mean(measure, new_bars(SONG, takes=16, seed=seed, **{control: value})) for value in values]
+    results = [mean(measure, new_bars(SONG, takes=32, seed=seed, **{control: value})) for value in values]
     assert all(more > 1.15 * less for less, more in pairwise(results))
 
 
@@ -108,7 +108,7 @@ def test_more_candidates_throw_out_faults_and_nothing_else():
     def wide_joins(sheets):
         return sum(abs(sheet.melody[0].pitch - SONG.melody[-1].pitch) > 12 for sheet in sheets)
 
-    plain, checked = (new_bars(SONG, 1, takes=64, temperature=2, candidates=count) for count in (1, 16))
+    plain, checked = (new_bars(SONG, 1, takes=256, temperature=2, candidates=count) for count in (1, 16))
     assert wide_joins(plain) > wide_joins(checked) == 0
     plain, checked = (new_bars(SONG, takes=16, candidates=count) for count in (1, 16))
     assert sum(one.melody == other.melody for one, other in zip(plain, checked, strict=True)) >= 10

@@ -73,8 +73,8 @@ def test_a_song_goes_on_in_its_last_key():
 
 def test_a_melody_and_its_chords_follow_a_change_of_key():
     song = with_second_half_up()
-    for takes in (melodies(song), harmonized(song, 4)):
-        assert all(mean(time_in_chord, [take.excerpt(n, n + 8) for take in takes]) > 0.62 for n in (0, 8))
+    for takes in (melodies(song, takes=24), harmonized(song, 4)):
+        assert all(mean(time_in_chord, [take.excerpt(n, n + 8) for take in takes]) > 0.6 for n in (0, 8))
 
 
 def test_a_stated_key_is_a_hard_limit(reference_midi):

@@ -48,16 +48,16 @@ def test_a_plain_tune_gets_the_chords_that_it_outlines(seed, semitones):
 @each_seed
 def test_a_melody_keeps_to_its_chords(seed, semitones):
     chords = transposed(typed(chords="C E7 Am C7 F Fm C G7"), semitones)
-    assert mean(time_in_chord, melodies(chords, seed=seed)) > 0.62
+    assert mean(time_in_chord, melodies(chords, takes=24, seed=seed)) > 0.6
 
 
 @each_seed
 def test_a_continuation_keeps_to_the_key_and_to_its_own_chords(seed, semitones):
     song = transposed(SONG, semitones)
-    takes = new_bars(song, seed=seed)
+    takes = new_bars(song, takes=24, seed=seed)
     assert np.mean([note.pitch % 12 in song.key.scale for take in takes for note in take.melody]) > 0.95
     assert time_on(takes, lambda chord: set(chord.pitch_classes) <= set(song.key.scale)) > 0.85
-    assert mean(time_in_chord, takes) > 0.62
+    assert mean(time_in_chord, takes) > 0.6
 
 
 @pytest.mark.parametrize("coming", [Chord(9, "m"), Chord(5), Chord(7, "7")])

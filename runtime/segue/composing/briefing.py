@@ -14,7 +14,8 @@ from segue.model import Model
 from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
-OUT_OF_KEY, PLAIN = 1.2, 2.0  # nats
+OUT_OF_KEY, PLAIN = 1.2, 2.2  # nats
+USUAL_COLOUR = 0.35  # the share of a clip's chords that are more than triads, up to which the plan is enough
 CHROMATIC_STYLES = ("standards", "jazz", "classical")
 FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones
 
@@ -92,7 +93,7 @@ def biases(passage: Passage, model: Model) -> Floats:
 
 
 def out_of_character(passage: Passage, heard: Floats) -> Floats:
-    """For each token, the nats against leaving a key that the clip keeps to, or being plain when colour is asked for.
+    """For each token, the nats against leaving a key that the clip keeps to, or being plainer than it or the controls.
 
     The plan says both, but a sparse tune or a few sevenths can remind the model of old standards.
     """
@@ -102,7 +103,9 @@ def out_of_character(passage: Passage, heard: Floats) -> Floats:
     own = scale | set(np.flatnonzero(heard >= steering.FOREIGN_SHARE).tolist())
     if len(own - scale) < 2 and controls.style not in CHROMATIC_STYLES and key.mode in ("major", "minor"):
         nats += OUT_OF_KEY * min(2 - controls.chord_temperature, 1) * steering.outside(vocabulary, list(own))
-    colour = max(controls.chord_temperature - 1, RICH_COLOUR.get(controls.style, 0))
+    chords = passage.old[passage.old[:, HARMONY] != REST, HARMONY]
+    own_colour = np.count_nonzero(~vocabulary.plain[chords]) / max(len(chords), 1) - USUAL_COLOUR
+    colour = max(max(own_colour, RICH_COLOUR.get(controls.style, 0)) + controls.chord_temperature - 1, 0)
     nats[len(vocabulary.melody) :] += PLAIN * colour * vocabulary.plain
     return nats
 

@@ -104,6 +104,12 @@ class Passage:
         bar = int(self.grid.bar[steps.start])
         return min(bar + bool(self.grid.in_bar[steps.start] or bar < 0), int(self.grid.bar[steps.stop - 1]))
 
+    def opens_a_new_kind(self, phrase: slice) -> bool:
+        """Whether it begins the first section of its kind in the passage, after one of another kind."""
+        bar = self.first_bar(phrase)
+        earlier = {section.kind for section in self.sections if section.first_bar < bar}
+        return any(section.first_bar == bar and earlier and section.kind not in earlier for section in self.sections)
+
     def phrases(self) -> list[slice]:
         """The steps to be written, a phrase at a time. A pickup joins the first."""
         first_bar = self.first_bar(slice(self.start, self.stop))

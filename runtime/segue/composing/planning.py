@@ -31,13 +31,14 @@ UNSTYLED = 1.5
 
 # A model goes only part of the way that a plan asks, so these ask for a little more.
 HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.12
+PACE_RANGE, CHORD_PACE_RANGE = 2.4, 3.0  # the factor at a control's far end
 ECHOES = [Trait.REPEATS, Trait.MOTIFS]
 MOST_REPEATS = {1: 0.7, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
 HEIGHTS = (-6, 7)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
 CHORUS_LIFT = 2.5  # semitones above the phrase before, at least
-PACES, CHORD_PACES = (0.4, 3.6), (0.08, 1.0)
+PACES, CHORD_PACES = (0.35, 3.6), (0.06, 1.0)
 USUAL = {Trait.PACE: 1.35, Trait.REPEATS: 0.3, Trait.CHORD_PACE: 0.3}  # for a model with no phrasebook
 COLOUR_GAIN, SPICE_GAIN = 0.85, 0.2  # for each unit of chord temperature
 RICH_COLOUR = {"jazz": 0.8, "blues": 0.5}  # the least that a style has, when it is asked for
@@ -108,9 +109,9 @@ def book_costs(book: Phrasebook, last: Floats, occasion: Occasion, controls: Con
 
 
 def steered(plan: Floats, occasion: Occasion, controls: Controls) -> Floats:
-    """Density and chord rate halve or double a pace. Echo and chord temperature move their shares."""
-    plan[Trait.PACE] = np.clip(plan[Trait.PACE] * 2**controls.density, *PACES)
-    plan[Trait.CHORD_PACE] = np.clip(plan[Trait.CHORD_PACE] * 2**controls.chord_rate, *CHORD_PACES)
+    """Density and chord rate multiply a pace. Echo and chord temperature move their shares."""
+    plan[Trait.PACE] = np.clip(plan[Trait.PACE] * PACE_RANGE**controls.density, *PACES)
+    plan[Trait.CHORD_PACE] = np.clip(plan[Trait.CHORD_PACE] * CHORD_PACE_RANGE**controls.chord_rate, *CHORD_PACES)
     plan[ECHOES] += abs(controls.echo) * (MOST_ECHO * (controls.echo > 0) - plan[ECHOES])
     if controls.density:  # other rhythms are bound to follow, and the old bars no longer fit
         plan[[Trait.BREATH, Trait.SYNCOPATION]] = np.nan

@@ -16,20 +16,8 @@ DARING = 0.3  # the share of a chord temperature above 1 that is left to chance;
 SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
 FOREIGN_SHARE = 0.025  # a pitch class heard for less of the time is not the clip's
 OUT_OF_MODE = 3.0  # nats. The model has heard little modal music, and would drift to major or minor
-BLUES_NATS = (
-    0,
-    0,
-    0.3,
-    -0.6,
-    0.2,
-    0,
-    -0.5,
-    0,
-    0,
-    0.2,
-    -0.2,
-    1.0,
-)  # for each degree, which bend a line towards the blues
+# Against each degree in a blues, which bends a line towards the flat third, fifth and seventh.
+BLUES_NATS = (0, 0, 0.2, -0.45, 0.1, 0, -0.4, 0, 0, 0.2, -0.2, 1.0)
 
 
 def told_style(key: Key, controls: Controls) -> str | None:
