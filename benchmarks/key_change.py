@@ -55,7 +55,6 @@ def main() -> None:
                 f"| {name} ({len(tunes)}), {title} | {shares} | {(keys[:, JUMP_BAR + 3] == jump).mean():.0%} |",
                 flush=True,
             )
-    print("\nGoal: by bar 4 after the jump, within 0.05 of the level before it.")
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ def main():
         window.start(Path(sys.argv[2]) if len(sys.argv) > 2 else None)
         photograph(window, sys.argv[1])
         window.shell.close()
+        sys.modules["sounddevice"]._terminate()  # while its server is still there
 
 
 if __name__ == "__main__":

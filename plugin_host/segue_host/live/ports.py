@@ -217,7 +217,7 @@ class Ports:
         self, kind: type[Client], opened: dict[str, Client], wanted: Sequence[str], present: dict[str, int]
     ) -> list[str]:
         """Returns those that would not open."""
-        available = [name for name in wanted if name in present]
+        available: list[str] = [name for name in wanted if name in present]
         refused: list[str] = []
         for name in opened.keys() - {*available, *[NAME] * HAS_VIRTUAL_PORTS}:
             with self._lock:

@@ -98,7 +98,8 @@ class Soloist:
 
     def _phrase_plan(self, step: int, controls: Controls) -> Floats:
         """Drawn afresh for each phrase, each answer and each change of the controls. It follows on from the last."""
-        if self._planned_for != (wanted := (self._history.number(step) // PRIMER_BARS, controls)):
+        phrase = self._history.number(step + 1) // PRIMER_BARS  # a step early, so that no downbeat waits for it
+        if self._planned_for != (wanted := (phrase, controls)):
             own = np.isnan(self._call[Trait.PACE])
             last = self._measured(self._history.bars_back(step, PRIMER_BARS), step) if own else self._call
             centre = self._centre + self._shift - self._model.vocabulary.home_pitch
