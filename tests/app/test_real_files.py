@@ -76,9 +76,9 @@ def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_
         before, after = read_midi(path), read_midi(result)
         (old_notes, old_events), (notes, events) = in_quarters(before, before.tracks), in_quarters(after, after.tracks)
         retimed = before.tempos and after.tempos != before.tempos  # played without a click, so given a tempo map
-        for old, new in zip(old_notes, notes, strict=False):
-            kept = [Counter(note[2:] if retimed else note for note in own) for own in (old, new)]
-            assert kept[0] <= kept[1], row["file"]
+        # Over all tracks, since hearing gathers an instrument that has a track for each string onto one.
+        kept = [Counter(note[2:] if retimed else note for own in all_ for note in own) for all_ in (old_notes, notes)]
+        assert kept[0] <= kept[1], row["file"]
         for old, new in zip(old_events, events, strict=False):
             kept = [
                 Counter(data if retimed else (at, data) for at, data in own if data[:2] != KEY) for own in (old, new)
