@@ -61,7 +61,8 @@ def smoothed(hits: list[Hit], span: ChordSpan, players: Sequence[Player]) -> lis
     """
     start, end, chord = span
     under = [hit for hit in hits if start <= hit[0] + EARLY < end]
-    sounding, moved = _sixteenths(under), {}
+    sounding = _sixteenths(under)
+    moved: dict[Hit, Hit] = {}
     for pair in _pairs(sounding):
         fixed = {hit.pitch for hit in under if _is_fixed(hit.pitch, players[hit.player].habit, chord)}
         pitch = max(pair, key=lambda own: (own not in fixed, _dispensable(own, chord)))
