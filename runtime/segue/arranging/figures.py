@@ -31,16 +31,13 @@ class Harmony:
 
 
 def drum_notes(song: Song, player: int, bar: int, notes: Sequence[Note]) -> list[GrooveNote]:
-    line, pulses = (
-        song.pulse_to_tick(song.sheet.bars[bar].start_pulse),
-        PULSES_PER_QUARTER / song.clip.ticks_per_quarter,
-    )
-    return [
-        GrooveNote(
-            Hit((start - line) * pulses, (end - line) * pulses, player, pitch, force, channel, off, False, id_), 0
-        )
-        for start, end, pitch, force, channel, off, id_, _, _, _ in notes
-    ]
+    """None is left longer than the bar, which would hold its key down through later strokes."""
+    line, next_line = (song.pulse_to_tick(pulse) for pulse in song.sheet.bars[bar][:2])
+    pulses, played = PULSES_PER_QUARTER / song.clip.ticks_per_quarter, []
+    for start, end, pitch, velocity, channel, release, id_, _, _, _ in notes:
+        first, last = (start - line) * pulses, (min(end, start + next_line - line) - line) * pulses
+        played.append(GrooveNote(Hit(first, last, player, pitch, velocity, channel, release, False, id_), 0))
+    return played
 
 
 def pitched_notes(
