@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from segue_host.bridge.wire import Message, TakeNote, take_text
+from segue_host.bridge.wire import TakeNote, Topic, take_text
 from tests.support.daw import until
 from tests.support.screen import running
 
@@ -25,7 +25,7 @@ def test_notes_are_on_their_frames_and_the_audio_thread_never_allocates_or_locks
     with diary.open("w") as file, running(host, home / ".clap/Segue.clap", stdin=subprocess.PIPE, stdout=file) as daw:
         instance = app_end.meet()
         for pitch in (60, 62, 64):
-            instance.send(Message.TAKE, take_text(TakeNote(tick, tick + 7, 0, pitch, 90, False) for tick in (0, 1441)))
+            instance.send(Topic.TAKE, take_text(TakeNote(tick, tick + 7, 0, pitch, 90, False) for tick in (0, 1441)))
             until(lambda pitch=pitch: len(strikes(pitch)) > 3, "notes", idle=lambda: daw.stdin.raw.write(b"." * 50))
             assert {frame % BAR_FRAMES for frame in strikes(pitch)} == {0, 43_230}
         daw.stdin.close()

@@ -12,11 +12,11 @@ from segue.midi.messages import CONTROL, PEDAL, note
 from segue.music.clip import Note
 from segue.music.part import Part
 from segue.music.theory import Meter
-from segue_host.bridge.casting import Player, cast, takes
+from segue_host.bridge.casting import Performer, cast, takes
 from segue_host.bridge.jamming import DawClock
 from segue_host.bridge.saved import parse_song, saved_song, song_text
 from segue_host.bridge.tape import Tape, clip_of, track_of
-from segue_host.bridge.wire import PEDAL_KEY, Kind, Record, TakeNote
+from segue_host.bridge.wire import PEDAL_KEY, Record, RecordKind, TakeNote
 
 Q = 960
 SCALE = tuple(Note(beat * Q, (beat + 1) * Q, (60, 62, 64, 65, 67, 69, 71, 72)[beat % 8], 90) for beat in range(16))
@@ -34,10 +34,10 @@ def play(tape, clip, start, end, late=0, chase=False):
         for tick, force in ((first, velocity), (last, 0))
         if (start <= first or (chase and start < last + late)) and tick + late < end
     ]
-    tape.hear(record(Kind.MARK, start))
+    tape.hear(record(RecordKind.MARK, start))
     for tick, message in sorted(events):
-        tape.hear(record(Kind.MIDI, tick, message))
-    assert tape.hear(record(Kind.BREAK, end))
+        tape.hear(record(RecordKind.MIDI, tick, message))
+    assert tape.hear(record(RecordKind.BREAK, end))
 
 
 @given(st.lists(st.tuples(st.integers(0, 16 * Q), st.integers(20, 8 * Q), st.integers(-3, 3), st.booleans())))
@@ -73,14 +73,14 @@ def test_a_clip_is_over_after_two_silent_bars_and_keeps_its_pedal():
         *((at, bytes((CONTROL, PEDAL, depth))) for at, depth in pedal),
     ]
     for tick, message in sorted(events):
-        tape.hear(record(Kind.MIDI, tick, message))
-    assert [tape.hear(record(Kind.TICK, tick)) for tick in (8 * Q, 9 * Q)] == [False, True]
+        tape.hear(record(RecordKind.MIDI, tick, message))
+    assert [tape.hear(record(RecordKind.TICK, tick)) for tick in (8 * Q, 9 * Q)] == [False, True]
     assert [(tick, data[2]) for tick, data in track_of("", tape.notes).events] == [(0, 127), (Q, 0)]
 
 
 def test_a_stretch_with_records_missing_is_thrown_away():
     tape = Tape(SCALE)
-    for kind, tick in ((Kind.MARK, 0), (Kind.LOST, 15 * Q), (Kind.BREAK, 16 * Q)):
+    for kind, tick in ((RecordKind.MARK, 0), (RecordKind.LOST, 15 * Q), (RecordKind.BREAK, 16 * Q)):
         tape.hear(record(kind, tick))
     assert tape.notes == SCALE
 
@@ -88,8 +88,8 @@ def test_a_stretch_with_records_missing_is_thrown_away():
 def test_changes_of_tempo_and_meter_land_on_their_beats_although_they_are_seen_late():
     tape = Tape()
     for tick, bpm, meter in ((Q, 96.1, (4, 4)), (6 * Q + 40, 140, (4, 4)), (8 * Q + 40, 140, (7, 8))):
-        tape.hear(record(Kind.MARK, tick, bpm=bpm, meter=meter))
-    tape.hear(record(Kind.BREAK, 12 * Q))
+        tape.hear(record(RecordKind.MARK, tick, bpm=bpm, meter=meter))
+    tape.hear(record(RecordKind.BREAK, 12 * Q))
     clip = clip_of("", (), tape.marks)
     assert clip.tempos == ((0, 96.1), (6 * Q, 140))
     assert clip.meters == ((0, Meter(4, 4)), (8 * Q, Meter(7, 8)))
@@ -111,12 +111,14 @@ BAND = [Part("", role, track) for track, role in enumerate(("melody", "chords", 
     ],
 )
 def test_who_plays_which_part(players, homes, played_by):
-    assert ["".join(keys) for keys in cast(BAND, [Player(*player) for player in players.items()], homes)] == played_by
+    assert [
+        "".join(keys) for keys in cast(BAND, [Performer(*player) for player in players.items()], homes)
+    ] == played_by
 
 
 def test_a_plugin_gets_only_what_its_track_does_not_play():
     heard = {"a": (*SCALE, Note(0, Q, PEDAL_KEY, 127))}
-    song, players = hear(clip_of("", [track_of("", heard["a"])], {}), Hints(on_grid=True)), [Player("a", None)]
+    song, players = hear(clip_of("", [track_of("", heard["a"])], {}), Hints(on_grid=True)), [Performer("a", None)]
     assert takes(song, heard, players) == {"a": []}
     first, *rest = song.notes(0)
     song = song.with_notes(0, [first._replace(pitch=59), *rest, Note(16 * Q, 17 * Q, 72, 80, by_segue=True)])
@@ -127,7 +129,7 @@ def test_a_plugin_gets_only_what_its_track_does_not_play():
 
 def test_a_song_from_a_file_is_played_whole_in_the_plugins_ticks():
     clip = replace(clip_of("", [track_of("", SCALE)], {}), ticks_per_quarter=480)
-    played = takes(hear(clip, Hints(on_grid=True)), {}, [Player("a", None)])["a"]
+    played = takes(hear(clip, Hints(on_grid=True)), {}, [Performer("a", None)])["a"]
     assert [(start, end, key) for start, end, _, key, _, _ in played] == [(2 * a, 2 * b, c) for a, b, c, *_ in SCALE]
 
 
@@ -144,7 +146,7 @@ def test_a_saved_song_comes_back_whole_or_is_refused_plainly():
 
 def test_a_jams_clock_runs_a_block_ahead_turns_with_the_loop_and_never_slips_back():
     clock = DawClock(None)
-    news = Record(3.9, 2, 4, 60, 0.01, 4, 4, True, Kind.TICK, b"")
+    news = Record(3.9, 2, 4, 60, 0.01, 4, 4, True, RecordKind.TICK, b"")
     assert clock.position(0) is None
     clock.follow(news, 10)
     assert clock.position(10) == pytest.approx(12 * 3.915)

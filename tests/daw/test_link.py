@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from segue_host.bridge import installing
-from segue_host.bridge.wire import GREETING, HEAD, Message, TakeNote, take_text
+from segue_host.bridge.wire import GREETING, HEAD, TakeNote, Topic, take_text
 from tests.support.daw import app, give, until
 from tests.support.screen import running
 
@@ -44,10 +44,10 @@ def test_a_stranger_is_refused_and_the_plugin_plays_on(daw, app_end, words, outd
     assert {sender for sender, _, _ in app_end.messages.queue} <= {instance}
 
 
-@pytest.mark.parametrize("head", [(0, 255), (2**32 - 1, Message.RECORDS), (41, Message.RECORDS), (0, Message.SONG)])
+@pytest.mark.parametrize("head", [(0, 255), (2**32 - 1, Topic.RECORDS), (41, Topic.RECORDS), (0, Topic.SONG)])
 def test_a_message_that_makes_no_sense_ends_the_call(app_end, head):
-    call(lambda token: GREETING + token + HEAD.pack(0, Message.SONG) + HEAD.pack(*head))
-    assert [kind for _, kind, _ in app_end.messages.queue] == [Message.SONG, Message.GONE]
+    call(lambda token: GREETING + token + HEAD.pack(0, Topic.SONG) + HEAD.pack(*head))
+    assert [kind for _, kind, _ in app_end.messages.queue] == [Topic.SONG, Topic.GONE]
 
 
 @pytest.mark.linux
@@ -70,7 +70,7 @@ def test_the_plugin_tells_nothing_to_a_program_that_took_the_apps_port(daw):
             line.settimeout(60)
             assert said.read(len(GREETING) + 32) == GREETING + b"a" * 32
             take = take_text([TakeNote(0, 960, 0, 60, 90)])
-            line.sendall(b"c" * 32 + HEAD.pack(len(take), Message.TAKE) + take)
+            line.sendall(b"c" * 32 + HEAD.pack(len(take), Topic.TAKE) + take)
             assert said.read() == b""
     assert track.plugin.get_state() == before
 

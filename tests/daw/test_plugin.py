@@ -10,7 +10,7 @@ from segue.midi.messages import CONTROL, PEDAL, note
 from segue.music.clip import Note
 from segue_host.bridge import installing
 from segue_host.bridge.tape import Tape, clip_of
-from segue_host.bridge.wire import CUE, PEDAL_KEY, Kind, Message, TakeNote, records
+from segue_host.bridge.wire import CUE, PEDAL_KEY, RecordKind, TakeNote, Topic, records
 from tests.support.daw import BLOCK, RATE, app, give, until
 
 Q = 960
@@ -163,8 +163,8 @@ def test_a_clip_is_heard_exactly_through_a_loop_although_the_app_starts_late(daw
     tape = Tape()
     with app() as late:
         last = None
-        while not (last and last.kind == Kind.MARK and not last.playing and tape.notes):
-            for last in records(late.next(Message.RECORDS)[1]):
+        while not (last and last.kind == RecordKind.MARK and not last.playing and tape.notes):
+            for last in records(late.next(Topic.RECORDS)[1]):
                 tape.hear(last)
     assert list(tape.notes) == track.clip
     heard = clip_of("", (), tape.marks)
@@ -174,7 +174,7 @@ def test_a_clip_is_heard_exactly_through_a_loop_although_the_app_starts_late(daw
 def test_a_saved_project_plays_without_the_app_and_hands_its_song_back(daw):
     with app() as first:
         track, instance = daw.add(), first.meet()
-        instance.send(Message.SONG, song := b"c29uZw" * 100_000)
+        instance.send(Topic.SONG, song := b"c29uZw" * 100_000)
         track.choose("Bass")
         daw.block()
         until(lambda: len(track.plugin.get_state()) > len(song), "the song")
@@ -187,17 +187,17 @@ def test_a_saved_project_plays_without_the_app_and_hands_its_song_back(daw):
     daw.stop()
     assert len(take) > 4000 and track.notes() == expected(take, [(start, 1990, end, 120)])
     with app() as second:
-        assert second.next(Message.SONG)[1] == song
-        assert second.next(Message.PART)[1] == b"\3"
+        assert second.next(Topic.SONG)[1] == song
+        assert second.next(Topic.PART)[1] == b"\3"
 
 
 def test_a_jam_silences_the_take_and_its_notes_end_with_the_app(daw):
     with app() as app_end:
         track, instance = daw.add(), app_end.meet()
-        instance.send(Message.JAM, b"\1")
-        instance.send(Message.CUE, CUE.pack(0.5, note(1, 70, 99)))
+        instance.send(Topic.JAM, b"\1")
+        instance.send(Topic.CUE, CUE.pack(0.5, note(1, 70, 99)))
         for velocity in (110, 0):  # a click
-            instance.send(Message.CUE, CUE.pack(0.75, note(9, 76, velocity)))
+            instance.send(Topic.CUE, CUE.pack(0.75, note(9, 76, velocity)))
         give(track, instance, [TakeNote(0, Q, 0, 60, 90), TakeNote(3 * Q, 4 * Q, 0, 62, 90)])
         start = daw.frame
         daw.play(2)
@@ -234,8 +234,8 @@ def test_the_switch_shows_the_app_or_starts_it_but_a_project_does_neither(daw, h
     daw.add(state=track.plugin.get_state())
     with app() as running:
         until(lambda: all(each.linked for each in daw.tracks), "the link", idle=daw.block)
-        assert Message.SHOW not in [kind for _, kind, _ in running.messages.queue]
+        assert Topic.SHOW not in [kind for _, kind, _ in running.messages.queue]
         track.plugin.set_param_by_name("Show Segue", 0)
         daw.block()
-        running.next(Message.SHOW)
+        running.next(Topic.SHOW)
     assert started.read_text() == "x"

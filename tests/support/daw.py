@@ -12,7 +12,7 @@ from segue.midi.messages import is_note, is_strike, note
 from segue.music.clip import Note
 from segue_host.bridge import installing
 from segue_host.bridge.link import Link
-from segue_host.bridge.wire import TICKS_PER_QUARTER, Message, take_text
+from segue_host.bridge.wire import TICKS_PER_QUARTER, Topic, take_text
 
 RATE, BLOCK = 48_000, 256
 HOME_VARIABLES = {
@@ -170,7 +170,7 @@ class App:
                 return instance, body
 
     def meet(self):
-        return self.next(Message.SONG)[0]
+        return self.next(Topic.SONG)[0]
 
 
 @contextmanager
@@ -185,7 +185,7 @@ def app():
 def give(track, instance, notes):
     """Returns once the plugin has the take, which must differ from its last."""
     before = track.plugin.get_state()
-    instance.send(Message.TAKE, take_text(notes))
+    instance.send(Topic.TAKE, take_text(notes))
     until(lambda: track.plugin.get_state() != before, "the take")
 
 

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
     charts.refuse_unquoted(args)
     if typed:
-        return composing.run(args, [composing.Source("chords", partial(charts.typed_song, args))], job)
+        return composing.run(args, [composing.Input("chords", partial(charts.typed_song, args))], job)
     if args.bars:
         raise SegueError(
             "--bars goes with --chords alone. A file's band is as long as it is; `segue continue` adds more."

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Job = Callable[..., Sequence["Take"]]  # takes a song, and `controls`, `takes`, `seed` and `model` by name
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     stem: str  # for the takes' file names
     load: Callable[[], Song | None]
     path: Path | None = None
@@ -57,10 +57,10 @@ def _heard(args: argparse.Namespace, path: Path | None) -> Song:
     return hear(clip, hints.hints_from(args, clip))
 
 
-def files(args: argparse.Namespace) -> list[Source]:
+def files(args: argparse.Namespace) -> list[Input]:
     """The files that were named, or else the built-in clip."""
-    named = [Source(path.stem, partial(_heard, args, path), path) for path in inputs.expanded(args.files)]
-    return named or [Source("demo", partial(_heard, args, None))]
+    named = [Input(path.stem, partial(_heard, args, path), path) for path in inputs.expanded(args.files)]
+    return named or [Input("demo", partial(_heard, args, None))]
 
 
 def _write_midi(song: Song, path: Path) -> None:
@@ -69,7 +69,7 @@ def _write_midi(song: Song, path: Path) -> None:
     write_midi(song.clip, path)
 
 
-def run(args: argparse.Namespace, sources: Sequence[Source], job: Job) -> int:
+def run(args: argparse.Namespace, sources: Sequence[Input], job: Job) -> int:
     """Every source gets the same seed, so its takes do not depend on the others."""
     loaded_model = options.model_meanwhile(args)
     from segue.jobs import fresh_seed

@@ -15,7 +15,7 @@ from segue_app.commands.destination import Destination
 if TYPE_CHECKING:
     from segue.live.lineup import Lineup
     from segue.music.song import Song
-    from segue_host.live.jam import Channels, Jam
+    from segue_host.live.jam import Jam, OutputChannels
     from segue_host.live.ports import Ports
     from segue_host.live.speakers import Speakers
 
@@ -153,13 +153,13 @@ def _only_keyboard(args: argparse.Namespace, ports: "Ports") -> str:
     raise SegueError(ports.trouble or f"Choose an input with --midi-in: {', '.join(ports.sources)}.")
 
 
-def _channels(typed: str) -> "Channels":
-    from segue_host.live.jam import Channels
+def _channels(typed: str) -> "OutputChannels":
+    from segue_host.live.jam import OutputChannels
 
     numbers = [int(word) if word.isdecimal() and len(word) < 3 else 0 for word in typed.replace(",", " ").split()]
     if len(numbers) != 3 or len(set(numbers) & set(range(1, 17)) - {10}) != 3:
         raise SegueError("--channels takes three different channels from 1 to 16, as in 2,3,4. The drums have 10.")
-    return Channels(*(number - 1 for number in numbers))
+    return OutputChannels(*(number - 1 for number in numbers))
 
 
 def _speakers(args: argparse.Namespace, lineup: "Lineup", stack: ExitStack) -> "Speakers | None":

@@ -55,4 +55,4 @@ def run(args: argparse.Namespace) -> int:
     if args.files:
         return composing.run(args, composing.files(args), job)
     stem, load = ("demo", _built_in_chords) if args.chords is None else ("melody", _typed)
-    return composing.run(args, [composing.Source(stem, partial(load, args))], job)
+    return composing.run(args, [composing.Input(stem, partial(load, args))], job)

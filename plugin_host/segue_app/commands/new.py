@@ -23,4 +23,4 @@ def run(args: argparse.Namespace) -> int:
 
         return new_song(args.bars, args.key or Key(), args.meter or Meter(), args.tempo or DEFAULT_BPM, **how)
 
-    return composing.run(args, [composing.Source("new", lambda: None)], job)
+    return composing.run(args, [composing.Input("new", lambda: None)], job)

@@ -14,12 +14,12 @@ CHOICES: tuple[Role | None, ...] = (None, "melody", "chords", "bass", "drums")  
 Heard = Mapping[str, tuple[Note, ...]]  # the clips that a song was made from, by plugin, in the order of its tracks
 
 
-class Player(NamedTuple):
+class Performer(NamedTuple):
     key: str  # the plugin's, for as long as it is in the project
     choice: Role | None
 
 
-def cast(parts: Sequence[Part], players: Sequence[Player], homes: Sequence[str]) -> list[list[str]]:
+def cast(parts: Sequence[Part], players: Sequence[Performer], homes: Sequence[str]) -> list[list[str]]:
     """For each part, who plays it. `homes` are the plugins that the song's first tracks came from.
 
     A part goes to those who chose its role, or else stays on its track. Each new part takes a plugin that has no clip,
@@ -46,7 +46,7 @@ def cast(parts: Sequence[Part], players: Sequence[Player], homes: Sequence[str])
 
 
 def takes(
-    song: Song, heard: Heard, players: Sequence[Player], muted: Collection[int] = ()
+    song: Song, heard: Heard, players: Sequence[Performer], muted: Collection[int] = ()
 ) -> dict[str, list[TakeNote]]:
     """The DAW plays its own clips, so each plugin gets only the song's differences from those."""
     homes = list(heard)

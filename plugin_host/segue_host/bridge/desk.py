@@ -9,11 +9,11 @@ from segue.music.clip import Clip, MeterChange, Note
 from segue.music.part import Role
 from segue.music.song import Song
 from segue_host.bridge import casting
-from segue_host.bridge.casting import CHOICES, Heard, Player
+from segue_host.bridge.casting import CHOICES, Heard, Performer
 from segue_host.bridge.link import Instance
 from segue_host.bridge.saved import Saved, parse_song
 from segue_host.bridge.tape import Finder, Tape, clip_of, track_of
-from segue_host.bridge.wire import PEDAL_KEY, Kind, Message, Record, records
+from segue_host.bridge.wire import PEDAL_KEY, Record, RecordKind, Topic, records
 
 CLIP_NAME = "DAW clip"
 
@@ -43,8 +43,8 @@ class Seat:
     offered: tuple[Note, ...] = ()  # the tape when a clip was last made of it
 
     @property
-    def player(self) -> Player:
-        return Player(self.key, self.choice)
+    def player(self) -> Performer:
+        return Performer(self.key, self.choice)
 
 
 class Desk:
@@ -61,16 +61,16 @@ class Desk:
     def members(self) -> list[Seat]:
         return [seat for seat in list(self.seats.values()) if seat.project == self.project]
 
-    def hear(self, instance: Instance, kind: Message, body: bytes) -> News | None:
+    def hear(self, instance: Instance, kind: Topic, body: bytes) -> News | None:
         """Raises SegueError for a song that cannot be read."""
-        if kind == Message.SONG:
+        if kind == Topic.SONG:
             return self._seat(instance, body)
         seat = self.seats[instance]
-        if kind == Message.RECORDS:
+        if kind == Topic.RECORDS:
             return self._listen(seat, body)
-        if kind == Message.SHOW:
+        if kind == Topic.SHOW:
             return News.SHOW
-        if kind == Message.PART:
+        if kind == Topic.PART:
             seat.choice = CHOICES[body[0]] if body[0] < len(CHOICES) else None
         else:
             del self.seats[instance]
@@ -147,7 +147,7 @@ class Desk:
         heard = False
         for record in records(body):
             spliced = seat.tape.hear(record)
-            heard |= spliced and (record.kind == Kind.BREAK or all(other.tape.resting for other in self.members))
-            if seat.project == self.project and record.kind in (Kind.TICK, Kind.MARK):
+            heard |= spliced and (record.kind == RecordKind.BREAK or all(other.tape.resting for other in self.members))
+            if seat.project == self.project and record.kind in (RecordKind.TICK, RecordKind.MARK):
                 self.transport = record
         return None if seat.project != self.project else News.HEARD if heard else News.MOVED

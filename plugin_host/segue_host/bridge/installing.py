@@ -22,7 +22,7 @@ NOT_BUILT = {
 }.get(sys.platform, "The DAW plugin is only for Linux and Windows.")
 
 
-class Piece(NamedTuple):
+class Component(NamedTuple):
     name: str
     place: Path  # as a user would look for it
     file: Path  # the same, or inside it
@@ -43,7 +43,7 @@ def is_installed() -> bool:
     return os.path.isfile(_launcher().file)  # noqa: PTH113 (never raises)
 
 
-def install() -> list[Piece]:
+def install() -> list[Component]:
     """Returns what is now in place. Scripts go only to the DAWs that this user has run."""
     pieces = [piece for piece in (*_plugins(), *_scripts()) if piece.contents]
     if not pieces:
@@ -67,7 +67,7 @@ def next_step() -> str:
     return f"Give the script a key in your DAW. {NOT_BUILT}"
 
 
-def remove() -> list[Piece]:
+def remove() -> list[Component]:
     """Returns what was there. Nothing else is touched, and projects keep their songs."""
     pieces = [piece for piece in (*_plugins(), *_scripts()) if _found(piece) is not None]
     for piece in (*pieces, _launcher()):
@@ -101,7 +101,7 @@ def findings() -> Iterator[tuple[bool, str]]:
         yield False, "The plugin does not know where this Segue is. Run `segue daw install`."
 
 
-def _found(piece: Piece) -> bytes | None:
+def _found(piece: Component) -> bytes | None:
     return _read(piece.file)
 
 
@@ -134,13 +134,13 @@ def _command() -> list[str]:
     return ["/usr/bin/env", "-u", "LD_LIBRARY_PATH", *segue] if sys.platform == "linux" else segue
 
 
-def _launcher() -> Piece:
+def _launcher() -> Component:
     line = subprocess.list2cmdline(_command()) if sys.platform == "win32" else shlex.join(_command())
     path = link_folder() / "command"
-    return Piece("The command that starts Segue", path, path, os.fsencode(line))
+    return Component("The command that starts Segue", path, path, os.fsencode(line))
 
 
-def _plugins() -> list[Piece]:
+def _plugins() -> list[Component]:
     if sys.platform == "win32":
         common = platformdirs.user_data_path() / "Programs" / "Common"
         vst3, clap, inside = common / "VST3", common / "CLAP", "x86_64-win/Segue.vst3"
@@ -148,12 +148,12 @@ def _plugins() -> list[Piece]:
         vst3, clap, inside = Path.home() / ".vst3", Path.home() / ".clap", f"{platform.machine()}-linux/Segue.so"
     vst3, clap = vst3 / "Segue.vst3", clap / "Segue.clap"
     return [
-        Piece("The VST3 plugin", vst3, vst3 / "Contents" / inside, _read(built_folder() / vst3.name)),
-        Piece("The CLAP plugin", clap, clap, _read(built_folder() / clap.name)),
+        Component("The VST3 plugin", vst3, vst3 / "Contents" / inside, _read(built_folder() / vst3.name)),
+        Component("The CLAP plugin", clap, clap, _read(built_folder() / clap.name)),
     ]
 
 
-def _scripts() -> Iterator[Piece]:
+def _scripts() -> Iterator[Component]:
     settings = Path.home() / "Library/Preferences" if sys.platform == "darwin" else platformdirs.user_config_path()
     for folder in sorted(settings.glob("[Aa]rdour[7-9]")):
         yield _script(
@@ -163,7 +163,7 @@ def _scripts() -> Iterator[Piece]:
         yield _script("The script for REAPER", "reaper.lua", folder / "Scripts" / "Segue - continue.lua")
 
 
-def _script(name: str, source: str, path: Path) -> Piece:
+def _script(name: str, source: str, path: Path) -> Component:
     """One file that needs no other, since Ardour keeps a copy of an action and forgets where it came from."""
 
     def lua(text: object) -> str:
@@ -173,4 +173,6 @@ def _script(name: str, source: str, path: Path) -> Piece:
 
     places = f"local COMMAND, FOLDER = {{ {', '.join(map(lua, _command()))} }}, {lua(link_folder())}\n"
     shared = places + (SCRIPTS / "exchange.lua").read_text("utf-8")
-    return Piece(name, path, path, (SCRIPTS / source).read_text("utf-8").replace("--[[exchange.lua]]", shared).encode())
+    return Component(
+        name, path, path, (SCRIPTS / source).read_text("utf-8").replace("--[[exchange.lua]]", shared).encode()
+    )

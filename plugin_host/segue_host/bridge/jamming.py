@@ -13,7 +13,7 @@ from segue.music.theory import PULSES_PER_QUARTER, Meter
 from segue_host.bridge.casting import cast
 from segue_host.bridge.desk import Seat
 from segue_host.bridge.link import Instance
-from segue_host.bridge.wire import CUE, Kind, Message, Record, records
+from segue_host.bridge.wire import CUE, Record, RecordKind, Topic, records
 from segue_host.live.clocks import LOST_SECONDS, Clock
 
 SOURCE = "DAW"
@@ -78,15 +78,15 @@ class PluginJam:
         self._players, self._instances = players, [seat.instance for seat in seats]
         self._tell(not self.closed)
 
-    def hear(self, instance: Instance, kind: Message, body: bytes) -> None:
+    def hear(self, instance: Instance, kind: Topic, body: bytes) -> None:
         """On the link's thread."""
-        if kind == Message.GONE and instance in self._instances:
+        if kind == Topic.GONE and instance in self._instances:
             self._arrived.extend((SOURCE, bytes((CONTROL | channel, NOTES_OFF, 0))) for channel in range(16))
-        elif kind == Message.RECORDS and instance in self._instances:
+        elif kind == Topic.RECORDS and instance in self._instances:
             for record in records(body):
-                if record.kind == Kind.MIDI:
+                if record.kind == RecordKind.MIDI:
                     self._arrived.append((SOURCE, record.midi))
-                elif record.kind in (Kind.TICK, Kind.MARK) and [instance] == self._instances[:1]:
+                elif record.kind in (RecordKind.TICK, RecordKind.MARK) and [instance] == self._instances[:1]:
                     self.clock.follow(record, time.perf_counter())
 
     def receive(self) -> Iterator[tuple[str, bytes]]:
@@ -95,7 +95,7 @@ class PluginJam:
 
     def send(self, message: bytes) -> None:
         for instance in self._players.get(channel_of(message), ()):
-            instance.send(Message.CUE, CUE.pack(self.clock.quarter, message))
+            instance.send(Topic.CUE, CUE.pack(self.clock.quarter, message))
 
     def close(self) -> None:
         self.closed = True
@@ -103,4 +103,4 @@ class PluginJam:
 
     def _tell(self, jamming: bool) -> None:
         for instance in self._instances:
-            instance.send(Message.JAM, bytes([jamming]))
+            instance.send(Topic.JAM, bytes([jamming]))

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from segue.errors import SegueError
 from segue.files import replacing
-from segue_host.bridge.wire import GREETING, HEAD, MOST_BYTES, RECORD, TOKEN_BYTES, Message
+from segue_host.bridge.wire import GREETING, HEAD, MOST_BYTES, RECORD, TOKEN_BYTES, Topic
 
 GREETING_SECONDS = 3
 _REFUSAL = b"Refused.\n"
-_SIZES = {Message.SONG: range(MOST_BYTES), Message.PART: [1], Message.SHOW: [0]}
-_SIZES[Message.RECORDS] = range(0, MOST_BYTES, RECORD.size)
+_SIZES = {Topic.SONG: range(MOST_BYTES), Topic.PART: [1], Topic.SHOW: [0]}
+_SIZES[Topic.RECORDS] = range(0, MOST_BYTES, RECORD.size)
 
 
 class Instance:
@@ -23,7 +23,7 @@ class Instance:
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         self._writer, self._loop = writer, asyncio.get_running_loop()
 
-    def send(self, kind: Message, body: bytes) -> None:
+    def send(self, kind: Topic, body: bytes) -> None:
         """From any thread, without waiting. Nothing happens if the plugin has gone."""
         with suppress(RuntimeError):  # the link is closed
             self._loop.call_soon_threadsafe(self._write, HEAD.pack(len(body), kind) + body)
@@ -39,7 +39,7 @@ class Link:
     """Calls `hear` and `outdated` on a thread of its own. A plugin's first message is SONG, and its last GONE."""
 
     def __init__(
-        self, folder: Path, hear: Callable[[Instance, Message, bytes], object], outdated: Callable[[], object]
+        self, folder: Path, hear: Callable[[Instance, Topic, bytes], object], outdated: Callable[[], object]
     ) -> None:
         self._file, self._hear, self._outdated = folder / "link", hear, outdated
         self._token, self._answer = (secrets.token_hex(TOKEN_BYTES // 2).encode() for _ in range(2))
@@ -110,10 +110,10 @@ class Link:
         try:
             while True:
                 size, kind = HEAD.unpack(await reader.readexactly(HEAD.size))
-                if size not in _SIZES.get(kind, ()) or arrived == (kind == Message.SONG):
+                if size not in _SIZES.get(kind, ()) or arrived == (kind == Topic.SONG):
                     return
-                self._hear(instance, Message(kind), await reader.readexactly(size))
+                self._hear(instance, Topic(kind), await reader.readexactly(size))
                 arrived = True
         finally:
             if arrived:
-                self._hear(instance, Message.GONE, b"")
+                self._hear(instance, Topic.GONE, b"")

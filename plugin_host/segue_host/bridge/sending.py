@@ -8,10 +8,10 @@ from segue.music.song import Song
 from segue.project.session import session_bytes
 from segue.project.work import Work
 from segue_host.bridge import casting
-from segue_host.bridge.casting import Heard, Player
+from segue_host.bridge.casting import Heard, Performer
 from segue_host.bridge.desk import Seat
 from segue_host.bridge.saved import saved_song, song_text
-from segue_host.bridge.wire import Message, take_text
+from segue_host.bridge.wire import Topic, take_text
 
 Texts = Future[list[bytes]]  # a take for each seat
 
@@ -56,10 +56,10 @@ class Sender:
         with self._lock:
             if texts is self._playing:
                 for seat, text in zip(seats, texts.result(), strict=True):
-                    seat.instance.send(Message.TAKE, text)
+                    seat.instance.send(Topic.TAKE, text)
 
 
-def _texts(song: Song, work: Work, heard: Heard, players: Sequence[Player]) -> list[bytes]:
+def _texts(song: Song, work: Work, heard: Heard, players: Sequence[Performer]) -> list[bytes]:
     muted = {part for part, gain in enumerate(work.rack.gains(song.parts)) if not gain}
     return [take_text(notes) for notes in casting.takes(song, heard, players, muted).values()]
 
@@ -69,4 +69,4 @@ def store(seats: Sequence[Seat], work: Work, heard: Heard) -> None:
     session = session_bytes(work)
     for seat in seats:
         seat.saved = saved_song(seat.project, seat.key, heard, session)
-        seat.instance.send(Message.SONG, song_text(seat.saved))
+        seat.instance.send(Topic.SONG, song_text(seat.saved))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from segue.midi.messages import CONTROL, PEDAL, channel_of, is_control, is_note, is_strike
 from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.theory import Meter
-from segue_host.bridge.wire import PEDAL_KEY, TICKS_PER_QUARTER, Kind, Record
+from segue_host.bridge.wire import PEDAL_KEY, TICKS_PER_QUARTER, Record, RecordKind
 
 SLACK_TICKS = 8  # a DAW places the same note this differently from one playing to the next
 SIXTEENTH_TICKS = TICKS_PER_QUARTER // 4
@@ -54,18 +54,18 @@ class Tape:
     def hear(self, record: Record) -> bool:
         """Returns whether a stretch has just been added."""
         tick = record.tick
-        if record.kind == Kind.BREAK and self._start is not None:
+        if record.kind == RecordKind.BREAK and self._start is not None:
             self._splice(self._start, tick)
             return True
-        if record.kind in (Kind.LOST, Kind.BREAK) or not record.playing:
+        if record.kind in (RecordKind.LOST, RecordKind.BREAK) or not record.playing:
             self._forget_stretch()
             return False
-        if record.kind == Kind.MARK or self._start is None:
+        if record.kind == RecordKind.MARK or self._start is None:
             # A change is seen up to a block late.
             self._new_marks[(tick + SLACK_TICKS) // SIXTEENTH_TICKS * SIXTEENTH_TICKS] = record.bpm, record.meter
         if self._start is None:
             self._start = self._quiet_since = tick
-        if record.kind == Kind.MIDI:
+        if record.kind == RecordKind.MIDI:
             self._play(record.midi, tick)
         elif not self._down and tick - self._quiet_since >= REST_BARS * bar_ticks(record.meter):
             self._splice(self._start, tick)

@@ -19,12 +19,12 @@ CUE = struct.Struct("<d3s5x")
 _NOTE = struct.Struct("<iiBBB?")
 
 
-class Message(IntEnum):
+class Topic(IntEnum):
     SONG, PART, SHOW, RECORDS, TAKE, JAM, CUE = b"SPWRTJC"
     GONE = 0  # never sent: the link says it of a plugin that has left
 
 
-class Kind(IntEnum):
+class RecordKind(IntEnum):
     TICK = 0
     MARK = 1  # the transport, tempo or meter has changed
     BREAK = 2  # the end of a stretch that was played without a jump

@@ -50,7 +50,7 @@ class DawJam(Midi, Protocol):
     def close(self) -> None: ...
 
 
-class Channels(NamedTuple):
+class OutputChannels(NamedTuple):
     """Where each part goes out, counted from 0."""
 
     melody: int = MELODY
@@ -78,14 +78,14 @@ class Jam:
         sound: Callable[[bytes], None] | None = None,
         *,
         click: bool = False,
-        channels: Channels | None = None,
+        channels: OutputChannels | None = None,
     ) -> None:
         self.engine, self.clock, self.midi, self.sound, self.click = engine, clock, midi, sound, click
         self.player, self._echoes = Inputs(), Echoes()
         self.pulse = 0.0
         self.rolling = False  # whether the clock runs
         self.fault: Exception | None = None  # what ended the thread, if anything did
-        self.channels = (channels or Channels()).of_every_part()
+        self.channels = (channels or OutputChannels()).of_every_part()
         self._typed: deque[bytes] = deque()
         self._tempos: deque[float] = deque()
         self._unplaced: deque[tuple[float, bytes]] = deque()  # the player's messages that the engine has yet to hear

@@ -17,7 +17,7 @@ def with_stand_ins(parts: tuple[Part, ...]) -> tuple[Part, ...]:
     return (*parts, *(Part(role, role, 0, by_segue=True) for role in absent_roles(parts)))
 
 
-class Audition:
+class Preview:
     """One chord at a time, on a channel of its own so that the song's pedal and bend leave it alone."""
 
     def __init__(self) -> None:

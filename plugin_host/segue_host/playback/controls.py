@@ -36,7 +36,7 @@ class Change(NamedTuple):
     value: int
 
 
-class Controls:
+class TrackControls:
     """One track's."""
 
     def __init__(self, events: Sequence[Event]) -> None:
@@ -83,7 +83,9 @@ def _changes(events: Sequence[Event]) -> Iterator[Change]:
             yield Change(tick, channel, kind, number, value)
 
 
-def reach(tracks: Sequence[Track], parts: Sequence[Part], controls: Sequence[Controls]) -> list[dict[int, list[int]]]:
+def reach(
+    tracks: Sequence[Track], parts: Sequence[Part], controls: Sequence[TrackControls]
+) -> list[dict[int, list[int]]]:
     """For each track and each channel of its controls, the parts that they act on.
 
     Those are the track's own, and any others of the same instrument. A track with no notes steers its whole channel.
@@ -104,7 +106,7 @@ def reach(tracks: Sequence[Track], parts: Sequence[Part], controls: Sequence[Con
     return [{channel: reached(track, channel) for channel in each.channels} for track, each in enumerate(controls)]
 
 
-def _instruments(tracks: Sequence[Track], parts: Sequence[Part], controls: Sequence[Controls]) -> list[object]:
+def _instruments(tracks: Sequence[Track], parts: Sequence[Part], controls: Sequence[TrackControls]) -> list[object]:
     """Something equal for the parts that are one instrument.
 
     Tracks on one channel are, like a pianist's two hands, unless their programs differ. A DAW that puts everything on

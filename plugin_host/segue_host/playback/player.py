@@ -13,7 +13,7 @@ from segue.music.part import Part, Role
 from segue.rack import Rack
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, Limiter, peak, ramp
 from segue_host.messages import Block
-from segue_host.playback.audition import Audition, with_stand_ins
+from segue_host.playback.audition import Preview, with_stand_ins
 from segue_host.playback.devices import Output, open_output
 from segue_host.playback.loudness import trim
 from segue_host.playback.mixer import Mixer
@@ -48,7 +48,7 @@ class Player:
         self._mixer = Mixer(studio.pool)
         self._changed = Condition()
         self._music = _NO_MUSIC
-        self._audition = Audition()
+        self._audition = Preview()
         self._loop: tuple[int, int] | None = None
         self._tick = 0.0  # while paused
         self._run: Run | None = None

@@ -22,7 +22,7 @@ from segue.music.timing import TempoMap
 from segue.rack import Rack, sounding_role, strip_names
 from segue_host.audio import SAMPLE_RATE
 from segue_host.messages import KEYSWITCHES, RESTING, Block, Message, Timeline, Transport
-from segue_host.playback.controls import Controls, reach
+from segue_host.playback.controls import TrackControls, reach
 
 Control = tuple[str, int, int, int]  # a strip, and a channel, kind and number
 
@@ -88,12 +88,14 @@ class Score:
         )
         self._tempo: TempoMap = earlier._tempo if earlier and same else TempoMap(clip)
         known = {id(controls.events): controls for controls in earlier.controls} if earlier else {}
-        self.controls: list[Controls] = [known.get(id(track.events)) or Controls(track.events) for track in clip.tracks]
+        self.controls: list[TrackControls] = [
+            known.get(id(track.events)) or TrackControls(track.events) for track in clip.tracks
+        ]
         self._reach = [
             {channel: list(dict.fromkeys(self.strips[part] for part in parts)) for channel, parts in track.items()}
             for track in reach(clip.tracks, music.parts, self.controls)
         ]
-        self._steering: dict[tuple[str, int], list[Controls]] = defaultdict(list)  # by strip and channel
+        self._steering: dict[tuple[str, int], list[TrackControls]] = defaultdict(list)  # by strip and channel
         for controls, reached in zip(self.controls, self._reach, strict=True):
             for channel, strips in reached.items():
                 for strip in strips:

@@ -25,7 +25,7 @@ _UNLOADABLE = "could not be loaded. It may be damaged, be built for another syst
 _EVENT_ROUND_SECONDS, _QUIET_ROUNDS, _MOST_ROUNDS = 0.01, 3, 50
 
 
-class Engine(Protocol):
+class Library(Protocol):
     is_instrument: bool
     inputs: int
 

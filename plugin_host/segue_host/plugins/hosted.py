@@ -9,7 +9,7 @@ from segue.errors import SegueError
 from segue.midi.messages import NOTE_OFF, NOTE_ON, PROGRAM
 from segue_host.audio import SAMPLE_RATE, SILENCE, Audio, peak
 from segue_host.messages import Timeline, Transport
-from segue_host.plugins.engines import BUFFER_FRAMES, Engine
+from segue_host.plugins.engines import BUFFER_FRAMES, Library
 
 _MOST_EVENTS = 256  # in one buffer; plugins drop what overflows their queue
 _LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
@@ -18,7 +18,7 @@ _LONGEST_CLEARING_FRAMES = 12 * SAMPLE_RATE
 class Hosted:
     """Every block comes back whole, and as late as the engine's latency."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Library) -> None:
         self.engine = engine
         self._now = Transport()
         self.clear([(0, NOTE_OFF, 60, 0)])  # pedalboard's warm-up note may still be held

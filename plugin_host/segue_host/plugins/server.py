@@ -85,7 +85,7 @@ class Server:
         return {"maker": plugin.manufacturer_name, "is_instrument": plugin.is_instrument, "number": number}, b""
 
     def on_load(self, _: bytes, path: str, name: str, for_editor: bool, identity: tuple[int, bool] | None) -> Reply:
-        engine: engines.Engine
+        engine: engines.Library
         if for_editor or not path.lower().endswith(".vst3") or not find_spec("minihost"):  # it has no Linux ARM build
             engine = engines.Pedalboard(path, name, 0 if for_editor else engines.WARM_UP_SECONDS)
             if not (engine.inputs or for_editor):

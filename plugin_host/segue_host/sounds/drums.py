@@ -65,7 +65,7 @@ _DRUMS = {pitch: drum for pitches, drum in _KIT.items() for pitch in pitches}
 HI_HATS = (42, 44, 46)  # each chokes the one before
 
 
-class Hit:
+class DrumVoice:
     def __init__(self, drum: Drum) -> None:
         self.frames = CHUNK * int(np.ceil(7 * max(drum.skin_seconds, drum.noise_seconds) * SAMPLE_RATE / CHUNK))
         time = np.arange(self.frames, dtype=np.float32) / SAMPLE_RATE
@@ -83,8 +83,8 @@ class Hit:
         return self._audio[:, index * CHUNK : (index + 1) * CHUNK]
 
 
-_hit = cache(Hit)
+_hit = cache(DrumVoice)
 
 
-def hit(pitch: int) -> Hit:
+def hit(pitch: int) -> DrumVoice:
     return _hit(_DRUMS.get(pitch, _SHAKER))

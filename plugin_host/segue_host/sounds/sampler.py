@@ -16,7 +16,7 @@ from segue_host.errors import PluginError
 from segue_host.sounds.general_midi import located
 from segue_host.sounds.soundfont import KITS, Preset, Region, Setting, SoundFont, open_soundfont
 from segue_host.sounds.voice import FULL_FALL, HEARD_OF_FALL, Envelope, Layer
-from segue_host.sounds.waves import Lfo, Movement, Shape, read_sample, wave
+from segue_host.sounds.waves import Lfo, Movement, WaveShape, read_sample, wave
 
 Settings = Mapping[int, float]
 
@@ -86,7 +86,7 @@ def _layer(font: SoundFont, region: Region, key: int, velocity: int, kit: bool) 
     )
 
 
-def _shape(font: SoundFont, index: int, settings: Settings, key: int) -> Shape:
+def _shape(font: SoundFont, index: int, settings: Settings, key: int) -> WaveShape:
     sample = read_sample(font, index)
 
     def place(own: int, fine: Setting, coarse: Setting) -> int:
@@ -101,7 +101,7 @@ def _shape(font: SoundFont, index: int, settings: Settings, key: int) -> Shape:
         settings[Setting.ROOT_KEY] if settings[Setting.ROOT_KEY] >= 0 else sample.key if sample.key < 128 else _MIDDLE_C
     )
     cents = (key - root) * settings[Setting.CENTS_A_KEY] + 100 * settings[Setting.SEMITONES] + settings[Setting.CENTS]
-    return Shape(
+    return WaveShape(
         font,
         index,
         start,

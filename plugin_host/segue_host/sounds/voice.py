@@ -17,7 +17,7 @@ FULL_FALL = 10 ** (-96 / 20)
 HEARD_OF_FALL = 0.7  # 67 dB
 
 
-class Source(Protocol):
+class Chunked(Protocol):
     """Sound that is made a chunk at a time and kept, so that playing a note again mostly costs an addition."""
 
     @property
@@ -77,7 +77,7 @@ def fade(frames: int) -> Audio:
 
 
 class Layer(NamedTuple):
-    source: Source
+    source: Chunked
     gain: float
     release: Audio | None  # the fade once the key is let go; None if the sound plays to its end
     envelope: Envelope | None = None
@@ -111,7 +111,7 @@ def interpolated(sound: Audio, whole: NDArray[np.intp], x: Audio) -> Audio:
     return cubic
 
 
-def _read(source: Source, start: int, frames: int, gain: float) -> Audio:
+def _read(source: Chunked, start: int, frames: int, gain: float) -> Audio:
     """Silence lies before and after the source."""
     audio, done = None, 0
     while done < frames:

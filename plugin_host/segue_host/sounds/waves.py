@@ -52,7 +52,7 @@ class Movement(NamedTuple):
         return np.outer(self[1:], rise - by.fall(frames))
 
 
-class Shape(NamedTuple):
+class WaveShape(NamedTuple):
     """Everything that the wave depends on. Places count the sample's frames."""
 
     font: SoundFont
@@ -67,7 +67,7 @@ class Shape(NamedTuple):
 
 
 class Wave:
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: WaveShape) -> None:
         self._shape = shape
         self._bends = any(movement.pitch for movement in shape.movements)
         slowest = shape.speed * 2 ** (-sum(abs(movement.pitch) for movement in shape.movements) / 1200)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from segue.arranging.band import Band, Playing
-from segue.arranging.channels import Sound, with_events, with_segue_part
+from segue.arranging.channels import Patch, with_events, with_segue_part
 from segue.arranging.clashes import giving_way
 from segue.arranging.cues import Cue, bars_of, cues, section_at
 from segue.arranging.feel import DEFAULT_VELOCITY, Level
@@ -13,7 +13,7 @@ from segue.arranging.figures import OVERHANG
 from segue.arranging.groove import EARLY, Groove
 from segue.arranging.grooves import THIN, Sources
 from segue.arranging.lifting import PITCHED, Recording
-from segue.arranging.moves import Channels
+from segue.arranging.moves import ChannelMoves
 from segue.arranging.plain import users_notes
 from segue.arranging.transcribing import Transcript
 from segue.hearing.parts import SEGUE_PREFIX
@@ -75,7 +75,7 @@ def played_by(song: Song, groove: Groove, span: Span, *, final: bool) -> Song:
     seats, names, start_tick = {}, track_names(groove), max(song.pulse_to_tick(span.start_pulse), 0)
     for index in sorted(heard):
         player = groove.players[index]
-        song, part = with_segue_part(song, names[index], player.role, Sound(player.program, player.mix), start_tick)
+        song, part = with_segue_part(song, names[index], player.role, Patch(player.program, player.mix), start_tick)
         song = _with_program(song, part, player.program, span)
         seats[index] = part
     transcript = Transcript(song, {player: song.parts[part].channel for player, part in seats.items()})
@@ -121,7 +121,7 @@ def _with_program(song: Song, index: int, program: int, span: Span) -> Song:
     """For `span` alone, if another band has given the part its sound."""
     part = song.parts[index]
     start, end = (max(song.pulse_to_tick(pulse - EARLY), 0) for pulse in span)
-    notes, channels = song.clip.tracks[part.track].notes, Channels(song)
+    notes, channels = song.clip.tracks[part.track].notes, ChannelMoves(song)
     before, after = (channels.sound(part.port, part.channel, tick)[0] for tick in (start, end))
     changes = [(start, program)] * (before != program) + [(end, after)] * (
         after != program and any(note.start_tick >= end for note in notes[-1:])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import lcm
 from typing import NamedTuple
 
-from segue.arranging.choosing import Chooser, Source
+from segue.arranging.choosing import Chooser, SourceBar
 from segue.arranging.cues import Cue
 from segue.arranging.drums import Kit
 from segue.arranging.following import follow, joined, spelled_out
@@ -47,8 +47,8 @@ class Band:
         ]
         self._looks_back = not groove.scored or any(figure.moves for figure in figures)
         self._choosers: dict[tuple[Meter, Purpose, int], Chooser | None] = {}
-        self._played: dict[Cue, tuple[list[Source | None], Playing]] = {}
-        self._in_hand: tuple[Bar, int, list[Source | None]] | None = None
+        self._played: dict[Cue, tuple[list[SourceBar | None], Playing]] = {}
+        self._in_hand: tuple[Bar, int, list[SourceBar | None]] | None = None
 
     def play(self, cue: Cue) -> Playing:
         """Asked again for the bar that it played last, it keeps to the same figures and changes only their chords."""
@@ -111,24 +111,24 @@ class Band:
             self._choosers[meter, purpose, energy] = Chooser(groove, rebarred) if bars else None
         return self._choosers[meter, purpose, energy]
 
-    def _sources(self, cue: Cue) -> list[Source | None]:
+    def _sources(self, cue: Cue) -> list[SourceBar | None]:
         meter = cue.bar.meter
         if cue.last and len(cue.chords) == 1 and (endings := self._chooser(meter, "ending")):
             return endings.choose(cue)
         chooser = self._chooser(meter, "time", self._variation(cue))
-        sources: list[Source | None] = chooser.choose(cue) if chooser else [None] * len(self.groove.players)
+        sources: list[SourceBar | None] = chooser.choose(cue) if chooser else [None] * len(self.groove.players)
         if cue.fill and chooser and not self._has_fill(sources):
             written = self._chooser(meter, "fill")
             fills = written.bars if written else [bar for bar in chooser.bars if self._kit.has_fill(bar)][-1:]
             for player in self._kit.players if fills else ():
-                sources[player] = Source(fills[(cue.place // 8 + (self._variation(cue) == FULL)) % len(fills)])
+                sources[player] = SourceBar(fills[(cue.place // 8 + (self._variation(cue) == FULL)) % len(fills)])
         return sources
 
-    def _has_fill(self, sources: Sequence[Source | None]) -> bool:
+    def _has_fill(self, sources: Sequence[SourceBar | None]) -> bool:
         bars = (source.bar for player in self._kit.players if (source := sources[player]))
         return any(bar.purpose == "fill" or (not self.groove.scored and self._kit.has_fill(bar)) for bar in bars)
 
-    def _bar(self, cue: Cue, sources: Sequence[Source | None]) -> Playing:
+    def _bar(self, cue: Cue, sources: Sequence[SourceBar | None]) -> Playing:
         hits: list[Hit] = []
         moves: list[Move] = []
         for index, (player, source) in enumerate(zip(self.groove.players, sources, strict=True)):
@@ -148,7 +148,7 @@ class Band:
             hits, moves = self._ended(hits, moves, cue)
         return Playing(joined(_louder(hits, cue.level / self.groove.velocity) if cue.level else hits), moves)
 
-    def _harmonious(self, hits: list[Hit], cue: Cue, sources: Sequence[Source | None]) -> list[Hit]:
+    def _harmonious(self, hits: list[Hit], cue: Cue, sources: Sequence[SourceBar | None]) -> list[Hit]:
         """Each chord has its colour, and no long semitone that the groove did not have."""
         gritty = all(is_gritty(source.bar) for player in self._pitched if (source := sources[player]))
         for span in cue.chords:

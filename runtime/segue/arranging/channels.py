@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from segue.arranging.moves import Channels
+from segue.arranging.moves import ChannelMoves
 from segue.midi.messages import (
     BEND,
     CONTROL,
@@ -36,19 +36,19 @@ RESET = re.compile(
 )  # GM, GS, XG
 
 
-class Sound(NamedTuple):
+class Patch(NamedTuple):
     program: int
     mix: tuple[bytes, ...] = ()  # as in Player
 
 
-def sound_like(song: Song, notes: Sequence[Note]) -> Sound:
+def sound_like(song: Song, notes: Sequence[Note]) -> Patch:
     """The sound and volume that most of these notes have, if chords or a melody can be played with it."""
     if not notes:
-        return Sound(PIANO)
+        return Patch(PIANO)
     part, channel = Counter((note.part, note.channel) for note in notes).most_common(1)[0][0]
     last = max(note.start_tick for note in notes if note.channel == channel)
-    program, mix = Channels(song).sound(song.parts[part].port, channel, last)
-    return Sound(PIANO if program in UNFIT_PROGRAMS else program, tuple(m for m in mix if is_control(m, VOLUME)))
+    program, mix = ChannelMoves(song).sound(song.parts[part].port, channel, last)
+    return Patch(PIANO if program in UNFIT_PROGRAMS else program, tuple(m for m in mix if is_control(m, VOLUME)))
 
 
 def segue_part(song: Song, name: str) -> int | None:
@@ -57,7 +57,7 @@ def segue_part(song: Song, name: str) -> int | None:
     return next((index for index, fits in enumerate(fit) if fits), None)
 
 
-def with_segue_part(song: Song, name: str, role: Role, sound: Sound, start_tick: int) -> tuple[Song, int]:
+def with_segue_part(song: Song, name: str, role: Role, sound: Patch, start_tick: int) -> tuple[Song, int]:
     """And that part's index. It is added if the song has none, and given `sound` if it has no notes."""
     index = segue_part(song, name)
     if index is None:
@@ -98,7 +98,7 @@ def _free_channel(clip: Clip, channels: Sequence[int], start_tick: int) -> tuple
     return port, min(free, key=lambda channel: (busy[channel], channel in elsewhere))
 
 
-def _set_up(clip: Clip, part: Part, sound: Sound, start_tick: int) -> list[Event]:
+def _set_up(clip: Clip, part: Part, sound: Patch, start_tick: int) -> list[Event]:
     """After any reset, which would undo it. If another port uses that channel, not until it is needed."""
     messages = [bytes((PROGRAM, sound.program)), *sound.mix]
     if not any(is_control(message, VOLUME) for message in sound.mix):

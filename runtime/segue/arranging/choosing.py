@@ -14,7 +14,7 @@ from segue.music.sheet import ChordSpan
 from segue.music.theory import QUALITIES, Chord
 
 
-class Source(NamedTuple):
+class SourceBar(NamedTuple):
     bar: GrooveBar
     as_played: tuple[ChordSpan, ...] = ()  # the new chords under which its notes need no change
 
@@ -203,11 +203,11 @@ class Chooser:
     def _in_step(self, apart: int) -> tuple[bool, bool, bool]:
         return apart % self._loop_bars == 0, apart % 4 == 0, apart % 2 == 0
 
-    def choose(self, cue: Cue) -> list[Source | None]:
+    def choose(self, cue: Cue) -> list[SourceBar | None]:
         """For each player, or None where they rest."""
         turn = max(range(len(self.bars)), key=lambda at: (self._in_step(cue.place - self.bars[at].place), at))
         if self._in_turn:
-            return [Source(self.bars[turn])] * len(self._players)
+            return [SourceBar(self.bars[turn])] * len(self._players)
         likenesses = self.likenesses(cue)
         as_riff = likenesses @ RIFF_WEIGHTS[: len(Likeness._fields)] + RIFF_BIAS
         as_riff *= likenesses[:, WORST_MISFIT] <= WORST_RIFF_MISFIT
@@ -215,11 +215,11 @@ class Chooser:
         if self.bars[turn].chords == cue.chords and likenesses[turn, 0]:  # the loop has come round
             scores[:, turn] += 100
 
-        def source(index: int) -> Source:
+        def source(index: int) -> SourceBar:
             bar, known = self.bars[index], likenesses[index, SAME_ROOTS_AROUND] >= FAMILIAR
             near = (span for span in cue.chords if as_riff[index] > 0 or misfit(bar, span) <= FITS)
             spelt = (span for span in near if passes_for(bar, span, coming_round=known))
-            return Source(bar, tuple(spelt) if bar.key == cue.key else ())
+            return SourceBar(bar, tuple(spelt) if bar.key == cue.key else ())
 
         best = scores.argmax(axis=1).tolist()
         sources = {index: source(index) for index in set(best)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from segue.arranging.cues import Cue
 from segue.arranging.grips import LEFT_HAND_BELOW, Grip, Habit, in_register, nearest, playable, refit
-from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit, Player
+from segue.arranging.groove import EARLY, PUSH, GrooveBar, GrooveNote, Hit, Musician
 from segue.music.sheet import ChordSpan
 from segue.music.theory import PULSES_PER_QUARTER, Chord, Key
 
@@ -13,7 +13,7 @@ SHORTEST_RESTRIKE = 4  # pulses of a note that must be left after a change of ch
 
 
 def follow(
-    source: GrooveBar, index: int, player: Player, cue: Cue, as_played: Sequence[ChordSpan] = ()
+    source: GrooveBar, index: int, player: Musician, cue: Cue, as_played: Sequence[ChordSpan] = ()
 ) -> Iterator[Hit]:
     """The cue is timed from its bar line. Notes under the chords `as_played` stay as they are."""
     length, habit = cue.bar.end_pulse, player.habit
@@ -67,7 +67,7 @@ def _covering(notes: tuple[GrooveNote, ...], chords: Sequence[ChordSpan]) -> tup
     return notes
 
 
-def _revoiced(grip: Grip, chord: Chord, key: Key, player: Player) -> Mapping[int, int]:
+def _revoiced(grip: Grip, chord: Chord, key: Key, player: Musician) -> Mapping[int, int]:
     """A chord that the player has played with as many fingers is played that way again."""
     if chord.root != grip.chord.root and player.habit.rule != "still" and grip.is_voicing:
         for known in player.voicings:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from segue.arranging.grips import Habit
-from segue.arranging.groove import EARLY, GrooveBar, Hit, Player
+from segue.arranging.groove import EARLY, GrooveBar, Hit, Musician
 from segue.music.sheet import ChordSpan
 from segue.music.theory import Chord
 
@@ -54,7 +54,7 @@ def _is_fixed(pitch: int, habit: Habit, chord: Chord) -> bool:
     )
 
 
-def smoothed(hits: list[Hit], span: ChordSpan, players: Sequence[Player]) -> list[Hit]:
+def smoothed(hits: list[Hit], span: ChordSpan, players: Sequence[Musician]) -> list[Hit]:
     """With one of each two notes that grate under that chord moved to another of it.
 
     The bass keeps its chord tones, and a player of rich chords their colour.

@@ -57,7 +57,7 @@ class Figure(NamedTuple):
     moves: tuple[Move, ...] = ()
 
 
-class Player(NamedTuple):
+class Musician(NamedTuple):
     name: str
     role: Role  # "alone" for keyswitches
     channel: int
@@ -92,7 +92,7 @@ class GrooveBar:
 
 @dataclass(frozen=True, eq=False)
 class Groove:
-    players: tuple[Player, ...]
+    players: tuple[Musician, ...]
     bars: tuple[GrooveBar, ...]
     swing: float = 0.5  # as in Song
     swung_pulses: int = 6

@@ -18,11 +18,11 @@ from segue.arranging.groove import (
     GrooveBar,
     GrooveNote,
     Move,
-    Player,
+    Musician,
     Purpose,
 )
 from segue.arranging.habits import habit_of, voicings_of
-from segue.arranging.moves import Channels
+from segue.arranging.moves import ChannelMoves
 from segue.music.clip import DEFAULT_BPM, Note
 from segue.music.part import Role
 from segue.music.sheet import between
@@ -86,8 +86,8 @@ class Recording:
                     self.sounding[bar][part] = notes
 
     @cached_property
-    def _channels(self) -> Channels:
-        return Channels(self.song)
+    def _channels(self) -> ChannelMoves:
+        return ChannelMoves(self.song)
 
     @cached_property
     def _harmony(self) -> Harmony:
@@ -109,7 +109,7 @@ class Recording:
             program, mix = self._channels.sound(own.port, own.channel, last_tick)
             follows = parts.index(own.belongs_to) if own.belongs_to in parts else None
             habit, voicings = habit_of(own.role, notes), voicings_of(notes) if own.role != "bass" else ()
-            players.append(Player(own.name, own.role, own.channel, program, part, habit, follows, mix, voicings))
+            players.append(Musician(own.name, own.role, own.channel, program, part, habit, follows, mix, voicings))
         first = bars[0] if loops else None
         lifted = tuple(self._bar(bar, tuple(row[at] for row in figures), first) for at, bar in enumerate(bars))
         middle = song.pulse_to_tick(sheet.bars[bars[len(bars) // 2]].start_pulse)

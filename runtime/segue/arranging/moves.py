@@ -62,7 +62,7 @@ def repedalled(moves: Sequence[Move], changes: Iterable[int]) -> list[Move]:
     return sorted([*moves, *added], key=lambda move: move.pulse)
 
 
-class Lane(NamedTuple):
+class Controller(NamedTuple):
     """One controller on one channel."""
 
     ticks: list[int]
@@ -85,7 +85,7 @@ class Lane(NamedTuple):
         return [Event(start, standing), *events] if standing and not (events and events[0].tick == start) else events
 
 
-class Channels:
+class ChannelMoves:
     """A song's channel messages, whichever track they lie on."""
 
     def __init__(self, song: Song) -> None:
@@ -97,17 +97,17 @@ class Channels:
                     self._events[port, channel_of(event.data)].append(event)
         for events in self._events.values():
             events.sort(key=lambda event: event.tick)
-        self._lanes: dict[tuple[int, int], list[Lane]] = {}
+        self._lanes: dict[tuple[int, int], list[Controller]] = {}
         self._sounds: dict[tuple[int, int], tuple[list[Event], tuple[bytes, ...]]] = {}
 
-    def lanes(self, port: int, channel: int) -> list[Lane]:
+    def lanes(self, port: int, channel: int) -> list[Controller]:
         if (port, channel) not in self._lanes:
             lanes: dict[bytes, list[Event]] = defaultdict(list)
             for event in self._events[port, channel]:
                 kind = kind_of(event.data)
                 if kind in (BEND, PRESSURE) or (kind == CONTROL and event.data[1] not in SETTINGS):
                     lanes[lane_of(event.data)].append(event)
-            self._lanes[port, channel] = [Lane([tick for tick, _ in lane], lane) for lane in lanes.values()]
+            self._lanes[port, channel] = [Controller([tick for tick, _ in lane], lane) for lane in lanes.values()]
         return self._lanes[port, channel]
 
     def sound(self, port: int, channel: int, tick: int) -> tuple[int, tuple[bytes, ...]]:

@@ -10,7 +10,7 @@ from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.grooves import has_band, load_groove
 from segue.arranging.labels import labelled, with_form, with_symbols
 from segue.arranging.lifting import PITCHED, band_parts
-from segue.arranging.moves import Channels, at_rest
+from segue.arranging.moves import ChannelMoves, at_rest
 from segue.arranging.plain import with_bass_line, with_melody, with_voicing
 from segue.arranging.refitting import refitted
 from segue.controls import BandFile, Controls
@@ -116,7 +116,7 @@ def _melody_s_keyswitches(song: Song) -> list[int]:
 
 def _let_go(song: Song, tick: int) -> Song:
     """Release each pedal and bend that the clip leaves down, which would hold or bend whatever follows."""
-    channels = Channels(song)
+    channels = ChannelMoves(song)
     owners = {(part.port, part.channel): part.track for part in reversed(song.parts) if not part.locked}
     for (port, channel), track in owners.items():
         for lane in channels.lanes(port, channel):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from statistics import median
 
-from segue.arranging.channels import FINGERED_BASS, Sound, segue_part, sound_like, with_segue_part
+from segue.arranging.channels import FINGERED_BASS, Patch, segue_part, sound_like, with_segue_part
 from segue.arranging.erasing import erase
 from segue.arranging.feel import GAINS, Level, Stroke, play, swung_tick
 from segue.arranging.lifting import PITCHED, doublings
@@ -115,7 +115,7 @@ def with_voicing(song: Song, span: Span, controls: Controls, before: Song) -> So
 def with_bass_line(song: Song, span: Span, before: Song) -> Song:
     if not (chords := between(song.sheet.chords, *span)):
         return song
-    return _added(song, "bass", list(bass_strokes(song.sheet, chords)), _level(before, "bass"), Sound(FINGERED_BASS))
+    return _added(song, "bass", list(bass_strokes(song.sheet, chords)), _level(before, "bass"), Patch(FINGERED_BASS))
 
 
 def _level(song: Song, role: Role) -> Level:
@@ -138,11 +138,11 @@ def _hand_before(song: Song, first: ChordSpan) -> tuple[int, ...]:
     return ()
 
 
-def _segue_part(song: Song, role: Role, strokes: Sequence[Stroke], sound: Sound) -> tuple[Song, int]:
+def _segue_part(song: Song, role: Role, strokes: Sequence[Stroke], sound: Patch) -> tuple[Song, int]:
     return with_segue_part(song, TRACK_NAMES[role], role, sound, max(swung_tick(song, min(strokes).start_pulse), 0))
 
 
-def _added(song: Song, role: Role, strokes: Sequence[Stroke], level: Level, sound: Sound) -> Song:
+def _added(song: Song, role: Role, strokes: Sequence[Stroke], level: Level, sound: Patch) -> Song:
     """Unless the user has locked Segue's part in that role."""
     name = TRACK_NAMES[role]
     if segue_part(song, name) is None and any(part.by_segue and part.name == name for part in song.parts):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from segue.arranging.band import Playing
 from segue.arranging.channels import with_events
 from segue.arranging.groove import Move
-from segue.arranging.moves import Channels, at_rest, lane_of
+from segue.arranging.moves import ChannelMoves, at_rest, lane_of
 from segue.midi.messages import channel_of, on_channel
 from segue.music.clip import Event, Note
 from segue.music.sheet import Bar, Span
@@ -103,7 +103,7 @@ class Transcript:
                 if note.id and note[1] > 0 and note[0] < last
             ]
             song = with_more_notes(song, part, notes)
-        channels = Channels(song)
+        channels = ChannelMoves(song)
         for part, moves in self._moves.items():
             song = _with_moves(song, channels, part, moves, span)
         return song
@@ -136,7 +136,7 @@ def _between(note: Note, others: list[Note], slack: int) -> list[Note]:
     return [note]
 
 
-def _with_moves(song: Song, channels: Channels, index: int, moves: Sequence[Move], span: Span) -> Song:
+def _with_moves(song: Song, channels: ChannelMoves, index: int, moves: Sequence[Move], span: Span) -> Song:
     """Only those that change something. Afterwards each controller stands as the later notes expect, or is let go."""
     part, events = song.parts[index], []
     start, end = song.pulse_to_tick(moves[0].pulse), song.pulse_to_tick(span.end_pulse)

@@ -6,8 +6,8 @@ from itertools import cycle
 
 from segue.arranging.accompanying import track_names
 from segue.arranging.channels import FINGERED_BASS
-from segue.arranging.groove import Groove, Player
-from segue.arranging.moves import Channels
+from segue.arranging.groove import Groove, Musician
+from segue.arranging.moves import ChannelMoves
 from segue.live.settings import Settings
 from segue.midi.messages import PROGRAM, on_channel
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK
@@ -52,7 +52,7 @@ class Lineup:
         leads = [part for part in song.parts if part.role == "melody" and not part.by_segue] if song else []
         if song and leads and role == "melody":
             self.racked[PLAYER] = replace(self.parts[PLAYER], name=leads[0].name)
-            self._set_up(PLAYER, Channels(song).sound(leads[0].port, leads[0].channel, song.clip.end_tick)[0])
+            self._set_up(PLAYER, ChannelMoves(song).sound(leads[0].port, leads[0].channel, song.clip.end_tick)[0])
 
     @property
     def has_drummer(self) -> bool:
@@ -62,7 +62,7 @@ class Lineup:
         self.set_ups[channel] = tuple(on_channel(message, channel) for message in (bytes((PROGRAM, program)), *mix))
 
 
-def _seated(players: Sequence[Player]) -> list[int]:
+def _seated(players: Sequence[Musician]) -> list[int]:
     """Drummers share a kit, keyswitches go with their instrument, and more than thirteen others double up."""
     firsts, further, channels = {"chords": CHORDS, "bass": BASS}, cycle(FURTHER_CHANNELS), {}
     for index, player in enumerate(players):

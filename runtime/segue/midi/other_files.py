@@ -4,25 +4,25 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
+class FileKind(NamedTuple):
     suffixes: str
     beginnings: tuple[bytes, ...]
     advice: str
 
 
 KINDS = (
-    Kind(
+    FileKind(
         ".musicxml .mxl .xml .mscz .mscx .sib .musx .mus .dorico .gp .gp3 .gp4 .gp5 .gpx .ly .mei",
         (b"<?xml",),
         "a score. Open it in a notation program, such as MuseScore, and export it as MIDI",
     ),
-    Kind(".abc", (b"X:", b"%abc"), "an ABC score. Make MIDI of it with abc2midi or EasyABC"),
-    Kind(
+    FileKind(".abc", (b"X:", b"%abc"), "an ABC score. Make MIDI of it with abc2midi or EasyABC"),
+    FileKind(
         ".wav .wave .mp3 .flac .ogg .oga .opus .m4a .aac .aif .aiff .caf .wma .mp4",
         (b"RIFF", b"ID3", b"fLaC", b"OggS", b"FORM"),
         "audio. Make MIDI of it with your DAW's audio-to-MIDI command, NeuralNote or Basic Pitch",
     ),
-    Kind(
+    FileKind(
         ".als .alc .flp .rpp .cpr .song .bwproject .logicx .band .ardour .ptx .dawproject",
         (b"FLhd", b"<REAPER_PROJECT"),
         "a DAW's own file. Export the clip from the DAW as MIDI",

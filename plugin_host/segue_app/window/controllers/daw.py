@@ -64,7 +64,7 @@ class Daw(QObject):
         self.worker.run(installing.install, installed, "Installing")
 
     def remove(self) -> None:
-        def removed(pieces: list[installing.Piece]) -> None:
+        def removed(pieces: list[installing.Component]) -> None:
             self.told.emit("The plugin and scripts are removed." if pieces else "Nothing was installed.", None)
             self._look()
 

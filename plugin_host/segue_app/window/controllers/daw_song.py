@@ -20,7 +20,7 @@ from segue_host.bridge.jamming import PluginJam
 from segue_host.bridge.link import Instance, Link
 from segue_host.bridge.saved import Saved
 from segue_host.bridge.sending import Sender, store
-from segue_host.bridge.wire import Message, Record
+from segue_host.bridge.wire import Record, Topic
 
 SETTLE_MS = 150  # for every plugin to report the same stop
 STORE_MS = 150
@@ -94,12 +94,12 @@ class DawSong(QObject):
         self._move_playhead(stalled=True)
         self._sound.in_daw = False
 
-    def _pass_on(self, instance: Instance, kind: Message, body: bytes) -> None:
+    def _pass_on(self, instance: Instance, kind: Topic, body: bytes) -> None:
         """On the link's thread. What is played during a jam belongs to it, and is no clip."""
         jam = self._jam if self._jam and not self._jam.closed else None
         if jam:
             jam.hear(instance, kind, body)
-        if not (jam and kind == Message.RECORDS):
+        if not (jam and kind == Topic.RECORDS):
             self._arrived.emit(instance, kind, body)
 
     def _tell_outdated(self) -> None:
@@ -107,7 +107,7 @@ class DawSong(QObject):
             self._told_outdated = True
             self.outdated.emit()
 
-    def _hear(self, instance: Instance, kind: Message, body: bytes) -> None:
+    def _hear(self, instance: Instance, kind: Topic, body: bytes) -> None:
         if self._closed:
             return
         try:

@@ -15,7 +15,7 @@ from segue.music.clip import CLIP_SUFFIXES
 from segue.music.song import Song
 from segue.music.theory import Key, Meter
 from segue.project.work import tempo_bpm
-from segue_app.window.live.rig import Setup
+from segue_app.window.live.rig import JamSetup
 from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.choices import BAND_NAMES, KEYS, LISTS, METERS, PANEL_WIDTH
 from segue_app.window.widgets.controls import (
@@ -66,7 +66,7 @@ class Panel(QFrame):
         super().__init__()
         self.setProperty("role", "panel")
         self.setFixedWidth(PANEL_WIDTH)
-        self.setup = Setup(Settings(controls=Controls(bass=True, band=FIRST_BAND)), "own", 100.0, None, None, None)
+        self.setup = JamSetup(Settings(controls=Controls(bass=True, band=FIRST_BAND)), "own", 100.0, None, None, None)
         self._running = self._daw_linked = False
 
         self.mode = Segmented({mode: mode.capitalize() for mode in MODES})

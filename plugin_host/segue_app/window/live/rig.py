@@ -18,7 +18,7 @@ from segue_host.messages import Transport
 from segue_host.studio import Studio
 
 
-class Setup(NamedTuple):
+class JamSetup(NamedTuple):
     settings: Settings
     clock: ClockKind | Literal["daw"]
     bpm: float
@@ -39,7 +39,7 @@ class Rig:
         self.jam: Jam | None = None
         self._device: str | None = None
 
-    def begin(self, setup: Setup, model: Model, *, rolling: bool) -> Jam:
+    def begin(self, setup: JamSetup, model: Model, *, rolling: bool) -> Jam:
         """A jam that is not `rolling` only sounds the player's keys."""
         self.end()
         if setup.clock == "daw":
@@ -76,7 +76,7 @@ class Rig:
         self.silence()
         self._close_ports()
 
-    def _on_ports(self, setup: Setup, kind: ClockKind, model: Model, rolling: bool) -> Jam:
+    def _on_ports(self, setup: JamSetup, kind: ClockKind, model: Model, rolling: bool) -> Jam:
         engine = Engine(setup.settings, model)
         with suppress(NoMidiSystem):  # the computer's keyboard still plays
             self.ports = self.ports or Ports()
@@ -84,7 +84,7 @@ class Rig:
         clock = make_clock(kind, setup.bpm, engine.timeline.bar_at(0).meter) if rolling else Clock(setup.bpm)
         return Jam(engine, clock, self.ports, self._sound)
 
-    def _in_daw(self, setup: Setup, model: Model, rolling: bool) -> Jam:
+    def _in_daw(self, setup: JamSetup, model: Model, rolling: bool) -> Jam:
         """The keyboard reaches Segue through the plugin, so the ports are left to the DAW."""
         self._close_ports()
         if not rolling:

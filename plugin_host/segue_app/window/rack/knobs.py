@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from segue.rack import Plugin
 from segue_app.window.controllers.document import Document
-from segue_app.window.rack.plugins import Change, Plugins, Settings
+from segue_app.window.rack.plugins import Change, Plugins, PluginSettings
 from segue_app.window.widgets.controls import Choice, ElidedLabel, Slider, captioned, column, label, row, scrolling
 
 MOST_KNOBS = 512
@@ -71,7 +71,7 @@ class Knobs(QDialog):
         turned, self._turned = self._turned, {}
         return lambda studio, plugin: studio.adjust(plugin, turned) if turned else plugin
 
-    def _show(self, plugin: Plugin, settings: Settings) -> None:
+    def _show(self, plugin: Plugin, settings: PluginSettings) -> None:
         self._busy, self._shown = False, plugin
         if self._closed:
             return
@@ -84,7 +84,7 @@ class Knobs(QDialog):
                     slider.show_value(value)
         self._catch_up()
 
-    def _lay_out(self, settings: Settings) -> None:
+    def _lay_out(self, settings: PluginSettings) -> None:
         self.presets.set_choices({None: "Choose…", **{name: name for name in settings.presets}})
         self._preset_row.setVisible(bool(settings.presets))
         for name, value, _ in settings.parameters[:MOST_KNOBS]:

@@ -24,7 +24,7 @@ MOST_EDITORS = 16
 Change = Callable[["Studio", Plugin], Plugin]
 
 
-class Settings(NamedTuple):
+class PluginSettings(NamedTuple):
     parameters: list["Parameter"]
     presets: list[str]
 
@@ -99,14 +99,16 @@ class Plugins(QObject):
             cancel = self.cancelled
             self.worker.run(lambda: studio.load_preset(plugin, path, cancel=cancel), self._put_back, "Loading")
 
-    def adjust(self, plugin: Plugin, change: Change, then: Callable[[Plugin, Settings], object]) -> None:
+    def adjust(self, plugin: Plugin, change: Change, then: Callable[[Plugin, PluginSettings], object]) -> None:
         """Make the change, and read the settings that result."""
 
-        def work(studio: "Studio") -> tuple[Plugin, Settings]:
+        def work(studio: "Studio") -> tuple[Plugin, PluginSettings]:
             changed = change(studio, plugin)
-            return changed, Settings(studio.parameters(changed, cancel=cancel), studio.presets(changed, cancel=cancel))
+            return changed, PluginSettings(
+                studio.parameters(changed, cancel=cancel), studio.presets(changed, cancel=cancel)
+            )
 
-        def done(result: tuple[Plugin, Settings]) -> None:
+        def done(result: tuple[Plugin, PluginSettings]) -> None:
             if result[0] != plugin:
                 self._put_back(result[0])
             then(*result)

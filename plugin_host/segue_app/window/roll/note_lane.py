@@ -31,7 +31,7 @@ def describe_note(song: Song, note: Note) -> str:
     return f"{song.parts[note.part].name}: {name} at {place}, velocity {note.velocity}{', locked' * note.locked}"
 
 
-class Grip(NamedTuple):
+class GrabbedNote(NamedTuple):
     note: Note
     by: Literal["body", "start", "end", "pencil"]
 
@@ -39,7 +39,7 @@ class Grip(NamedTuple):
 class NoteLane(Lane):
     def __init__(self, canvas: Canvas, editor: NoteEditor, audition: Audition) -> None:
         self._canvas, self._editor, self._audition = canvas, editor, audition
-        self._grip: Grip | None = None
+        self._grip: GrabbedNote | None = None
         self._was_picked = False  # before the press
         self._ticks = self._semitones = 0  # how far it has been dragged
         self._band: QRectF | None = None
@@ -146,7 +146,7 @@ class NoteLane(Lane):
         near = self._editor.between(layout.tick_at(area.left() - DRUM_MARK), layout.tick_at(area.right()) + 1)
         return [note for note in near if (box := layout.box(note)) and box.intersects(area)]
 
-    def _grip_at(self, at: QPointF) -> Grip | None:
+    def _grip_at(self, at: QPointF) -> GrabbedNote | None:
         """Of notes that overlap, the one that is painted on top."""
         layout, picked = self._canvas.places, set(self._editor.picked)
         slack = 0.01 if self._editor.pencil else SLACK
@@ -162,16 +162,18 @@ class NoteLane(Lane):
         note = max(boxes, key=on_top)
         box, reach = boxes[note], min(EDGE_PIXELS, boxes[note].width() / 4)
         if layout.song.role(note) == "drums" or box.width() < 8:
-            return Grip(note, "body")
-        return Grip(note, "end" if at.x() > box.right() - reach else "start" if at.x() < box.left() + reach else "body")
+            return GrabbedNote(note, "body")
+        return GrabbedNote(
+            note, "end" if at.x() > box.right() - reach else "start" if at.x() < box.left() + reach else "body"
+        )
 
     def _step_at(self, at: QPointF) -> int:
         """The tick of the grid line before the pointer."""
         return max(self._editor.snapped(self._canvas.places.tick_at(at.x()) - self._editor.step_ticks * 0.45), 0)
 
-    def _pencil_at(self, at: QPointF) -> Grip | None:
+    def _pencil_at(self, at: QPointF) -> GrabbedNote | None:
         layout = self._canvas.places
         drum = layout.over_drums(at.y())
         if (part := self._editor.part_to_draw(drum)) is None:
             return None
-        return Grip(self._editor.new_note(part, self._step_at(at), layout.pitch_at(at.y(), drum)), "pencil")
+        return GrabbedNote(self._editor.new_note(part, self._step_at(at), layout.pitch_at(at.y(), drum)), "pencil")
