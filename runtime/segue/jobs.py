@@ -5,6 +5,7 @@ import os
 import zlib
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from threading import Event
 from typing import TypedDict, Unpack, get_args
 
@@ -21,7 +22,8 @@ from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing import Hints, line_as_melody
 from segue.model import Model
-from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span
+from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span, between
+from segue.music.silences import sounding_spans
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER, Key, Meter
 
@@ -198,11 +200,26 @@ def write(
 
 
 def _afresh(job: str, song: Song, draft: Draft, **options: Unpack[Options]) -> list[Take]:
-    """The whole of the earlier part gives way, even where the new one rests."""
-    sheets, seed = draw(job, draft, **options)
+    """The whole of the earlier part gives way, even where the new one rests. Long silences stay, and cost nothing."""
+    spans, drawn = sounding_spans(song.sheet, draft.new_melody or draft.new_chords or Span(0, 0)), []
+    for span in spans:
+        stretch = Draft(draft.sheet, draft.new_melody and span, draft.new_chords and span, draft.locked)
+        sheets, seed = draw(job, stretch, **options)
+        options["seed"] = seed
+        drawn.append(sheets)
+    sheets = [_joined(spans, take) for take in zip(*drawn, strict=True)]
     whole = Span(0, draft.sheet.end_pulse)
     played = Draft(draft.sheet, draft.new_melody and whole, draft.new_chords and whole, draft.locked)
     return _takes(song, played, sheets, seed, options.get("controls", Controls()), True)
+
+
+def _joined(spans: list[Span], sheets: tuple[LeadSheet, ...]) -> LeadSheet:
+    """Each sheet from the start of its span to the start of the next."""
+    edges = pairwise([0, *(span.start_pulse for span in spans[1:]), sheets[0].end_pulse])
+    pieces = list(zip(sheets, edges, strict=True))
+    melody = tuple(note for sheet, edge in pieces for note in between(sheet.melody, *edge))
+    chords = tuple(chord for sheet, edge in pieces for chord in between(sheet.chords, *edge))
+    return dataclasses.replace(sheets[0], melody=melody, chords=chords)
 
 
 def _takes(

@@ -7,6 +7,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from fractions import Fraction
 from io import StringIO
 
+from segue.hearing import hear
+from segue.jobs import continue_song
 from segue.midi import read_midi
 from segue.midi.messages import BANK, KEY, is_control
 from segue.music.clip import CHORDS_TRACK, DRUM_CHANNEL, MELODY_TRACK
@@ -89,3 +91,12 @@ def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_
         outcomes["continued"] += 1
     assert (status, outcomes.total(), len(complaints)) == (1, 196, outcomes["refused"])
     assert outcomes["continued"] >= 173
+
+
+def test_every_quirk_gives_the_same_lead_sheet_with_its_own_band(reference_midi):
+    def continued(path):
+        sheet = continue_song(hear(read_midi(path)), seed=7)[0].song.sheet
+        return sheet.melody, sheet.chords
+
+    clean = continued(reference_midi / "quirks" / "clean.mid")
+    assert [path.name for path in (reference_midi / "quirks").iterdir() if continued(path) != clean] == []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import segue
 from segue import Controls, Hints, Key, Meter, SegueError
 from segue.controls import CHOICES, RANGES
-from segue.music.clip import CHORDS_TRACK, MELODY_TRACK
+from segue.music.clip import CHORDS_TRACK, MELODY_TRACK, Clip, Note, Track
 from segue.music.sheet import MelodyNote, between
 from segue.music.symbols import parse_meter
 from tests.support.bands import pitches, trio
@@ -190,3 +190,20 @@ def test_one_chord_does_not_drone_under_a_whole_melody():
     song = segue.song_from_sheet(replace(TUNE.sheet, melody=tuple(arpeggio)), 100, Controls(), "bugle")
     (sheet,) = sheets(segue.harmonize(song, seed=0))
     assert len({span.chord.root for span in sheet.chords}) > 1
+
+
+def test_long_silences_stay_silent_and_cost_nothing():
+    """Eight phrases over 12,000 bars, which is more than can be written at once."""
+    starts = [(phrase * 6000 + beat) * 480 for phrase in range(8) for beat in range(8)]
+    notes = tuple(
+        Note(start, start + 480, pitch, 90) for start, pitch in zip(starts, 16 * [72, 74, 76, 79], strict=True)
+    )
+    song = segue.hear(Clip("sparse.mid", 480, notes[-1].end_tick, (Track("Lead", notes),)))
+    for take in segue.harmonize(song, takes=2, seed=1):
+        sheet = take.song.sheet
+        assert sheet.melody == song.sheet.melody
+        assert all(between(sheet.chords, start, end) for start, end, _ in sheet.melody)
+        assert sum(end - start for start, end, _ in sheet.chords) == 16 * 48
+    sung = segue.write_melody(take.song, seed=1)[0].song.sheet
+    assert {sung.bar_at(note.start_pulse) // 1500 for note in sung.melody} == set(range(8))
+    assert all(between(sung.chords, start, end) for start, end, _ in sung.melody)
