@@ -14,7 +14,7 @@ from segue.model import Model
 from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
-OUT_OF_KEY, PLAIN = 1.2, 2.2  # nats
+OUT_OF_KEY, PLAIN = 0.9, 2.2  # nats
 USUAL_COLOUR = 0.35  # the share of a clip's chords that are more than triads, up to which the plan is enough
 CHROMATIC_STYLES = ("standards", "jazz", "classical")
 FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones
@@ -47,9 +47,11 @@ def centre_of(passage: Passage) -> float:
 
 def occasion(passage: Passage, phrase: slice) -> Occasion:
     bar = passage.first_bar(phrase)
-    kinds = (section.kind if (section := form.section_at(passage.sections, n)) else None for n in (bar, bar - 1))
+    kind, kind_before = (
+        section.kind if (section := form.section_at(passage.sections, n)) else None for n in (bar, bar - 1)
+    )
     parts = tuple(part for part in (MELODY, HARMONY) if passage.new[phrase, part].any())
-    return Occasion(parts, -(-max(bar - 1, 0) // PHRASE_BARS), centre_of(passage), *kinds, style=style_of(passage))
+    return Occasion(parts, -(-max(bar - 1, 0) // PHRASE_BARS), centre_of(passage), kind, kind_before, style_of(passage))
 
 
 def plan_before(passage: Passage, tokens: Ints, phrase: slice) -> Floats:

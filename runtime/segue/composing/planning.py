@@ -13,8 +13,8 @@ from segue.encoding.plans import Trait
 from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 
 # How much each trait of the last phrase counts in finding a like one, and how much of the difference is carried on.
-LIKENESS = np.array([1.2, 0.6, 0.6, 0.3, 0.3, 0.3, 0.3, 0.8, 0.8, 0.6], np.float32)
-CARRIED = np.array([0.8, 0.6, 0.7, 0.3, 0.3, 0.0, 0.0, 0.8, 0.8, 0.7], np.float32)
+LIKENESS = np.array([2.5, 0.6, 0.6, 0.3, 0.3, 0.3, 0.3, 0.8, 0.8, 0.6], np.float32)
+CARRIED = np.array([0.95, 0.6, 0.7, 0.3, 0.3, 0.0, 0.0, 0.8, 0.8, 0.7], np.float32)
 FURTHEST = 12.0  # the most that a squared difference counts, as it does from a trait that was not measured
 # These are in nats, against a phrase of the book.
 ELSEWHERE = 12.0  # it has another style than the one asked for, or another place in its song

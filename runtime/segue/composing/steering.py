@@ -11,7 +11,7 @@ from segue.music.theory import Key
 NEVER = -1e4  # added to a logit
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
 # At their plain odds, rhythms are busier and more restless than people's. The focus keeps pitches near their odds.
-MELODY_TEMPERATURE, FOCUS = 0.93, 0.96
+MELODY_TEMPERATURE, FOCUS = 0.93, 0.95
 DARING = 0.3  # the share of a chord temperature above 1 that is left to chance; the plan turns the rest into colour
 SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
 FOREIGN_SHARE = 0.025  # a pitch class heard for less of the time is not the clip's

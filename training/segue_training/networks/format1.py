@@ -69,7 +69,7 @@ class Format1Network(nn.Module):
     def told(self, signal: Tensor, conditioning: Tensor) -> Tensor:
         if not self.conditioning:
             return signal
-        return signal.add(self.conditioning(conditioning[..., : self.conditioning_size]))
+        return torch.add(signal, self.conditioning(conditioning[..., : self.conditioning_size]))
 
     def input_dropout(self, signal: Tensor) -> Tensor:
         return dropout(signal, self.settings.input_dropout * self.training)
