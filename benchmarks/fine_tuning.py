@@ -44,6 +44,11 @@ def producers_chords(takes: list[LeadSheet]) -> float:
     return float(time_on(takes, own.__contains__))
 
 
+def new_songs(model: Model, count: int) -> list[LeadSheet]:
+    empty = LeadSheet(key=Key(9, "minor")).with_more_bars(8)
+    return list(composed(Draft(empty, *[Span(0, empty.end_pulse)] * 2), count, model=model))
+
+
 def report(name: str, write: Callable[[Path], None], trait: str, measure: Callable[[list[LeadSheet]], float]) -> None:
     with TemporaryDirectory() as scratch:
         folder, output = Path(scratch), Path(scratch) / "mine.pt"
@@ -52,11 +57,7 @@ def report(name: str, write: Callable[[Path], None], trait: str, measure: Callab
         for command in (["segue_training.cli", folder, "-o", output], ["segue_export.cli", output]):
             subprocess.run([sys.executable, "-m", *command], check=True, stdout=sys.stderr)
         cpu_seconds, metrics = os.times().children_user - start, json.loads(output.with_suffix(".json").read_text())
-        empty = LeadSheet(key=Key(9, "minor")).with_more_bars(8)
-        draft = Draft(empty, *[Span(0, empty.end_pulse)] * 2)
-        before, after = (
-            measure(composed(draft, TAKES, model=Model(path))) for path in (None, output.with_suffix(".onnx"))
-        )
+        before, after = (measure(new_songs(Model(path), TAKES)) for path in (None, output.with_suffix(".onnx")))
     print(f"| {name} | Held-out loss | {metrics['before']['loss']:.3f} | {metrics['test']['loss']:.3f} |")
     print(f"| | {trait}, in {TAKES} new songs | {before:.0%} | {after:.0%} |")
     print(f"| | Training and export, CPU seconds | | {cpu_seconds:.0f} |", flush=True)

@@ -12,6 +12,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from benchmarks.fine_tuning import new_songs, producers_chords, write_loops
 from segue.model import DEFAULT_MODEL, Model
 from segue_export.cli import main as export_onnx
 from segue_training.checkpoint import load_checkpoint
@@ -129,7 +130,7 @@ def test_fine_tuning_lowers_the_held_out_loss_and_the_result_plays(songs, tmp_pa
     skipped = [line for line in printed.splitlines() if line.startswith("Skipped")]
     reasons = ["notes.mid", "riff.mid has neither 4 bars", "same melody as song 0.mid"]
     assert all(reason in line for reason, line in zip(reasons, skipped, strict=True))
-    assert found["pieces"] == {"train": 8, "valid": 1, "test": 1}
+    assert found["pieces"] in [{"train": 8 + sung, "valid": 1, "test": 1} for sung in (0, own.SUNG_TAKES)]
     assert re.search(r"^chords.mid: 8 bars in \w+ \w+, no melody, [A-G]", printed, re.MULTILINE)
     assert re.search(r"^melody alone.MID: 8 bars in \w+ \w+, a melody of 64 notes, no chords$", printed, re.MULTILINE)
     assert found["test"]["loss"] < found["before"]["loss"]
@@ -159,3 +160,11 @@ def test_a_run_leaves_the_programs_arithmetic_as_it_found_it():
     with open_machine("cpu"):
         pass
     assert sys.float_info.min / 2 > 0
+
+
+def test_fine_tuning_on_loops_with_no_melody_changes_the_takes(tmp_path):
+    write_loops(tmp_path)
+    assert main([str(tmp_path), "--epochs", "4", "-o", str(tmp_path / "mine.pt")]) == 0
+    assert export_onnx([str(tmp_path / "mine.pt")]) == 0
+    before, after = (producers_chords(new_songs(Model(path), 24)) for path in (None, tmp_path / "mine.onnx"))
+    assert after > before + 0.2

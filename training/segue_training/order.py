@@ -4,11 +4,11 @@ from argparse import Namespace
 from typing import Any
 
 from segue.errors import SegueError
-from segue.model import DEFAULT_MODEL
+from segue.model import DEFAULT_MODEL, Model
 from segue_training.checkpoint import Checkpoint, load_checkpoint
 from segue_training.command import check_output
 from segue_training.corpora.corpus import public_corpus
-from segue_training.corpora.own import own_corpus
+from segue_training.corpora.own import own_corpus, with_sung_loops
 from segue_training.fitting import say
 from segue_training.machine import open_machine
 from segue_training.recipe import Recipe, load_recipe
@@ -50,6 +50,8 @@ def carry_out(args: Namespace) -> None:
     with open_machine(args.device) as machine:
         if args.songs:
             corpus = own_corpus(args.songs, vocabulary, lambda line: say(machine, line))
+            if origin and origin.suffix.lower() == ".onnx":
+                corpus = with_sung_loops(corpus, Model(origin, "cpu"))
         else:
             corpus = public_corpus(recipe.data)
         metrics = train(recipe, corpus, args.output, machine, start, args.force).metrics

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
+from segue.composing.composer import compose
+from segue.controls import Controls
 from segue.encoding.vocabulary import Vocabulary
 from segue.errors import SegueError
 from segue.hearing import hear
 from segue.midi import read_midi
+from segue.model import Model
 from segue.music.clip import CLIP_SUFFIXES
-from segue.music.sheet import LeadSheet
+from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.symbols import chord_name, key_name
 from segue_training.corpora.corpus import STUDIO_VOCABULARY, Corpus
 from segue_training.corpora.piece import SHORTEST_STRETCH_BARS, Piece, Split, sung_stretches
@@ -20,6 +24,7 @@ from segue_training.corpora.piece import SHORTEST_STRETCH_BARS, Piece, Split, su
 HELD_OUT_SHARE = 0.12  # of the songs choose the best epoch, and as many again are only scored
 FEWEST_SONGS = 2
 CHORDS_SHOWN = 8
+SUNG_TAKES = 5
 
 
 def midi_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -78,3 +83,16 @@ def own_corpus(paths: Iterable[Path], vocabulary: Vocabulary | None, report: Cal
     splits = [split for split, count in counts.items() for _ in range(count)]
     pieces = [replace(p, split=split) for key, split in zip(sorted(songs), splits, strict=True) for p in songs[key]]
     return Corpus(pieces, vocabulary or STUDIO_VOCABULARY, ("the user's own MIDI files",))
+
+
+def with_sung_loops(corpus: Corpus, singer: Model) -> Corpus:
+    """Each loop that is trained on, a few more times with one of the model's own melodies over it.
+
+    What is learnt from chords alone would hardly carry over to writing chords under a melody.
+    """
+    rng, sung = np.random.default_rng(0), []
+    for piece in corpus.split("train"):
+        if not piece.sheet.melody and "melody" in singer.info.jobs:
+            draft = Draft(piece.sheet, Span(0, piece.sheet.end_pulse))
+            sung += [replace(piece, sheet=sheet) for sheet in compose(draft, singer, Controls(), SUNG_TAKES, rng)]
+    return replace(corpus, pieces=corpus.pieces + sung)
