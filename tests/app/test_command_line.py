@@ -341,3 +341,13 @@ def test_ctrl_c_or_kill_stops_quietly_and_leaves_only_whole_files(ending):
         process.send_signal(ending)
         assert (process.wait(60), process.stderr.read()) == (130, "segue: Stopped.\n")
     assert [path.name for path in Path("out").iterdir()] == ["song-1.mid"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_chart_in_a_file_keeps_its_lines_and_its_length(encoding, segue):
+    lyric = "Café lights go by, " * 60
+    Path("chart.txt").write_text(f"[Verse]\nC G\n{lyric}\n[Chorus]\n| F | Am G |\n", encoding)
+    segue("arrange --chords @chart.txt -o out.mid")
+    sheet = hear(read_midi("out.mid")).sheet
+    assert [(name, first, stop) for name, first, stop, _ in sheet.sections] == [("Verse", 0, 2), ("Chorus", 2, 4)]
+    assert [span.chord.root for span in sheet.chords] == [0, 7, 5, 9, 7]

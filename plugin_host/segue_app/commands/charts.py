@@ -18,14 +18,14 @@ MOST_BYTES = 1_000_000
 def _text(typed: str) -> str:
     if typed != "-" and not typed.startswith("@"):
         return typed
-    from segue.midi.reading import decode_text
+    from json import detect_encoding
 
     try:
         with sys.stdin.buffer if typed == "-" else Path(typed[1:]).expanduser().open("rb") as file:
             data = file.read(MOST_BYTES)
     except OSError as error:
         raise SegueError(f"Cannot read {typed[1:]}: {error.strerror}.") from error
-    return data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else decode_text(data)
+    return data.decode(detect_encoding(data), "replace")
 
 
 def add_chords(parser: argparse.ArgumentParser, purpose: str) -> None:
@@ -42,11 +42,11 @@ def refuse_unquoted(args: argparse.Namespace) -> None:
 
 def chart_for(args: argparse.Namespace, song: Song) -> LeadSheet | None:
     """In the meter and the key that the song ends in."""
+    if args.chords is None:
+        return None
     from segue.hearing.charts import parse_progression
 
     sheet = song.sheet
-    if args.chords is None:
-        return None
     return parse_progression(args.chords, sheet.bars[-1].meter, sheet.key_at(sheet.end_pulse))
 
 

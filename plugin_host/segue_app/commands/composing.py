@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from segue.errors import SegueError
 from segue.music.song import Song
-from segue.project.planning import changes
 from segue_app.commands import hints, inputs, options, sound
 from segue_app.commands.console import complain, say
 from segue_app.commands.destination import Destination
@@ -100,6 +99,8 @@ def run(args: argparse.Namespace, sources: Sequence[Input], job: Job) -> int:
                     with destination.saving(path) as scratch:
                         write(take.song, scratch)
                 if changed := [*dict.fromkeys(name for take in takes for name in take.changed_parts)]:
+                    from segue.project.planning import changes
+
                     say(changes(changed))
             except SegueError as error:
                 unnamed = len(sources) > 1 and source.path and source.path.stem not in str(error)

@@ -9,7 +9,7 @@ LONG_SILENCE_BARS = 32  # longer than any solo that a melody waits through
 
 def sounding_spans(sheet: LeadSheet, whole: Span) -> list[Span]:
     """`whole`, less each long run of bars with no melody note or chord."""
-    sounds = sorted((item.start_pulse, item.end_pulse) for item in (*sheet.melody, *sheet.chords))
+    sounds = sorted(item[:2] for item in (*sheet.melody, *sheet.chords))
     edges, silent_from = [whole.start_pulse], whole.start_pulse
     for start, end in sounds:
         last_bar, next_bar = sheet.bar_at(silent_from - 1), sheet.bar_at(start)
