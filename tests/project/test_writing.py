@@ -96,6 +96,18 @@ def test_a_rewrite_reaches_linked_sections_and_says_so():
     assert sheet.excerpt(9, 11).chords == sheet.excerpt(5, 7).chords
 
 
+@pytest.mark.parametrize("job", ["harmonize", "melody"])
+def test_a_whole_new_layer_is_played_alike_in_linked_sections(job):
+    work = in_sections()
+    song = generated(work, job=job, seed=1).song
+    assert song.sheet.excerpt(4, 8) != work.song.sheet.excerpt(4, 8)
+    assert song.sheet.excerpt(4, 8).melody == song.sheet.excerpt(8, 12).melody
+    assert song.sheet.excerpt(4, 8).chords == song.sheet.excerpt(8, 12).chords
+    changed = song.notes(*song.playing("melody" if job == "melody" else "bass"))
+    first, again = ([note.pitch % 12 for note in changed if note.start_tick // (4 * BAR) == n] for n in (1, 2))
+    assert first[:-1] == again[:-1]  # the last may lead to what follows
+
+
 def test_correcting_a_chord_moves_no_note_and_changing_it_refits_the_band():
     work, span = in_sections(), Span(192, 240)
     corrected, changed = (edit(work, span, "Eb").song for edit in (chords.correct_chord, chords.change_chord))

@@ -197,9 +197,13 @@ def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
 def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work) -> Version:
     """A take that varies another has its new bars too, since those are not kept yet either."""
     song, base = take.song, take.base or planned.base.song
-    if planned.job in ("redo", "harmonize", "melody"):
-        for draft in _in_linked_sections(take.draft):
+    copies = list(_in_linked_sections(take.draft)) if planned.job in ("redo", "harmonize", "melody") else []
+    if planned.job == "redo":
+        for draft in copies:
             song = perform(song, draft, replace(as_it_plays(song, work.controls), ending="open"), replace=True)
+    elif copies:  # all lie in the new bars, so one playing does for them
+        linked = replace(take, draft=replace(take.draft, sheet=copies[-1].sheet))
+        song = jobs.replay(linked, as_it_plays(base, work.controls)).song
     earlier = varied.new_bars.span(song.sheet) if varied and varied.new_bars else None
     new_bars = Bars.covering(song.sheet, take.draft.new_melody, take.draft.new_chords, earlier)
     replaced = changed_parts(base, song)
