@@ -24,6 +24,7 @@ def test_a_fresh_model_is_heard_at_the_right_pitches_and_times(corpora, tmp_path
     run("train-mlm", "--recipe", "paper", "--epochs", "1", "--device", "cpu", "-o", "model.pt")
     run("export-onnx", "model.pt")
     command = ["segue", "continue", "tune.mid", "--model", "model.onnx", "--seed", "1", "--tempo", "40"]
+    command += ["--voicing", "smooth"]
     run(*command, "--lowest-pitch", "72", "-o", "out.mid")
     run(*command, "--lowest-pitch", "72", "-o", "out.wav", "--instrument", f"{plugin_path('mda')}:mda EPiano")
 

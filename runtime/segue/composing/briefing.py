@@ -14,7 +14,7 @@ from segue.model import Model
 from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
-OUT_OF_KEY, PLAIN = 0.9, 2.2  # nats
+OUT_OF_KEY, PLAIN = 0.65, 2.2  # nats
 USUAL_COLOUR = 0.35  # the share of a clip's chords that are more than triads, up to which the plan is enough
 CHROMATIC_STYLES = ("standards", "jazz", "classical")
 FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones
@@ -101,12 +101,13 @@ def out_of_character(passage: Passage, heard: Floats) -> Floats:
     """
     vocabulary, controls, (_, key, shift, _) = passage.vocabulary, passage.controls, passage.key_at(passage.start)
     key, nats = key.transposed(shift), np.zeros(sum(vocabulary.sizes), np.float32)
+    chords = passage.old[passage.old[:, HARMONY] != REST, HARMONY]
+    own_colour = np.count_nonzero(~vocabulary.plain[chords]) / max(len(chords), 1) - USUAL_COLOUR
     scale = {*key.scale, *[(key.tonic - 1) % 12] * key.minor}
     own = scale | set(np.flatnonzero(heard >= steering.FOREIGN_SHARE).tolist())
     if len(own - scale) < 2 and controls.style not in CHROMATIC_STYLES and key.mode in ("major", "minor"):
-        nats += OUT_OF_KEY * min(2 - controls.chord_temperature, 1) * steering.outside(vocabulary, list(own))
-    chords = passage.old[passage.old[:, HARMONY] != REST, HARMONY]
-    own_colour = np.count_nonzero(~vocabulary.plain[chords]) / max(len(chords), 1) - USUAL_COLOUR
+        pull = OUT_OF_KEY + PLAIN * max(own_colour, 0)
+        nats += pull * min(2 - controls.chord_temperature, 1) * steering.outside(vocabulary, list(own))
     colour = max(max(own_colour, RICH_COLOUR.get(controls.style, 0)) + controls.chord_temperature - 1, 0)
     nats[len(vocabulary.melody) :] += PLAIN * colour * vocabulary.plain
     return nats

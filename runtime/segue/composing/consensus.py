@@ -11,7 +11,7 @@ from segue.composing.briefing import style_of
 from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
 from segue.composing.planning import RICH_COLOUR
-from segue.composing.steering import DARING, NEVER
+from segue.composing.steering import DARING, HALF_BAR_STEPS, NEVER
 from segue.controls import Controls
 from segue.encoding import habits
 from segue.encoding.grid import Floats, Ints
@@ -28,7 +28,6 @@ CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the sam
 EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
 RATE_COSTS = (2.3, 0, -0.6)  # added to that at a chord rate of -1, 0 and 1
-HALF_BAR_STEPS = 8  # only there may a change be rewarded
 DRONE_BARS, DRONE_ROUNDS = 7, 4  # a chord that crosses this many bar lines is broken up, up to this many times
 TINY = 1e-6
 
@@ -100,7 +99,7 @@ def consensus(drawing: Drawing, guide: ChordGuide) -> Ints:
     gains *= (gains.max(axis=1).mean() / (gains.mean(axis=0) + RARE)) ** EVENNESS
     change_odds = (guide.changes[new] + TINY) / (1 - guide.changes[new] + TINY)
     costs = np.interp(controls.chord_rate, [-1, 0, 1], RATE_COSTS) - CHANGE_COST * np.log(change_odds)
-    costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)
+    costs = np.where(grid.in_bar % HALF_BAR_STEPS, np.maximum(costs, 0), costs)  # only there is one rewarded
     triads = lively_path(np.where(gains > 0, gains, -np.inf), costs, grid.bar, DRONE_BARS * 3**-controls.chord_rate)
 
     tokens, steps, spans = drawing.tokens.copy(), [*beats, passage.stop], list(runs(triads))

@@ -30,12 +30,12 @@ RARITY = {
 UNSTYLED = 1.5
 
 # A model goes only part of the way that a plan asks, so these ask for a little more.
-HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.25, 0.12
+HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.5, 0.15
 PACE_RANGE, CHORD_PACE_RANGE = 2.4, 3.0  # the factor at a control's far end
 ECHOES = [Trait.REPEATS, Trait.MOTIFS]
 MOST_REPEATS = {1: 0.7, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
-HEIGHTS = (-6, 7)  # semitones from the clip's centre, within which a phrase's own stays
+HEIGHTS = (-7, 8)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
 CHORUS_LIFT = 2.5  # semitones above the phrase before, at least
 PACES, CHORD_PACES = (0.35, 3.6), (0.06, 1.0)

@@ -11,7 +11,8 @@ from segue.music.theory import Key
 NEVER = -1e4  # added to a logit
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
 # At their plain odds, rhythms are busier and more restless than people's. The focus keeps pitches near their odds.
-MELODY_TEMPERATURE, FOCUS = 0.93, 0.95
+MELODY_TEMPERATURE, FOCUS = 0.93, 0.93
+CHORD_TEMPERATURES, HALF_BAR_STEPS = (1.04, 0.86), 8  # on the first and third beats, and on the others
 DARING = 0.3  # the share of a chord temperature above 1 that is left to chance; the plan turns the rest into colour
 SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
 FOREIGN_SHARE = 0.025  # a pitch class heard for less of the time is not the clip's
@@ -34,6 +35,7 @@ def into_range(pitch: float, controls: Controls) -> float:
 def temperatures(grid: Grid, controls: Controls) -> Floats:
     """[steps, 2]. Chords take no chances off the beat."""
     chords = min(controls.chord_temperature, 1 + DARING * (controls.chord_temperature - 1)) * grid.on_beat
+    chords = chords * np.where(grid.in_bar % HALF_BAR_STEPS == 0, *CHORD_TEMPERATURES)
     return np.column_stack([np.full(len(grid), MELODY_TEMPERATURE * controls.temperature), chords]).astype(np.float32)
 
 
