@@ -164,7 +164,7 @@ def test_a_run_leaves_the_programs_arithmetic_as_it_found_it():
 
 def test_fine_tuning_on_loops_with_no_melody_changes_the_takes(tmp_path):
     write_loops(tmp_path)
-    assert main([str(tmp_path), "--epochs", "4", "-o", str(tmp_path / "mine.pt")]) == 0
+    assert main([str(tmp_path), "-o", str(tmp_path / "mine.pt")]) == 0
     assert export_onnx([str(tmp_path / "mine.pt")]) == 0
     before, after = (producers_chords(new_songs(Model(path), 24)) for path in (None, tmp_path / "mine.onnx"))
     assert after > before + 0.2

@@ -64,7 +64,7 @@ class Format1Network(nn.Module):
         return conditioning
 
     def embedded(self, rows: Tensor) -> Tensor:
-        return functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").unflatten(0, rows.shape[:2])
+        return functional.embedding_bag(rows.flatten(0, 1), self.table, mode="sum").view(*rows.shape[:2], -1)
 
     def told(self, signal: Tensor, conditioning: Tensor) -> Tensor:
         if not self.conditioning:
