@@ -8,7 +8,7 @@ import pytest
 from segue.composing.faults import loops_across_phrases
 from tests.support import character
 from tests.support.character import BLUES_CHORDS, BLUES_TUNES, COLOURS, HIGH_TUNE, JAZZ, MODAL, is_rich
-from tests.support.composing import continued, harmonized, mean, melodies, new_bars, time_in_chord, time_on, typed
+from tests.support.composing import BAR, continued, harmonized, mean, melodies, new_bars, time_in_chord, time_on, typed
 
 TRIADS = COLOURS["Triads"]
 
@@ -88,3 +88,8 @@ def test_a_long_line_stays_singable_and_never_loops_across_its_phrases(echo):
 
 def test_a_loop_of_six_bars_cuts_across_phrases_of_eight_and_one_of_four_does_not():
     assert [loops_across_phrases(np.arange(24) % length, 8) for length in (6, 4, 24)] == [True, False, False]
+
+
+def test_a_melody_over_a_short_loop_leaves_no_bar_empty():
+    takes = melodies(COLOURS["Ninths, with no melody"].excerpt(0, 4), takes=32)
+    assert all(len({note.start_pulse // BAR for note in take.melody}) == 4 for take in takes)

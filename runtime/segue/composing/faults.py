@@ -11,6 +11,7 @@ from segue.encoding.vocabulary import HARMONY, MELODY, REST
 
 BROKEN, FLAWED = 100, 1  # what each kind of fault costs
 LONGEST_STILL_BARS = 3  # with no new note
+BARS_FOR_A_BREATH = 4  # a phrase may leave a bar without a new note for each four after its first
 LONGEST_CHORD_BARS = 5
 WIDEST_JOIN, WIDEST_LANDING = 12, 7  # semitones, into the phrase and out of it into the user's notes
 LONGEST_CLASH_STEPS = 12  # on the semitone above a note of the chord
@@ -68,6 +69,7 @@ def melody_faults(passage: Passage, phrase: slice, before: Ints, drawn: Ints) ->
     prints = habits.bar_prints(strikes, grid)
     sung = prints[-bars:][prints[-bars:] != 0]
     yield BROKEN, 2 * len(sung) < bars
+    yield FLAWED, bars - len(sung) > (bars - 1) // BARS_FOR_A_BREATH
     yield BROKEN, len(set(line)) < min(bars, 3)
     yield BROKEN, bars > 2 and len(set(sung.tolist())) < 2
     yield (
