@@ -16,7 +16,7 @@ from segue.project.links import linked
 from segue.project.timeline import Empty, rearranged
 from segue.project.work import Bars, Work
 from segue.project.writing import from_clip
-from tests.support.songs import BAR, band_clip, in_sections, notes_in, work_of
+from tests.support.songs import BAR, band_clip, in_sections, notes_in, with_a_pickup, work_of
 
 
 def control_at(song, tick, number):
@@ -39,6 +39,47 @@ def test_a_moved_section_takes_its_tempo_and_controllers_along():
     assert song.clip.tempos == ((0, 110), (4 * BAR, 100), (8 * BAR, 110))
     assert [control_at(song, bar * BAR, 11) for bar in (0, 4, 8)] == [80, 127, 80]
     assert {note.id for note in song.notes(0, 1, 2, 3)} == {note.id for note in work.song.notes(0, 1, 2, 3)}
+
+
+def sung(*notes):
+    """Three sections of two bars, with a long note in each bar and these among them."""
+    long_notes = [Note(bar * BAR, bar * BAR + 1440, 60 + bar, 90) for bar in range(6)]
+    voice = Track("Voice", tuple(sorted([*long_notes, *notes])))
+    clip = Clip(name="sung", ticks_per_quarter=480, end_tick=6 * BAR, tracks=(voice,))
+    work = from_clip(Work(), clip, Hints(on_grid=True))
+    for index, name in enumerate(("Verse", "Chorus", "Bridge")):
+        work = sections.name_section(work, Bars(2 * index, 2 * index + 2), name)
+    return work
+
+
+def upbeat(bar, pitch):
+    return Note(bar * BAR - 480, bar * BAR - 240, pitch, 90), Note(bar * BAR - 240, bar * BAR, pitch + 1, 90)
+
+
+def test_moved_sections_keep_their_pickups():
+    work = sung(*upbeat(2, 70), *upbeat(4, 72))
+    moved = sections.move_section(work, 1, 3)
+    assert [note[:5] for note in moved.song.notes(0) if note.pitch >= 70] == [
+        note[:5] for note in (*upbeat(2, 72), *upbeat(4, 70))
+    ]
+    assert [note.pitch for note in moved.song.sheet.melody] == [note.pitch for note in moved.song.notes(0)]
+    assert sections.move_section(moved, 1, 3).song.notes(0) == work.song.notes(0)
+
+
+def test_a_pickup_stays_where_there_is_no_room_for_it():
+    running = [Note(tick, tick + 240, 75, 90) for tick in range(5 * BAR + 240, 6 * BAR, 240)]
+    work = sung(*upbeat(2, 70), *running)
+    for before in (0, 3):
+        song = sections.move_section(work, 1, before).song
+        verse = next(section for section in song.sheet.sections if section.kind == "verse")
+        assert notes_in(song, verse.first_bar, verse.stop_bar) == notes_in(work.song, 0, 2)
+
+
+def test_the_songs_own_pickup_goes_with_the_first_section():
+    work = work_of(with_a_pickup())
+    work = sections.name_section(sections.name_section(work, Bars(1, 5), "Verse"), Bars(5, 9), "Chorus")
+    song = sections.move_section(sections.set_section_bars(sections.insert_bars(work, 9, 1), 1, Bars(5, 10)), 0, 2).song
+    assert (notes_in(song, 0, 1), notes_in(song, 5, 10)) == ([], notes_in(work.song, 0, 5))
 
 
 def test_a_file_brings_its_sections_and_links_back():

@@ -165,6 +165,23 @@ def test_a_band_that_joined_the_user_s_keys_brings_none_of_its_own_later():
     assert changed.song.parts == rewritten.song.parts == generated(work, bars=2).song.parts == work.song.parts
 
 
+@pytest.mark.parametrize("tracks", [slice(1, 2), slice(2, 4)])
+@pytest.mark.parametrize("task", [{"job": "song", "form": "verse chorus"}, {"job": "continue", "bars": 8}])
+def test_asking_for_a_band_adds_what_is_missing_and_the_user_s_parts_play_on(tracks, task):
+    clip = band_clip()
+    work = generated(work_of(replace(clip, tracks=(clip.tracks[0], *clip.tracks[tracks]))), **task).keeping()
+    song = generated(work, job="arrange").song
+    theirs = [index for index, part in enumerate(song.parts) if not part.by_segue]
+    assert all(song.notes(part)[-1].start_tick > 14 * 1920 for part in theirs)
+    added = {part.role for part in song.parts if part.by_segue}
+    assert added == {"drums", "bass", "chords"} - {song.parts[part].role for part in theirs}
+
+
+def test_a_full_band_is_not_doubled_or_replaced_unless_another_is_named():
+    with pytest.raises(SegueError, match="already"):
+        generated(work_of(band_clip()), job="arrange")
+
+
 def test_new_bars_lie_on_the_users_own_tracks():
     take = generated(work_of(band_clip()), bars=4).shown
     clip = excerpt(take, "new")

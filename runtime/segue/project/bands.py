@@ -7,18 +7,11 @@ from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.lifting import band_parts
 from segue.controls import BandFile, Controls
 from segue.jobs import fitting_band
-from segue.music.part import Role
 from segue.music.sheet import Draft, Span
 from segue.music.song import Song
+from segue.project.planning import BAND, users_roles
 from segue.project.timeline import early_ticks
 from segue.project.work import Bars
-
-BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
-
-
-def users_roles(song: Song) -> set[Role]:
-    """In the accompaniment."""
-    return {part.role for part in song.parts if not part.by_segue and part.role in BAND}
 
 
 def is_borrowed(band: str | BandFile) -> bool:
@@ -44,8 +37,25 @@ def as_it_plays(song: Song, controls: Controls) -> Controls:
 
 def played(song: Song, draft: Draft, controls: Controls) -> Song:
     """As `perform`, but a band that `joins` adds only the roles that the user's parts leave open."""
-    if not (draft.new_chords and joins(song, controls)):
-        return perform(song, draft, controls)
+    return (_joined if draft.new_chords and joins(song, controls) else perform)(song, draft, controls)
+
+
+def completed(song: Song, controls: Controls) -> Song:
+    """The user's parts play on as they do, and a band plays the roles that they leave open."""
+    whole = Span(0, song.sheet.end_pulse)
+    controls = controls if is_borrowed(controls.band) else replace(controls, band=fitting_band(song))
+    return _joined(silenced(song, whole), Draft(song.sheet, new_chords=whole), _as_it_ends(song, controls))
+
+
+def _as_it_ends(song: Song, controls: Controls) -> Controls:
+    """A song whose last note fills its last bar has ended."""
+    sheet = song.sheet
+    ended = sheet.sections and sheet.melody and sheet.melody[-1][:2] == sheet.bars[-1][:2]
+    return replace(controls, ending="final") if ended else controls
+
+
+def _joined(song: Song, draft: Draft, controls: Controls) -> Song:
+    assert draft.new_chords
     own = perform(song, draft, replace(controls, band="own", bass=False))
     held = {part: replace(part, locked=True) for part in own.parts if not part.by_segue}
     song = replace(own, parts=tuple(held.get(part, part) for part in own.parts))
@@ -85,7 +95,6 @@ def replayed_song(song: Song, span: Span, controls: Controls) -> Song:
         return song
     if not sheet.sections:
         return perform(silenced(song, span), Draft(sheet, new_chords=span), controls)
-    if sheet.melody and sheet.melody[-1][:2] == sheet.bars[-1][:2]:
-        controls = replace(controls, ending="final")  # a song whose last note fills its last bar has ended
+    controls = _as_it_ends(song, controls)
     span = Span(0, sheet.end_pulse) if joins(song, controls) else span
     return played(silenced(song, span), Draft(sheet, new_chords=span), with_a_band(song, controls))

@@ -73,7 +73,7 @@ def lock_notes(work: Work, locked: bool) -> Work:
 
 def delete_notes(work: Work) -> Work:
     picked = work.picked_notes
-    return _exchanged(work, [*picked, *_twins(work.song, picked)], [], picked=0)
+    return exchanged(work, [*picked, *_twins(work.song, picked)], [], picked=0)
 
 
 def draw_note(work: Work, part: int, start_tick: int, end_tick: int, pitch: int, velocity: int | None = None) -> Work:
@@ -169,7 +169,7 @@ def _twins(song: Song, picked: Sequence[Note]) -> list[Note]:
 def _changed(work: Work, change: Callable[[Note], Note], *, heard: bool = True) -> Work:
     picked = work.picked_notes
     old = [*picked, *_twins(work.song, picked)]
-    return _exchanged(work, old, list(map(change, old)), len(picked), heard=heard)
+    return exchanged(work, old, list(map(change, old)), len(picked), heard=heard)
 
 
 def _added(work: Work, notes: Sequence[Note]) -> Work:
@@ -181,10 +181,10 @@ def _added(work: Work, notes: Sequence[Note]) -> Work:
     )
     distinct = dict.fromkeys([*notes, *again])
     new = [note._replace(id=number) for note, number in zip(distinct, count(song.last_id + 1))]
-    return _exchanged(work, [], new, len(set(notes)))
+    return exchanged(work, [], new, len(set(notes)))
 
 
-def _exchanged(work: Work, old: Sequence[Note], new: Sequence[Note], picked: int, *, heard: bool = True) -> Work:
+def exchanged(work: Work, old: Sequence[Note], new: Sequence[Note], picked: int, *, heard: bool = True) -> Work:
     """`new` in place of `old`, with the first few of them picked."""
     song = work.song
     if old == new:

@@ -13,6 +13,7 @@ from segue.project.form import parse_form
 from segue.project.links import mirrors
 from segue.project.work import Bars, Job, Version, Work, bar_number
 
+BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
 LAYER_ROLES: dict[Layer, tuple[Role, ...]] = {
     "melody": ("melody",),
     "chords": ("chords", "bass", "other"),
@@ -47,6 +48,8 @@ def plan(work: Work) -> Plan:
     elif task.job == "section":
         planned = Plan("section", base, f"Writes the {task.section}{_where(base.song, task.at_bar)}.")
     elif task.job == "arrange":
+        if work.controls.band == work.controls.voicing == "auto" and users_roles(song) >= {"drums", "bass", "chords"}:
+            raise SegueError("You have drums, bass and chords already. To hear another band, choose it under Band.")
         planned = Plan("arrange", base, "Gives the whole song a band.")
     else:
         planned = Plan("continue", base, f"Adds {count} of melody and chords.")
@@ -115,6 +118,11 @@ def layers(song: Song) -> Layer:
     """What is rewritten unless the musician says: whichever of melody and chords the song has."""
     melody, chords = _has(song, "melody"), _has(song, "chords")
     return "both" if melody == chords else "melody" if melody else "chords"
+
+
+def users_roles(song: Song) -> set[Role]:
+    """In the accompaniment."""
+    return {part.role for part in song.parts if not part.by_segue and part.role in BAND}
 
 
 def users_parts(song: Song, layer: Layer, spans: Sequence[Span]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from segue.music.sheet import MOST_BARS, LeadSheet
 from segue.project.form import stem
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.links import linked, section_at, section_bars
+from segue.project.pickups import with_pickups_moved
 from segue.project.repeats import with_found_sections
 from segue.project.timeline import Empty
 from segue.project.work import Bars, Work, checked_name
@@ -75,12 +76,13 @@ def duplicate_section(work: Work, index: int, before: int | None = None) -> Work
 
 
 def move_section(work: Work, index: int, before: int) -> Work:
-    """One past the last section stands for the end."""
+    """With its pickup. One past the last section stands for the end."""
     slots, (first, stop), at = layout(work.song.sheet), _bars(work, index), _place(work, before)
     moved = slots[first:stop]
     del slots[first:stop]
     at -= len(moved) * (at >= stop)
-    return _arranged(work, [*slots[:at], *moved, *slots[at:]])
+    slots[at:at] = moved
+    return with_pickups_moved(_arranged(work, slots), work.song, [bar for bar, _ in slots if isinstance(bar, int)])
 
 
 def delete_section(work: Work, index: int) -> Work:

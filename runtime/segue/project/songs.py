@@ -12,10 +12,11 @@ from segue.errors import SegueError
 from segue.jobs import Options, Take
 from segue.music.sheet import MOST_BARS, SECTION_KINDS, Draft, LeadSheet, Span, kind_of_section
 from segue.music.song import Song
-from segue.project.bands import joins, played, silenced, users_roles, with_a_band, with_the_bar_before
+from segue.project.bands import joins, played, silenced, with_a_band, with_the_bar_before
 from segue.project.characters import BLUES_BARS, CHARACTERS
 from segue.project.form import DEFAULT_FORM, Entry, name_for, parse_form
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
+from segue.project.planning import users_roles
 from segue.project.sketching import Sketcher
 from segue.project.songwriter import Songwriter
 from segue.project.timeline import Empty

@@ -20,11 +20,11 @@ from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
 from segue.music.sheet import Draft, LeadSheet, Span, between
 from segue.music.song import Contents, Song
 from segue.music.theory import Key, Meter
-from segue.project.bands import as_it_plays, is_borrowed, replayed_song, segues_stretch, users_roles
+from segue.project.bands import as_it_plays, completed, is_borrowed, joins, replayed_song, segues_stretch
 from segue.project.cadences import with_notes
 from segue.project.links import copied, mirrors
 from segue.project.parts import to_harmonize
-from segue.project.planning import Plan, plan
+from segue.project.planning import BAND, Plan, plan, users_roles
 from segue.project.repeats import with_found_sections
 from segue.project.songs import write_section, write_song
 from segue.project.work import Bars, Job, Task, Version, Work, meter, new_identity, tempo_bpm
@@ -64,9 +64,13 @@ def starting(work: Work, song: Song) -> Work:
 
 
 def from_clip(work: Work, clip: Clip, hints: Hints | None = None) -> Work:
-    name = clip.name.encode(errors="replace").decode()  # a file's name need not be valid text
-    song = with_found_sections(hear(replace(clip, name=name), hints or Hints()))
+    song = with_found_sections(hear(replace(clip, name=_as_text(clip.name)), hints or Hints()))
     return replace(starting(work, _numbered(song, hints)), hints=hints)
+
+
+def _as_text(file_name: str) -> str:
+    """Which it need not be."""
+    return file_name.encode(errors="replace").decode()
 
 
 def _numbered(song: Song, hints: Hints | None) -> Song:
@@ -89,9 +93,9 @@ def from_demo(work: Work) -> Work:
     return from_clip(work, demo_clip())
 
 
-def from_chords(work: Work, text: str) -> Work:
+def from_chords(work: Work, text: str, name: str = "Chords") -> Work:
     controls = replace(work.controls, ending="open")
-    return starting(work, song_from_sheet(parse_progression(text), DEFAULT_BPM, controls, "Chords"))
+    return starting(work, song_from_sheet(parse_progression(text), DEFAULT_BPM, controls, _as_text(name)))
 
 
 def from_nothing(work: Work) -> Work:
@@ -184,7 +188,7 @@ def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
         case "melody":
             return jobs.write_melody(song, **options)
         case "arrange":
-            return jobs.arrange(song, **options)
+            return _arranged(song, options)
         case "section":
             return write_section(song, task.section, task.at_bar, **options)
         case "song":
@@ -192,6 +196,15 @@ def _takes(planned: Plan, work: Work, stop: Event) -> list[jobs.Take]:
         case "redo":
             assert planned.bars
             return jobs.redo(song, range(*planned.bars), planned.part, **options)
+
+
+def _arranged(song: Song, options: jobs.Options) -> list[jobs.Take]:
+    """Where the user's parts play on, a band joins them. Only one that is named can take over."""
+    takes, controls = jobs.arrange(song, **options), options["controls"]
+    plays_on = any(note.by_segue and not song.parts[note.part].by_segue for note in song.notes(*song.playing(*BAND)))
+    if plays_on and (controls.band == controls.voicing == "auto" or joins(song, controls)):
+        return [replace(takes[0], song=completed(song, controls))] * len(takes)
+    return takes
 
 
 def _version(take: jobs.Take, planned: Plan, varied: Version | None, work: Work) -> Version:

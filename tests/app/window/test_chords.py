@@ -14,6 +14,7 @@ from segue_app.window.widgets.lettering import chord_label, draw_chord
 from tests.support.hands import (
     LEFT,
     click,
+    drop,
     errors,
     in_bar,
     in_dialog,
@@ -87,6 +88,20 @@ def test_a_pasted_chart_starts_a_song(window):
     sheet = window.document.work.song.sheet
     assert [(section.kind, *section[1:3]) for section in sheet.sections] == [("verse", 0, 4), ("chorus", 4, 8)]
     assert sheet.melody
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Quay.TXT", "utf-16"), ("Quay.cho", "utf-8-sig")])
+def test_a_dropped_chart_starts_a_song_and_other_text_costs_nothing(window, tmp_path, name, encoding):
+    (path := tmp_path / name).write_bytes("[Verse]\r\n[Am]Row the [B♭]boat\r\n".encode(encoding))
+    drop(window, path)
+    settle(window)
+    work = window.document.work
+    assert [span.chord for span in work.song.sheet.chords] == [parse_chord("Am"), parse_chord("Bb")]
+    assert (work.title, bool(work.takes)) == ("Quay", True)
+    path.write_text("milk, eggs and strings")
+    drop(window, path)
+    settle(window)
+    assert len(errors(window)) == 1 and window.document.work == work
 
 
 def test_chords_are_spelled_for_the_key():

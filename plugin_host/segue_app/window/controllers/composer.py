@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from segue.controls import BandFile
 from segue.errors import SegueError
+from segue.hearing.charts.files import read_chart
 from segue.model import Model
 from segue.project import writing
 from segue.project.work import Work
@@ -72,6 +73,9 @@ class Composer(QObject):
 
     def open_midi(self, path: Path) -> None:
         self.open(f"Open {path.name}", lambda work: writing.from_file(work, path))
+
+    def open_chart(self, path: Path) -> None:
+        self.open(f"Open {path.name}", lambda work: writing.from_chords(work, read_chart(path), path.stem))
 
     def open_demo(self) -> None:
         self.open("Open the demo", writing.from_demo)

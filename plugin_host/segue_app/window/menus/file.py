@@ -1,4 +1,4 @@
-"""The File menu, and the clips and sessions that are dropped on the window."""
+"""The File menu, and the clips, charts and sessions that are dropped on the window."""
 
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from segue_app.window.widgets import dialogs
 from segue_app.window.widgets.controls import literal
 
 RECENT_LISTED = 12
+CHART_SUFFIXES = (".txt", ".cho", ".chopro", ".chordpro", ".crd")
 
 
 class FileMenu:
@@ -28,6 +29,7 @@ class FileMenu:
         self._parent = parent
         self._typed = ""
         openers.add(CLIP_SUFFIXES, Opener(lambda path, _: self._open_clip(path), "Let go to hear what comes next"))
+        openers.add(CHART_SUFFIXES, Opener(lambda path, _: self._open_chart(path), "Write a melody over this chart"))
         openers.add([SESSION_SUFFIX], Opener(lambda path, _: sessions.open(path), "Open this session"))
 
     def items(self) -> list[Item]:
@@ -61,10 +63,13 @@ class FileMenu:
         self._pages.turn_to("write")
         self._composer.open_midi(path)
 
+    def _open_chart(self, path: Path) -> None:
+        self._pages.turn_to("write")
+        self._composer.open_chart(path)
+
     def _choose(self) -> None:
-        if path := dialogs.ask_to_open(
-            self._parent, "Open", "MIDI files and sessions", (*CLIP_SUFFIXES, SESSION_SUFFIX)
-        ):
+        suffixes = (*CLIP_SUFFIXES, *CHART_SUFFIXES, SESSION_SUFFIX)
+        if path := dialogs.ask_to_open(self._parent, "Open", "MIDI files, charts and sessions", suffixes):
             self._openers.open(path)
 
     def _type_chords(self) -> None:

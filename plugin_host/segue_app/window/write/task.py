@@ -42,7 +42,7 @@ JOBS = {
 }
 FORMS = (
     DEFAULT_FORM,
-    "intro verse chorus verse chorus bridge chorus outro",
+    "intro *verse chorus verse chorus bridge chorus outro",
     "verse pre-chorus chorus verse pre-chorus chorus",
     "chorus verse chorus verse chorus",
     "verse verse bridge verse",
@@ -65,7 +65,8 @@ class TaskPanel(QFrame):
         self.bars, self.takes = Number("Bars", 1, MOST_BARS), Number("Takes", 1, MOST_TAKES)
         self.section = Choice("Section", {kind: kind.capitalize() for kind in SECTION_KINDS})
         self.place = Choice("Where", {})
-        self.form = TypedChoice("Form", FORMS, "The song's sections in order. Choose or type them (--form)")
+        tip = "The sections in order. Your clip is the first, or the one with a star. Choose or type them (--form)"
+        self.form = TypedChoice("Form", FORMS, tip)
         self.seed = QLineEdit(placeholderText="Random")
         self.seed.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,18}"), self))
         describe(self.seed, "Seed", "The same seed and settings give the same takes (--seed)")

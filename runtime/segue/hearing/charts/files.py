@@ -1,0 +1,19 @@
+"""The text of a chart's file."""
+
+import sys
+from json import detect_encoding
+from pathlib import Path
+
+from segue.errors import SegueError
+
+MOST_BYTES = 1_000_000
+
+
+def read_chart(path: Path | None) -> str:
+    """In any of Unicode's encodings. With no path, from the standard input."""
+    try:
+        with path.open("rb") if path else sys.stdin.buffer as file:
+            data = file.read(MOST_BYTES)
+    except OSError as error:
+        raise SegueError(f"Cannot read {path or 'the chart'}: {error.strerror}.") from error
+    return data.decode(detect_encoding(data), "replace")
