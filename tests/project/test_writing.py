@@ -182,6 +182,22 @@ def test_a_full_band_is_not_doubled_or_replaced_unless_another_is_named():
         generated(work_of(band_clip()), job="arrange")
 
 
+@pytest.mark.parametrize(
+    ("tracks", "band", "added"),
+    [(slice(1, 4), "pop", set()), (slice(1, 4), "none", set()), (slice(1, 2), "pop", {"drums", "bass"})],
+)
+def test_choosing_a_band_does_not_double_the_chords_of_a_loop(tracks, band, added):
+    work = generated(work_of(replace(band_clip(), tracks=band_clip().tracks[tracks])), job="melody")
+    song = writing.with_band(work, band).song
+    assert {part.role for part in song.parts if part.by_segue} == {"melody", *added}
+
+
+@pytest.mark.parametrize("job", ["continue", "section", "song"])
+def test_it_says_that_a_locked_part_will_not_play_on(job):
+    work = parts.lock_part(work_of(band_clip(), job=job), 2, True)
+    assert plan(work).text.endswith(" Unlock Bass to hear it in the new bars.")
+
+
 def test_new_bars_lie_on_the_users_own_tracks():
     take = generated(work_of(band_clip()), bars=4).shown
     clip = excerpt(take, "new")

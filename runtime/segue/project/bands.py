@@ -89,12 +89,15 @@ def silenced(song: Song, span: Span) -> Song:
 
 
 def replayed_song(song: Song, span: Span, controls: Controls) -> Song:
-    """The melody and the user's notes stay as they are."""
+    """The melody and the user's notes stay as they are, and the user's chords are not doubled."""
     sheet = song.sheet
-    if not sheet.chords:
+    unplayed = not any(note.by_segue for note in song.notes(*song.playing(*BAND)))
+    adds_nothing = "chords" in users_roles(song) and not (joins(song, controls) or controls.bass)
+    if not sheet.chords or (unplayed and adds_nothing):
         return song
     if not sheet.sections:
-        return perform(silenced(song, span), Draft(sheet, new_chords=span), controls)
+        over_the_clip = sheet.bar_at(span.start_pulse) <= sheet.pickup
+        return (played if over_the_clip else perform)(silenced(song, span), Draft(sheet, new_chords=span), controls)
     controls = _as_it_ends(song, controls)
     span = Span(0, sheet.end_pulse) if joins(song, controls) else span
     return played(silenced(song, span), Draft(sheet, new_chords=span), with_a_band(song, controls))

@@ -53,6 +53,8 @@ def plan(work: Work) -> Plan:
         planned = Plan("arrange", base, "Gives the whole song a band.")
     else:
         planned = Plan("continue", base, f"Adds {count} of melody and chords.")
+    if planned.job in ("continue", "section", "song"):
+        planned = planned._replace(text=planned.text + _left_out(base.song))
     if base is work.kept or work.chosen is None:
         return planned
     return planned._replace(text=f"Keeps take {work.chosen + 1}. {planned.text}")
@@ -144,6 +146,11 @@ def listed(names: Sequence[str]) -> str:
 
 def _warning(names: Sequence[str]) -> str:
     return f" Your notes in {listed(names)} will change." if names else ""
+
+
+def _left_out(song: Song) -> str:
+    names = list(dict.fromkeys(part.name for part in song.parts if part.locked))
+    return f" Unlock {listed(names)} to hear {'them' if names[1:] else 'it'} in the new bars." if names else ""
 
 
 def changes(names: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from segue.controls import BandFile, Controls, Layer
 from segue.errors import SegueError
 from segue.hearing import Hints, hear, hear_again
 from segue.hearing.charts import parse_progression
+from segue.hearing.charts.files import read_chart
 from segue.midi import read_midi
 from segue.model import Model
 from segue.music.clip import DEFAULT_BPM, Clip, MeterChange, Tempo
@@ -96,6 +97,14 @@ def from_demo(work: Work) -> Work:
 def from_chords(work: Work, text: str, name: str = "Chords") -> Work:
     controls = replace(work.controls, ending="open")
     return starting(work, song_from_sheet(parse_progression(text), DEFAULT_BPM, controls, _as_text(name)))
+
+
+def from_chart(work: Work, path: Path) -> Work:
+    text = read_chart(path)
+    try:
+        return from_chords(work, text, path.stem)
+    except SegueError as error:
+        raise SegueError(f"{path.name}: {error}") from error
 
 
 def from_nothing(work: Work) -> Work:

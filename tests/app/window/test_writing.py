@@ -234,7 +234,8 @@ def test_a_fader_moved_while_writing_stays_put(working):
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("notes.txt", "not a MIDI file"),
+        ("notes.pdf", "not a MIDI file"),
+        ("notes.txt", "not a chord"),
         ("loop.wav", "audio-to-MIDI"),
         ("old.segue", "damaged"),
         ("other.onnx", "not an ONNX model"),

@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, Signal
 
 from segue.controls import BandFile
 from segue.errors import SegueError
-from segue.hearing.charts.files import read_chart
 from segue.model import Model
 from segue.project import writing
 from segue.project.work import Work
@@ -75,7 +74,7 @@ class Composer(QObject):
         self.open(f"Open {path.name}", lambda work: writing.from_file(work, path))
 
     def open_chart(self, path: Path) -> None:
-        self.open(f"Open {path.name}", lambda work: writing.from_chords(work, read_chart(path), path.stem))
+        self.open(f"Open {path.name}", lambda work: writing.from_chart(work, path))
 
     def open_demo(self) -> None:
         self.open("Open the demo", writing.from_demo)
