@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,20 +11,13 @@ from segue.music.sheet import LeadSheet
 from segue.music.song import Song
 from segue.music.theory import Meter
 
-MOST_BYTES = 1_000_000
-
 
 def _text(typed: str) -> str:
     if typed != "-" and not typed.startswith("@"):
         return typed
-    from json import detect_encoding
+    from segue.hearing.charts.files import read_chart
 
-    try:
-        with sys.stdin.buffer if typed == "-" else Path(typed[1:]).expanduser().open("rb") as file:
-            data = file.read(MOST_BYTES)
-    except OSError as error:
-        raise SegueError(f"Cannot read {typed[1:]}: {error.strerror}.") from error
-    return data.decode(detect_encoding(data), "replace")
+    return read_chart(None if typed == "-" else Path(typed[1:]).expanduser())
 
 
 def add_chords(parser: argparse.ArgumentParser, purpose: str) -> None:
