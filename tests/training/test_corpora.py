@@ -72,7 +72,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setattr(
             archives,
             "SOURCES",
-            {"nottingham": archives.Source("", url, r"Nottingham/.*", archives.checksum({"": b"tune"}))},
+            {"nottingham": archives.Archive("", url, r"Nottingham/.*", archives.checksum({"": b"tune"}))},
         )
         monkeypatch.setattr(archives, "cache_folder", lambda: tmp_path)
         monkeypatch.delenv("SEGUE_CORPORA", raising=False)

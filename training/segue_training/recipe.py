@@ -27,11 +27,11 @@ CountOrNone = Annotated[int, Meta(ge=0, le=100_000)]
 SOME = Meta(min_length=1)
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class RecipeTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Data(Settings, frozen=True):
+class Data(RecipeTable, frozen=True):
     encoding: Literal["paper", "studio"]
     corpora: Annotated[tuple[CorpusName, ...], SOME] = ("nottingham",)
     conditioning: tuple[Block, ...] = ()
@@ -42,14 +42,14 @@ class Data(Settings, frozen=True):
     varied: Share = 0  # the share of those excerpts that are altered in mode, density or articulation
 
 
-class RecallHead(Settings, frozen=True):
+class RecallHead(RecipeTable, frozen=True):
     decay: Dropout  # how much of the match so far outlasts a step
     weights: tuple[Number, ...]  # what a match in each part is worth, then a match in each part's move
     prefers: dict[int, Number] = {}  # a head start for some places, counted back from 1
     prefers_multiples: dict[Count, Number] = {}  # and for every multiple of these
 
 
-class Recall(Settings, frozen=True):
+class RecallSettings(RecipeTable, frozen=True):
     reach: Count  # how many earlier places compete
     heads: Annotated[tuple[RecallHead, ...], SOME]
     stride_steps: Count = 1  # how far apart they lie
@@ -59,12 +59,12 @@ class Recall(Settings, frozen=True):
     key_steps: CountOrNone = 0  # tokens are read and predicted as degrees of the key of this many last steps
 
 
-class Attention(Settings, frozen=True):
+class Attention(RecipeTable, frozen=True):
     bar_heads: Count  # that attend to the same place in earlier bars and half bars
     note_heads: Count  # that attend to earlier notes, wherever they fell
 
 
-class Architecture(Settings, frozen=True):
+class Architecture(RecipeTable, frozen=True):
     layers: Few
     units: Count
     embedding: CountOrNone = 0  # 0 feeds the tokens in one-hot
@@ -73,11 +73,11 @@ class Architecture(Settings, frozen=True):
     melody_given_chord: CountOrNone = 0  # units of a layer through which the melody hears this step's chord
     readout: CountOrNone = 0  # units of a layer before the logits, which sees the LSTM's input and its output
     separate_layers: Literal["none", "concatenated", "multiplied"] = "none"  # a first layer for each part
-    recall: Recall | None = None
+    recall: RecallSettings | None = None
     attention: Attention | None = None
 
 
-class Fitting(Settings, frozen=True, kw_only=True):
+class Fitting(RecipeTable, frozen=True, kw_only=True):
     epochs: Count
     optimizer: Literal["rmsprop", "adamw"]
     learning_rate: Positive
@@ -93,7 +93,7 @@ class Sequence(Fitting, frozen=True):
     melody_coefficient: Share = 0.5  # the paper's α
 
 
-class Harmonizer(Fitting, frozen=True):
+class HarmonizerSettings(Fitting, frozen=True):
     units: Annotated[tuple[Count, ...], SOME]
     members: Few = 1  # networks whose logits are averaged
     input_dropout: Dropout = 0
@@ -101,13 +101,13 @@ class Harmonizer(Fitting, frozen=True):
     without: tuple[CorpusName, ...] = ()  # corpora that only the LSTM learns from
 
 
-class Recipe(Settings, frozen=True):
+class Recipe(RecipeTable, frozen=True):
     name: str
     data: Data
     network: Architecture
     training: Sequence
     seed: Annotated[int, Meta(ge=0)] = 0
-    harmonizer: Harmonizer | None = None
+    harmonizer: HarmonizerSettings | None = None
 
     def __post_init__(self) -> None:
         data, network, recall = self.data, self.network, self.network.recall

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from segue.encoding.surroundings import FACTS, PITCH_CHANNELS
-from segue_training.recipe import Harmonizer as Settings
+from segue_training.recipe import HarmonizerSettings as Settings
 
 
 def fast_convolution() -> tuple[Tensor, Tensor]:
@@ -69,7 +69,7 @@ class Member(nn.Module):
         return signal * functional.dropout(torch.ones_like(signal[0]), share, self.training)
 
 
-class Harmonizer(nn.Module):
+class HarmonizerSettings(nn.Module):
     """Networks that learn apart and answer together, which beats one large network on so few songs."""
 
     def __init__(self, settings: Settings, chords: int) -> None:

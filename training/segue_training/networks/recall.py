@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from segue_training.recipe import Recall as Settings
 from segue_training.recipe import RecallHead
+from segue_training.recipe import RecallSettings as Settings
 
 NOTHING = -1  # the token before a tune starts
 LONGEST_BAR_STEPS = 24  # that recall reaches its full distance in
@@ -21,7 +21,7 @@ def best_places(scores: Tensor) -> Tensor:
     return torch.from_numpy(scores.numpy().argmax(2)) if scores.is_cpu else scores.argmax(2)
 
 
-class Recall(nn.Module):
+class RecallSettings(nn.Module):
     """Each head keeps a decaying score of how well each earlier place matches the present."""
 
     decay: Tensor  # [heads, 1, 1]
