@@ -28,7 +28,7 @@ from segue_training.networks.memory import CHORD, MOVE, NOTE_STREAMS, NOTES, PIT
 from segue_training.networks.studio import StudioNetwork
 
 BARS = 8
-PYTORCH_GOALS = {1: "≥ 15x", 8: "", 64: ""}
+TAKES = (1, 8, 64)
 Arrays = dict[str, np.ndarray]
 
 
@@ -169,9 +169,9 @@ def main() -> None:
     model, checkpoint = Model(device="cpu"), load_checkpoint(DEFAULT_MODEL)
     network, grid, told = checkpoint.network, empty_scene(model.vocabulary, BARS).grid, free_bars(model)[1]
     assert isinstance(network, StudioNetwork)
-    print("| Takes | Segue, µs a step | PyTorch | Goal | Plain ONNX Runtime | Goal | With sampling inside |")
-    print("|--:|--:|--:|---|--:|---|--:|")
-    for takes, goal in PYTORCH_GOALS.items():
+    print("| Takes | Segue, µs a step | PyTorch | Plain ONNX Runtime | With sampling inside |")
+    print("|--:|--:|--:|--:|--:|")
+    for takes in TAKES:
         loops = OnnxLoops(checkpoint, network, model, takes)
         rivals = {
             "Segue": segue_loop(model, takes),
@@ -181,11 +181,9 @@ def main() -> None:
         }
         ours, *others = (1000 * ms / len(told) for ms in side_by_side(rivals, clock=time.process_time).values())
         pytorch, plain, inside = (f"{other:.0f} ({other / ours:.1f}x)" for other in others)
-        print(f"| {takes} | {ours:.0f} | {pytorch} | {goal} | {plain} | ≥ 2x | {inside} |")
+        print(f"| {takes} | {ours:.0f} | {pytorch} | {plain} | {inside} |")
     floats, int8 = held_out_losses(model)
-    print(
-        f"\nHeld-out loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}; the goal is under 1%)."
-    )
+    print(f"\nHeld-out loss: {floats:.5f} in floats, {int8:.5f} in int8 ({int8 / floats - 1:+.2%}).")
 
 
 if __name__ == "__main__":

@@ -41,10 +41,10 @@ def main() -> None:
     corpus = public_corpus(load_recipe("paper").data)
     with open_machine("cpu") as machine:
         recall, paper = time_to_pass("recall", 10, corpus, machine), time_to_pass("paper", 2, corpus, machine)
-    print(f"| To a validation loss of {PAPER_LOSS} | Epochs | CPU seconds | Goal |\n|---|--:|--:|---|")
-    print(f"| `paper` | {paper[0]:.1f} | {paper[1]:.1f} | |")
-    print(f"| `recall` | {recall[0]:.1f} | {recall[1]:.1f} | |")
-    print(f"| `recall` is sooner by | | {paper[1] / recall[1]:.0f}x | 10x |")
+    print(f"| To a validation loss of {PAPER_LOSS} | Epochs | CPU seconds |\n|---|--:|--:|")
+    print(f"| `paper` | {paper[0]:.1f} | {paper[1]:.1f} |")
+    print(f"| `recall` | {recall[0]:.1f} | {recall[1]:.1f} |")
+    print(f"| `recall` is sooner by | | {paper[1] / recall[1]:.0f}x |")
 
 
 if __name__ == "__main__":

@@ -19,8 +19,8 @@ from segue.encoding.vocabulary import HARMONY, MELODY, REST, Vocabulary
 from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Piece, Split
 from segue_training.machine import Machine
-from segue_training.networks.harmonizer import HarmonizerSettings
-from segue_training.recipe import HarmonizerSettings as Settings
+from segue_training.networks.harmonizer import Harmonizer
+from segue_training.recipe import HarmonizerSettings
 
 CLIPS_SHARE = 0.55  # of pieces, cut into clips
 CLIP_BARS = (4, 8, 16, 16, 16, 16)
@@ -68,7 +68,7 @@ class HarmonyCourse:
     name = "harmonizer"
 
     def __init__(
-        self, module: HarmonizerSettings, settings: Settings, corpus: Corpus, machine: Machine, seed: int
+        self, module: Harmonizer, settings: HarmonizerSettings, corpus: Corpus, machine: Machine, seed: int
     ) -> None:
         self.module, self.settings, self.corpus, self.machine, self.seed = module, settings, corpus, machine, seed
 

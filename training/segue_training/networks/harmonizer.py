@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from segue.encoding.surroundings import FACTS, PITCH_CHANNELS
-from segue_training.recipe import HarmonizerSettings as Settings
+from segue_training.recipe import HarmonizerSettings
 
 
 def fast_convolution() -> tuple[Tensor, Tensor]:
@@ -45,7 +45,7 @@ class PitchConvolution(nn.Module):
 class Member(nn.Module):
     """One network, for a vocabulary of no chord, then every quality on each root in turn."""
 
-    def __init__(self, settings: Settings, chords: int) -> None:
+    def __init__(self, settings: HarmonizerSettings, chords: int) -> None:
         super().__init__()
         self.settings, widths = settings, (PITCH_CHANNELS, *settings.units)
         self.layers = nn.ModuleList(map(PitchConvolution, widths, settings.units))
@@ -69,10 +69,10 @@ class Member(nn.Module):
         return signal * functional.dropout(torch.ones_like(signal[0]), share, self.training)
 
 
-class HarmonizerSettings(nn.Module):
+class Harmonizer(nn.Module):
     """Networks that learn apart and answer together, which beats one large network on so few songs."""
 
-    def __init__(self, settings: Settings, chords: int) -> None:
+    def __init__(self, settings: HarmonizerSettings, chords: int) -> None:
         super().__init__()
         self.members = nn.ModuleList(Member(settings, chords) for _ in range(settings.members))
 

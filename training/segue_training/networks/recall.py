@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from segue_training.recipe import RecallHead
-from segue_training.recipe import RecallSettings as Settings
+from segue_training.recipe import RecallHead, RecallSettings
 
 NOTHING = -1  # the token before a tune starts
 LONGEST_BAR_STEPS = 24  # that recall reaches its full distance in
@@ -21,7 +20,7 @@ def best_places(scores: Tensor) -> Tensor:
     return torch.from_numpy(scores.numpy().argmax(2)) if scores.is_cpu else scores.argmax(2)
 
 
-class RecallSettings(nn.Module):
+class Recall(nn.Module):
     """Each head keeps a decaying score of how well each earlier place matches the present."""
 
     decay: Tensor  # [heads, 1, 1]
@@ -29,7 +28,7 @@ class RecallSettings(nn.Module):
     prior: Tensor  # [heads, 1, reach]
     scale: Tensor  # [heads, 1, 1]; brings a perfect score to 1
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RecallSettings) -> None:
         super().__init__()
         self.reach, self.by_bar, self.heads = settings.reach, settings.by_bar, len(settings.heads)
         self.stride_steps, self.compared = settings.stride_steps, settings.compared

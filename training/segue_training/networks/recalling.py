@@ -9,9 +9,8 @@ from segue_training.networks.degrees import Degrees
 from segue_training.networks.format1 import Format1Network, State
 from segue_training.networks.layers import lstm_stack
 from segue_training.networks.moves import MOVES, move_table
-from segue_training.networks.recall import NOTHING, RecallSettings
-from segue_training.recipe import Architecture
-from segue_training.recipe import RecallSettings as RecallSettings
+from segue_training.networks.recall import NOTHING, Recall
+from segue_training.recipe import Architecture, RecallSettings
 
 
 class RecallingNetwork(Format1Network):
@@ -23,7 +22,7 @@ class RecallingNetwork(Format1Network):
         self, settings: Architecture, recall: RecallSettings, vocabulary: Vocabulary, sizes: tuple[int, ...], told: int
     ) -> None:
         super().__init__(settings, sizes, told)
-        self.recall, self.heads = RecallSettings(recall), len(recall.heads)
+        self.recall, self.heads = Recall(recall), len(recall.heads)
         self.register_buffer("moves", self.columns + move_table(vocabulary) if recall.moves else None, persistent=False)
         self.degrees = Degrees(vocabulary, recall.key_steps) if recall.key_steps else None
         self.streams = len(sizes) * (1 + recall.moves)
