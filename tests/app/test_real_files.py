@@ -78,7 +78,9 @@ def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_
         before, after = read_midi(path), read_midi(result)
         (old_notes, old_events), (notes, events) = in_quarters(before, before.tracks), in_quarters(after, after.tracks)
         retimed = before.tempos and after.tempos != before.tempos  # played without a click, so given a tempo map
-        # Over all tracks, since hearing gathers an instrument that has a track for each string onto one.
+        if not any(track.was_split for track in before.tracks):
+            assert all(len(old) <= len(new) for old, new in zip(old_notes, notes, strict=False)), row["file"]
+        # Over all tracks, since a guitar's strings, which reading split by channel, are gathered onto one.
         kept = [Counter(note[2:] if retimed else note for own in all_ for note in own) for all_ in (old_notes, notes)]
         assert kept[0] <= kept[1], row["file"]
         events_of = (
@@ -90,7 +92,7 @@ def test_every_public_file_is_continued_with_nothing_lost_or_refused_for_a_true_
         assert all(track.name.startswith("Segue ") for track in after.tracks[len(before.tracks) :]), row["file"]
         outcomes["continued"] += 1
     assert (status, outcomes.total(), len(complaints)) == (1, 196, outcomes["refused"])
-    assert outcomes["continued"] >= 173
+    assert outcomes["continued"] >= 174
 
 
 def test_every_quirk_gives_the_same_lead_sheet_with_its_own_band(reference_midi):

@@ -246,3 +246,15 @@ def test_any_clip_has_parts():
     labelled, parts = find_parts(clip(track(DRUMS), track(DRUMS, channel=9)))
     assert [part.role for part in parts] == ["drums", "drums"]
     assert [note.id for part in labelled.tracks for note in part.notes] == list(range(1, 97))
+
+
+@pytest.mark.parametrize(("first", "last", "is_kit"), [("ba0079", "ba0078", False), ("ba0078", "ba0079", True)])
+def test_a_channel_that_is_switched_is_what_most_of_its_notes_are(first, last, is_kit):
+    switched = with_events(track(CONGAS, channel=10), (0, bytes.fromhex(first)), (15, bytes.fromhex(last)))
+    assert (roles(hear(clip(track(TUNE), switched)))[-1] == "drums") == is_kit
+
+
+def test_chords_last_as_long_as_the_pedal_holds_them():
+    pedal = [(at, bytes((0xB0, 64, 127 * (at % 8 < 1)))) for at in (0.2, 7.7, 8.2, 15.7)]
+    song = hear(clip(with_events(track("C3+E3+G3:.5 -:7.5 F3+A3+C4:.5 -:7.5"), *pedal), beats=16))
+    assert [span[:2] for span in song.sheet.chords] == [(0, 96), (96, 192)]

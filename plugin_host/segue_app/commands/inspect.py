@@ -114,7 +114,8 @@ def _role(song: Song, track: int) -> str:
 
 def _report(song: Song) -> Iterator[str]:
     facts, sheet = _facts(song), song.sheet
-    minutes, seconds = divmod(round(facts["seconds"]), 60)
+    silence = float(TempoMap(song.clip).ticks_to_seconds(max(song.origin_tick, 0)))
+    minutes, seconds = divmod(round(facts["seconds"] - silence), 60)
     feel = (
         "straight"
         if song.swing == 0.5

@@ -11,6 +11,7 @@ from segue.hearing.hints import Hints
 from segue.hearing.notes import Notes
 from segue.hearing.parts import BACKING, PITCHED
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
+from segue.hearing.stated_roles import is_ours
 from segue.music.clip import Clip, MeterChange
 from segue.music.sheet import Bar, LeadSheet
 from segue.music.song import Song
@@ -71,7 +72,7 @@ def find_bars(song: Song, notes: Notes, hints: Hints) -> Song:
     grid = _bar_lines(song, played.of(song.playing(*PITCHED)), hints)
     meters = stated_meters(clip, grid)
     last_release = round(notes.end.max() / scale)
-    file_end = _meant_end_tick(song, last_release, grid.meters[-1][1]) * scale
+    file_end = _meant_end_tick(song, last_release, round(played.ring.max() / scale), grid.meters[-1][1]) * scale
     if hints.first_downbeat_quarters is None:
         grid = _after_the_silence(grid, played.start[0], max(file_end, played.end.max()))
     origin = grid.origin(played.start[0])
@@ -109,12 +110,17 @@ def _after_the_silence(grid: BarLines, first_start: float, end: float) -> BarLin
     return grid if a_rest else grid.from_bar(origin, first)
 
 
-def _meant_end_tick(song: Song, last_release: int, meter: Meter) -> int:
-    """Segue pads its files to the bar line after the user's last release or controller, and that is no rest."""
+def _meant_end_tick(song: Song, last_release: int, last_ring: int, meter: Meter) -> int:
+    """Segue pads its files to the bar line after the user's last release or controller, and that is no rest.
+
+    What the pedal holds is music all the same.
+    """
     clip = song.clip
     last = max([last_release, *(event.tick for track in clip.tracks for event in track.events[-1:])])
     padded = clip.end_tick - last < meter.bar_pulses * clip.ticks_per_quarter / QUARTER
-    return 0 if padded and any(part.by_segue for part in song.parts) else clip.end_tick
+    if not (padded and is_ours(song)):
+        return clip.end_tick
+    return min(last, last_ring) if last_ring > last_release else 0
 
 
 def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
@@ -129,7 +135,7 @@ def _bar_lines(song: Song, notes: Notes, hints: Hints) -> BarLines:
         downbeat = hints.first_downbeat_quarters * QUARTER
         lag = playing_lag(notes.earlier(downbeat))
         return BarLines(grid.meters, downbeat, lag, grid.stated and downbeat == grid.downbeat)
-    lag, ours = find_lag(notes), any(part.by_segue for part in song.parts)
+    lag, ours = find_lag(notes), is_ours(song)
     on_grid = abs(lag) <= LOOSE
     grid = replace(grid, lag=lag * on_grid)
     if known or len(grid.meters) > 1 or grid.downbeat or (on_grid and (ours or has_drums) and not unnamed):

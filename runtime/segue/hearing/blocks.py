@@ -33,7 +33,7 @@ def block_chords(part: Notes, bass: Notes, bars: Sequence[Bar], feel: Feel) -> l
     if named.count(None) > (0.1 + 0.1 * all(len(some) <= 2 for some in classes)) * len(named):
         return None
 
-    starts, ends = _timed(part.start[firsts], np.maximum.reduceat(part.end, firsts), bars, feel)
+    starts, ends = _timed(part.start[firsts], np.maximum.reduceat(part.ring, firsts), bars, feel)
     for place in range(1, len(named)):
         if named[place] is None and ends[place - 1] == starts[place]:  # passing notes, over which the last chord holds
             named[place], classes[place], sounded[place] = named[place - 1], classes[place - 1], sounded[place - 1]

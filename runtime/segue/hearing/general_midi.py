@@ -1,6 +1,7 @@
 """General MIDI's instruments, and what a file's set-up messages say that each channel plays."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from segue.midi.messages import BANK, CONTROL, META, PROGRAM, SYSEX, channel_of, kind_of
@@ -67,7 +68,10 @@ class Setups:
 
 
 def read_setups(clip: Clip) -> Setups:
-    """A channel's program is the one that it has at the track's first note, or else the first that it gets."""
+    """A channel's program is the one that it has at the track's first note, or else the first that it gets.
+
+    One that is drums for only a while is whichever it is at the track's middle note on it.
+    """
     # A track may hold thousands of bends and controllers, which are passed over as quickly as can be.
     events = [
         [event for event in track.events if event[1][0] in _SETUP or event[1][:2] in _BANKS] for track in clip.tracks
@@ -76,15 +80,24 @@ def read_setups(clip: Clip) -> Setups:
     roland = any(data[0] == SYSEX and _GS_RESET.match(data) for own in events for _, data in own)
     for index, (track, own) in enumerate(zip(clip.tracks, events, strict=True)):
         first_tick = track.notes[0].start_tick if track.notes else 0
+        middles = _middle_ticks(track) if any(_kit_message(data, roland) for _, data in own) else {}
         for tick, data in own:
             if kind_of(data) == PROGRAM:
                 for setup in setups.to_change(index, channel_of(data)):
                     if setup.program is None or tick <= first_tick:
                         setup.program = data[1]
-            elif said := _kit_message(data, roland):
+            elif (said := _kit_message(data, roland)) and tick <= middles.get(said[0], tick):
                 for setup in setups.to_change(index, said[0]):
                     setup.kit = said[1]
     return setups
+
+
+def _middle_ticks(track: Track) -> dict[int, int]:
+    """By channel."""
+    starts = defaultdict(list)
+    for note in track.notes:
+        starts[note.channel].append(note.start_tick)
+    return {channel: ticks[len(ticks) // 2] for channel, ticks in starts.items()}
 
 
 def _kit_message(data: bytes, roland: bool) -> tuple[int, bool] | None:

@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from heapq import merge
 from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +10,8 @@ import numpy as np
 from segue.arrays import Array, median
 from segue.hearing.general_midi import GUITARS, Setup, Setups, read_setups
 from segue.hearing.notes import CHANNELS, Notes, clip_notes, grouped
+from segue.hearing.stated_roles import stated_role
+from segue.midi.gathering import gathered, gathered_again
 from segue.midi.messages import BEND, PRESSURE, channel_of, kind_of
 from segue.music.clip import Clip
 
@@ -30,17 +29,18 @@ class Instrument(NamedTuple):
 
 def find_instruments(clip: Clip) -> tuple[Clip, Notes, list[Instrument]]:
     """In order of track and channel. An instrument that lay on several tracks is gathered on the first of them."""
+    clip = gathered_again(clip)
     notes, setups = clip_notes(clip), read_setups(clip)
     places = grouped(notes.source)
-    instruments, gathered = [], clip
+    instruments, tidy = [], clip
     for sources in _players(clip, notes, places, setups):
         track, channel = divmod(max(sources, key=lambda source: len(places[source])), CHANNELS)
         setup = setups.of(track, channel)
         if len(sources) > 1:
             setup.kit = False
-            gathered = _on_one_track(gathered, sorted({source // CHANNELS for source in sources}))
+            tidy = gathered(tidy, sorted({source // CHANNELS for source in sources}))
         instruments.append(Instrument(track, channel, setup, _all_of(sources, places)))
-    return (clip, notes, instruments) if gathered is clip else find_instruments(gathered)
+    return (clip, notes, instruments) if tidy is clip else find_instruments(tidy)
 
 
 def _all_of(sources: list[int], places: dict[int, Array]) -> Array:
@@ -53,6 +53,8 @@ def _players(clip: Clip, notes: Notes, places: dict[int, Array], setups: Setups)
     def likeness(source: int) -> tuple[object, ...]:
         track, channel = divmod(source, CHANNELS)
         setup = setups.of(track, channel)
+        if stated_role(clip.tracks[track]):
+            return (track,)
         return setup.port, _STRING_NUMBER.sub("", clip.tracks[track].name), setup.program, bool(setup.kit)
 
     def on_one_track(source: int) -> int:
@@ -61,6 +63,8 @@ def _players(clip: Clip, notes: Notes, places: dict[int, Array], setups: Setups)
     def are_one(sources: list[int]) -> bool:
         if len(sources) == 1 or len({source % CHANNELS for source in sources}) < len(sources):
             return False
+        if stated_role(clip.tracks[on_one_track(sources[0])]):
+            return True
         played = [notes[places[source]] for source in sources]
         if not all(channel.is_line() for channel in played):
             return False
@@ -120,16 +124,3 @@ def _share_a_line(whole: Notes) -> bool:
     crossings = np.flatnonzero(np.diff(whole.source))
     often = len(crossings) > max(0.2 * len(whole), 2)
     return often and whole.is_line() and median(abs(np.diff(whole.pitch)[crossings])) <= 5
-
-
-def _on_one_track(clip: Clip, indexes: list[int]) -> Clip:
-    """The other tracks stay, empty, so that every track keeps its number."""
-    if len(indexes) == 1:
-        return clip
-    tracks = list(clip.tracks)
-    notes = tuple(merge(*(tracks[index].notes for index in indexes)))
-    events = tuple(merge(*(tracks[index].events for index in indexes), key=attrgetter("tick")))
-    for index in indexes:
-        tracks[index] = replace(tracks[index], notes=(), events=())
-    tracks[indexes[0]] = replace(tracks[indexes[0]], notes=notes, events=events)
-    return replace(clip, tracks=tuple(tracks))

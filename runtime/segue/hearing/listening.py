@@ -14,6 +14,7 @@ from segue.hearing.parts import PITCHED, Ensemble
 from segue.hearing.progression import find_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_feel
 from segue.hearing.retiming import in_time
+from segue.hearing.stated_roles import without_stated_roles
 from segue.music.clip import DEFAULT_BPM, Clip, Tempo
 from segue.music.sheet import LeadSheet, between
 from segue.music.song import Contents, Song
@@ -35,7 +36,8 @@ def hear(clip: Clip, hints: Hints = Hints()) -> Song:
         ensemble.clip = _at_named_tempo(ensemble.clip)
     ensemble.guess_roles(hints)
     song = replace(_unheard_song(ensemble), free_time=bool(retimed), doubts=doubts)
-    return _listened(find_bars(song, ensemble.notes, hints), ensemble.notes, hints)
+    song = find_bars(song, ensemble.notes, hints)
+    return _listened(replace(song, clip=without_stated_roles(song.clip)), ensemble.notes, hints)
 
 
 def hear_again(song: Song, hints: Hints = Hints()) -> Song:

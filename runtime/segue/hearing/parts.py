@@ -16,6 +16,7 @@ from segue.hearing.hints import Hints
 from segue.hearing.instruments import Instrument, find_instruments
 from segue.hearing.melody import backing_role, find_melody, leaning
 from segue.hearing.notes import Notes, clip_notes, grouped
+from segue.hearing.stated_roles import stated_role
 from segue.hearing.unheard import find_ghosts, find_keyswitches
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note
 from segue.music.part import Part, Role
@@ -63,8 +64,8 @@ class Ensemble:
         return cls(song.clip, clip_notes(song.clip), list(song.parts), programs, song.last_id)
 
     def guess_roles(self, hints: Hints) -> None:
-        if hints.melody_track is None and hints.contents is None:
-            self._choose_melody(self._users(*PITCHED), insist=False)
+        if hints.melody_track is None and hints.contents is None and not self._users("melody"):
+            self._choose_melody([index for index in self._users(*PITCHED) if not self._is_written(index)], insist=False)
         self._follow_melody_hints(hints)
         self._cast_backing([index for index in self.playing("chords") if not self._is_written(index)])
         self._put_in_order()
@@ -107,14 +108,17 @@ class Ensemble:
         return [index for index in self.playing(*roles) if not self.parts[index].by_segue]
 
     def _is_written(self, index: int) -> bool:
-        return self.parts[index].name in WRITTEN_ROLES
+        """Whether the file gives its role."""
+        part = self.parts[index]
+        return part.name in WRITTEN_ROLES or bool(stated_role(self.clip.tracks[part.track]))
 
     def _set_role(self, index: int, role: Role) -> None:
         self.parts[index] = replace(self.parts[index], role=role)
 
     def _add(self, instrument: Instrument, shares_track: bool) -> None:
         track, index, notes = self.clip.tracks[instrument.track], len(self.parts), self.notes[instrument.places]
-        role = WRITTEN_ROLES.get(track.name) or ("drums" if is_kit(instrument, track.name, notes) else "chords")
+        role = stated_role(track) or WRITTEN_ROLES.get(track.name)
+        role = role or ("drums" if is_kit(instrument, track.name, notes) else "chords")
         name = _name(instrument, track.name, role, shares_track)
         by_segue = track.name.startswith(SEGUE_PREFIX)
         self.parts.append(
@@ -122,7 +126,7 @@ class Ensemble:
         )
         self.programs.append(instrument.setup.program)
         self.notes.part[instrument.places] = index
-        if role == "drums" or track.name in WRITTEN_ROLES:
+        if role in ("drums", "alone") or track.name in WRITTEN_ROLES:
             return
         unheard = replace(self.parts[index], role="alone", belongs_to=index)
         if (switches := find_keyswitches(notes)).any():

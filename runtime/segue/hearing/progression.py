@@ -38,7 +38,8 @@ def find_chords(
     chords = _played(notes[heard], backing, song, bars)
     band_marks = [mark for mark in marks if mark.track not in own_tracks]
     if band_marks and (users or len(backing)):
-        chords = overlaid(chords, _still_true(_marked(band_marks, song, bars), chords, backing, bars))
+        borrowed = not (heard & ~tune & ~added).any()
+        chords = overlaid(chords, _still_true(_marked(band_marks, song, bars), chords, backing, bars, borrowed))
     for track in sorted(own_tracks):
         on_track = notes[written & (notes.source // CHANNELS == track)]
         chords = overlaid(chords, _written(on_track, [mark for mark in marks if mark.track == track], song, bars))
@@ -93,9 +94,9 @@ def _marked(marks: Sequence[ChordMark], song: Song, bars: Sequence[Bar]) -> list
 
 
 def _still_true(
-    marked: list[ChordSpan], heard: list[ChordSpan], backing: Notes, bars: Sequence[Bar]
+    marked: list[ChordSpan], heard: list[ChordSpan], backing: Notes, bars: Sequence[Bar], borrowed: bool
 ) -> list[ChordSpan]:
-    """Each marked chord, up to the first bar in which the notes say otherwise."""
+    """Each marked chord, up to the first bar in which the notes say otherwise. A `borrowed` band may colour it."""
     pieces = [(span, bar) for span in marked for bar in between(bars, span.start_pulse, span.end_pulse)]
     if not pieces:
         return []
@@ -105,7 +106,9 @@ def _still_true(
     for (span, bar), sound in zip(pieces, sounds, strict=True):
         if span is not stale and sound.sum() > 1e-3:
             fit = _share(span.chord, sound)
-            rival = max((_share(chord, sound) for *_, chord in between(heard, *bar[:2])), default=0)
+            rivals = [chord for *_, chord in between(heard, *bar[:2])]
+            others = (chord for chord in rivals if not (borrowed and _tones(chord) >= _tones(span.chord)))
+            rival = max((_share(chord, sound) for chord in others), default=0)
             stale = span if fit < FOREIGN or rival > max(fit + CLEARER, 0.9) else stale
         if span is not stale:
             true.append(ChordSpan(bar.start_pulse, bar.end_pulse, span.chord))

@@ -24,6 +24,7 @@ MARKER, CUE, PORT, CHANNEL_PREFIX = _meta("marker"), _meta("cue_marker"), _meta(
 TEMPO, METER, KEY = _meta("set_tempo"), _meta("time_signature"), _meta("key_signature")
 SEQUENCE_NUMBER, SMPTE_OFFSET, END_OF_TRACK = _meta("sequence_number"), _meta("smpte_offset"), _meta("end_of_track")
 META = TEXT[0]
+OWN_META = _meta("sequencer_specific") + b"\x7dSegue "  # 7D is the maker's id that anyone may use
 
 BANK, MODULATION, DATA_ENTRY, VOLUME, PAN, EXPRESSION, BANK_FINE, PEDAL = 0, 1, 6, 7, 10, 11, 32, 64
 NRPN, RPN = (98, 99), (100, 101)

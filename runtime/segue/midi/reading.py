@@ -178,7 +178,7 @@ def _by_channel(track: Track) -> list[Track]:
         channel = channel_of(event.data)
         events[channel if event.data[0] < SYSEX and channel in notes else -1].append(event)
     port = [Event(0, PORT + bytes([track.port]))] if track.port else []
-    parts = (Track("", tuple(notes[channel]), (*port, *events[channel])) for channel in sorted(notes))
+    parts = (Track("", tuple(notes[channel]), (*port, *events[channel]), True) for channel in sorted(notes))
     return [Track(track.name, (), tuple(events[-1])), *parts]
 
 

@@ -1,6 +1,6 @@
 """A MIDI file's contents, exactly as they were played. Time is in ticks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from segue.music.theory import Meter
@@ -56,6 +56,7 @@ class Track:
     name: str = ""
     notes: tuple[Note, ...] = ()  # sorted
     events: tuple[Event, ...] = ()  # in time order
+    was_split: bool = field(default=False, compare=False)  # reading made it, of one channel of a track
 
     @property
     def port(self) -> int:
