@@ -132,8 +132,10 @@ def arrange(song: Song, chords: LeadSheet | None = None, **options: Unpack[Optio
         sheet = over_chart(sheet, chords)
     elif not sheet.chords:
         return harmonize(song, **options)
+    if not 1 <= (takes := options.get("takes", 1)) <= MOST_DRAWS:
+        raise SegueError(f"The takes must be between 1 and {MOST_DRAWS:,}.")
     draft, seed = Draft(sheet, new_chords=Span(0, sheet.end_pulse)), options.get("seed") or 0
-    return [Take(perform(song, draft, controls), draft, seed, song)] * options.get("takes", 1)
+    return [Take(perform(song, draft, controls), draft, seed, song)] * takes
 
 
 def replay(take: Take, controls: Controls) -> Take:

@@ -207,3 +207,20 @@ def test_long_silences_stay_silent_and_cost_nothing():
     sung = segue.write_melody(take.song, seed=1)[0].song.sheet
     assert {sung.bar_at(note.start_pulse) // 1500 for note in sung.melody} == set(range(8))
     assert all(between(sung.chords, start, end) for start, end, _ in sung.melody)
+
+
+def band_tones(controls, chords):
+    (take,) = segue.arrange(TUNE, segue.parse_progression(chords), controls=controls)
+    return {note.pitch % 12 for note in take.song.notes(*take.song.playing("chords", "bass", "other"))}
+
+
+@pytest.mark.parametrize("band", ["blues", "swing", "rock", "jazz-waltz"])
+def test_in_key_holds_a_band_to_the_key_and_to_the_chords_that_were_given(band):
+    controls = Controls(band=band, in_key=True)
+    assert band_tones(controls, "C F Em G") <= set(Key().scale)
+    assert band_tones(controls, "C Bb F G") - set(Key().scale) == {10}
+
+
+def test_arranging_no_takes_is_refused_as_in_any_job():
+    with pytest.raises(SegueError, match="takes"):
+        segue.arrange(SONG, takes=0)

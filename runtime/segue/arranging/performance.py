@@ -8,6 +8,7 @@ from segue.arranging.accompanying import played_by, played_on
 from segue.arranging.channels import segue_part, with_events
 from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.grooves import has_band, load_groove
+from segue.arranging.in_key import kept_in_key
 from segue.arranging.labels import labelled, with_form, with_symbols
 from segue.arranging.lifting import PITCHED, band_parts
 from segue.arranging.moves import ChannelMoves, at_rest
@@ -42,6 +43,8 @@ def perform(song: Song, draft: Draft, controls: Controls, *, replace: bool = Fal
         song = with_melody(song, before.sheet, draft, own_part=not is_plain(controls), replace=replace)
     if (span := draft.new_chords) and span.start_pulse < span.end_pulse:
         song = with_symbols(_accompanied(song, before, span, controls, band, replace), span)
+    if controls.in_key:
+        song = kept_in_key(song, before)
     tidy = without_silent_parts(song)
     song = with_form(song) if tidy is song else labelled(tidy)
 
