@@ -53,6 +53,11 @@ def test_a_last_bar_that_only_the_pedal_holds_is_kept(written):
     assert len(hear(written(before, "redo", "--bars", 1)).sheet.bars) == 4
 
 
+def test_a_chart_that_outlasts_the_melody_is_said_to(written, capsys):
+    written(clip(track(TUNE)), "arrange", "--chords", "C Am F G C G")
+    assert "after bar 4 of the chart's 6" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("band", ["funk", "swing", "lofi"])
 def test_a_bands_own_ninths_do_not_rename_the_chords(written, band):
     assert changes(hear(written(clip(track(TUNE)), "arrange", "--band", band, "--chords", "C Am F G"))) == "C Am F G"

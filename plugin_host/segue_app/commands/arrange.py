@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from segue.errors import SegueError
 from segue.music.song import Song
 from segue_app.commands import charts, composing, hints, options
+from segue_app.commands.console import say
 
 if TYPE_CHECKING:
     from segue.jobs import Take
@@ -26,7 +27,10 @@ def run(args: argparse.Namespace) -> int:
     def job(song: Song, **how: Any) -> list["Take"]:
         from segue.jobs import arrange
 
-        return arrange(song, None if typed else charts.chart_for(args, song), **how)
+        chart, bars = None if typed else charts.chart_for(args, song), len(song.sheet.bars) - song.sheet.pickup
+        if chart and len(chart.bars) > bars:
+            say(f"{song.clip.name} ends after bar {bars} of the chart's {len(chart.bars)}. `segue continue` adds more.")
+        return arrange(song, chart, **how)
 
     charts.refuse_unquoted(args)
     if typed:
