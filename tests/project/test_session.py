@@ -19,13 +19,13 @@ from segue.project.stored import version_2
 from segue.project.work import Task, Version, Work
 from segue.project.writing import from_demo
 
-NOT_STORED = {"identity", "picked"}  # of a work
+NOT_STORED = {Work: {"identity", "picked"}, Track: {"was_split"}}
 
 
 @pytest.mark.parametrize("kind", [BandFile, Clip, Controls, Hints, LeadSheet, Part, Song, Task, Track, Version, Work])
 def test_every_field_is_stored(kind):
     stored = getattr(version_2, {LeadSheet: "Sheet", Work: "Session"}.get(kind, kind.__name__))
-    fields = {field.name for field in dataclasses.fields(kind)} - (NOT_STORED if kind is Work else set())
+    fields = {field.name for field in dataclasses.fields(kind)} - NOT_STORED.get(kind, set())
     assert fields - set(stored.__struct_fields__) == set(), "add these to segue.project.stored.version_2"
 
 

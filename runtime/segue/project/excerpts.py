@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from segue.hearing.stated_roles import with_stated_roles
 from segue.music.clip import Clip, Note
 from segue.music.song import Song
 from segue.music.symbols import key_name
@@ -39,7 +40,7 @@ def excerpt(version: Version, piece: Piece) -> Clip:
     if piece == "new" and version.new_bars:
         return _new_bars(version, range(*version.new_bars))
     if isinstance(piece, str) and piece not in ROLE_PIECES:
-        return version.song.clip
+        return with_stated_roles(version.song)
     parts = _parts(version.song, piece)
     clip = _only(version.song, lambda note: note.part in parts).clip
     return replace(clip, tracks=tuple(track for track in clip.tracks if track.notes))
