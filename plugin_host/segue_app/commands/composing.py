@@ -2,8 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from functools import partial
+from contextlib import nullcontext, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -81,6 +81,9 @@ def run(args: argparse.Namespace, sources: Sequence[Input], job: Job) -> int:
         raise SegueError(f"The takes of {len(sources)} files cannot all go to {args.output}. Give -o a folder.")
     if not destination.is_audio and (args.sounds or args.rack):
         raise SegueError("Instruments and effects are heard only in audio. Give -o a .wav, .flac or .mp3 name.")
+    sources = [sources[0]._replace(load=cache(sources[0].load)), *sources[1:]]
+    with suppress(SegueError):  # heard while the model loads; a failure is told in its turn
+        sources[0].load()
     model = loaded_model()
     seed = fresh_seed() if args.seed is None else args.seed
 
