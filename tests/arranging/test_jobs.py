@@ -221,6 +221,10 @@ def test_in_key_holds_a_band_to_the_key_and_to_the_chords_that_were_given(band):
     assert band_tones(controls, "C Bb F G") - set(Key().scale) == {10}
 
 
+def test_the_funk_band_plays_plain_triads_without_blue_sevenths():
+    assert not band_tones(Controls(band="funk"), "C F C G") & {3, 10}
+
+
 def test_arranging_no_takes_is_refused_as_in_any_job():
     with pytest.raises(SegueError, match="takes"):
         segue.arrange(SONG, takes=0)

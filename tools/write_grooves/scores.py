@@ -90,7 +90,6 @@ SCORES = {
               "E4 Bb4 D5, E4 Bb4 D5, Eb4 G4 A4, F4 A4 B4", 84, 0.6),
          Line("Organ", ORGAN, 54, "", "x--- --.. .... ....  .... .... .... ..o.",
               "Bb3 E4 G4, Bb3 E4 G4, A3 Eb4 G4, B3 F4 A4", 44)],
-        blues=True,
     ),
     "blues": Score(
         112, "C7 F7 C7 G7",
