@@ -338,7 +338,8 @@ def test_ctrl_c_or_kill_stops_quietly_and_leaves_only_whole_files(ending):
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}  # background shells ignore it
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **restore) as process:
         assert any(line.startswith("Wrote") for line in process.stdout)
-        process.send_signal(ending)
+        with Path("never.mid").open("wb"):  # or the signal could come just before a wait that nothing ends
+            process.send_signal(ending)
         assert (process.wait(60), process.stderr.read()) == (130, "segue: Stopped.\n")
     assert [path.name for path in Path("out").iterdir()] == ["song-1.mid"]
 
