@@ -84,10 +84,10 @@ def test_a_damaged_take_plays_what_is_sound_in_it(daw, app_end):
 
 
 APP = """
-from segue_host.bridge.wire import TakeNote, Message, take_text
+from segue_host.bridge.wire import TakeNote, Topic, take_text
 from tests.support.daw import App
 made = App()
-made.meet().send(Message.TAKE, take_text([TakeNote(0, 9600, 0, 60, 90)]))
+made.meet().send(Topic.TAKE, take_text([TakeNote(0, 9600, 0, 60, 90)]))
 input()
 """
 

@@ -12,3 +12,6 @@ assert(export:check_outputs() and export:run_export())
 
 local numbers = diary:to_insert():plugin(0):to_luaproc():shmem():to_int(0):array()
 for at = 2, numbers[1] * 4, 4 do print("midi", numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]) end
+-- The bounce is whole. Ardour 7 may abort as it closes a project that it has exported, so say so before that.
+print("finished")
+io.stdout:flush()
