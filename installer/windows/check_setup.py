@@ -72,7 +72,7 @@ def open_the_window(setup: Path) -> None:
     assert wine(setup, "/S", check=False).returncode, "Setup ran over a running Segue."
     subprocess.run(["import", "-window", "root", setup.with_name("window.png")], check=True)
     wine("taskkill", "/im", "Segue App.exe")
-    wait_for(lambda: "Segue App" not in wine("tasklist").stdout, "the window to close")
+    wait_for(lambda: wine("taskkill", "/im", "Segue App.exe", check=False).returncode, "the window to close")
 
 
 def main(setup: Path, instrument: Path) -> None:
