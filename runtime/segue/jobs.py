@@ -22,7 +22,7 @@ from segue.controls import Controls, Layer
 from segue.errors import SegueError
 from segue.hearing import Hints, line_as_melody
 from segue.model import Model
-from segue.music.sheet import MOST_BARS, Draft, LeadSheet, Span, between
+from segue.music.sheet import Draft, LeadSheet, Span, between, checked_bars
 from segue.music.silences import sounding_spans
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER, Key, Meter
@@ -58,7 +58,7 @@ def continue_song(
     song: Song, bars: int | None = None, chords: LeadSheet | None = None, **options: Unpack[Options]
 ) -> list[Take]:
     """More melody and chords after the song's end: eight bars by default, or once through the given `chords`."""
-    count = _checked_bars(bars if bars is not None else len(chords.bars) if chords else 8)
+    count = checked_bars(bars if bars is not None else len(chords.bars) if chords else 8)
     sheet = with_chart(song.sheet, chords, count) if chords else song.sheet.with_more_bars(count)
     more = Span(song.sheet.end_pulse, sheet.end_pulse)
     if chords:
@@ -83,7 +83,7 @@ def write_melody(song: Song, bars: int | None = None, **options: Unpack[Options]
     if not song.sheet.chords:
         raise SegueError(f"{song.clip.name} has no chords to write over.")
     if bars is not None:
-        song = _looped(song, _checked_bars(bars), options.get("controls", Controls()))
+        song = _looped(song, checked_bars(bars), options.get("controls", Controls()))
     sheet = song.sheet
     end = next(bar.end_pulse for bar in sheet.bars if bar.end_pulse >= sheet.chords[-1].end_pulse)
     span, locked = Span(sheet.chords[0].start_pulse, min(end, sheet.end_pulse)), locked_melody(song)
@@ -114,7 +114,7 @@ def new_song(
 ) -> list[Take]:
     """Melody and chords from nothing."""
     Hints(meter=meter, tempo_bpm=tempo_bpm)  # checks them
-    sheet = LeadSheet(key=key).with_more_bars(_checked_bars(bars), meter)
+    sheet = LeadSheet(key=key).with_more_bars(checked_bars(bars), meter)
     whole = Span(0, sheet.end_pulse)
     blank = song_from_sheet(sheet, tempo_bpm, Controls(), "New song")
     return write("new", blank, Draft(sheet, whole, whole), **options)
@@ -168,12 +168,6 @@ def _looped(song: Song, bars: int, controls: Controls) -> Song:
         return song
     longer = with_chart(sheet, dataclasses.replace(loop, sections=()), bars - len(loop.bars))
     return perform(song, Draft(longer, new_chords=Span(sheet.end_pulse, longer.end_pulse)), controls)
-
-
-def _checked_bars(bars: int) -> int:
-    if not 1 <= bars <= MOST_BARS:
-        raise SegueError(f"The number of bars must be between 1 and {MOST_BARS:,}.")
-    return bars
 
 
 @cache

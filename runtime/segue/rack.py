@@ -14,11 +14,10 @@ from segue.music.clip import DRUM_CHANNEL
 from segue.music.part import Part, Role
 
 BUILT_IN = ("auto", "keys", "pad", "pluck", "lead", "bass", "drums")  # "auto" follows General MIDI programs
-BAND: tuple[Role, ...] = ("melody", "chords", "bass", "drums")  # the roles that Segue may add a part for
+ADDED_ROLES: tuple[Role, ...] = ("melody", "chords", "bass", "drums")  # the roles that Segue may add a part for
 PLUGIN_SUFFIXES = (".vst3", ".component", ".appex")
 SOUNDFONT_SUFFIXES = (".sf2", ".sf3")
 PRESET_SUFFIX = ".vstpreset"
-SOUND_SUFFIXES = (*PLUGIN_SUFFIXES, *SOUNDFONT_SUFFIXES, PRESET_SUFFIX)
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3")
 RACK_SUFFIX = ".seguerack"
 RACK_FORMAT, RACK_VERSION = "segue-rack", 2
@@ -82,7 +81,7 @@ def strip_names(parts: Sequence[Part]) -> list[str]:
 
 
 def absent_roles(parts: Sequence[Part]) -> list[Role]:
-    return [role for role in BAND if all(part.role != role for part in parts)]
+    return [role for role in ADDED_ROLES if all(part.role != role for part in parts)]
 
 
 def sounding_role(part: Part) -> Role:
@@ -91,7 +90,7 @@ def sounding_role(part: Part) -> Role:
 
 
 def _role_field(role: str) -> str:
-    return role if role in BAND else "other"
+    return role if role in ADDED_ROLES else "other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +162,7 @@ class Rack:
     def for_new_song(self) -> "Rack":
         """The sounds by role alone, with nothing muted or soloed."""
         roles: dict[str, Any] = {}
-        for role in (*BAND, "other"):
+        for role in (*ADDED_ROLES, "other"):
             strip = replace(self.role_strip(role), mute=False, solo=False)
             inherits = self.clip and strip == Strip() and role != "drums"
             roles[role] = replace(self.clip, mute=False, solo=False) if self.clip and inherits else strip
@@ -179,7 +178,7 @@ class Rack:
             instrument = change(strip.instrument) if isinstance(strip.instrument, Plugin) else strip.instrument
             return replace(strip, instrument=instrument or "auto", effects=chain(strip.effects))
 
-        roles: dict[str, Any] = {role: changed(self.role_strip(role)) for role in (*BAND, "other")}
+        roles: dict[str, Any] = {role: changed(self.role_strip(role)) for role in (*ADDED_ROLES, "other")}
         parts = tuple((name, changed(strip)) for name, strip in self.parts)
         return Rack(changed(self.clip) if self.clip else None, effects=chain(self.effects), parts=parts, **roles)
 

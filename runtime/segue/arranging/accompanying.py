@@ -12,13 +12,14 @@ from segue.arranging.feel import DEFAULT_VELOCITY, Level
 from segue.arranging.figures import OVERHANG
 from segue.arranging.groove import EARLY, Groove
 from segue.arranging.grooves import THIN, Sources
-from segue.arranging.lifting import PITCHED, Recording
+from segue.arranging.lifting import Recording
 from segue.arranging.moves import ChannelMoves
 from segue.arranging.plain import users_notes
 from segue.arranging.transcribing import Transcript
 from segue.hearing.parts import SEGUE_PREFIX
 from segue.midi.messages import PROGRAM
 from segue.music.clip import Event
+from segue.music.part import BACKING
 from segue.music.sheet import LeadSheet, Span, between
 from segue.music.song import Song
 
@@ -30,7 +31,7 @@ def played_on(song: Song, old: LeadSheet, span: Span, parts: Sequence[int], *, f
     """With those parts of the song playing the bars of `span` that they have no notes in, or only strays."""
     recording, sheet = Recording(replace(song, sheet=old), parts), song.sheet
     sources = Sources(recording)
-    pitched = [part for part in parts if song.parts[part].role in PITCHED] or parts
+    pitched = [part for part in parts if song.parts[part].role in BACKING] or parts
     appended = span.start_pulse >= old.end_pulse  # perhaps in the middle of a bar, which left room for a pickup
     counts = {bar: {} if appended else _note_counts(recording, bar) for bar in bars_of(sheet, span)}
 

@@ -14,6 +14,7 @@ from segue.arranging.grips import nearest, playable
 from segue.arranging.groove import BUILDING, EARLY, FULL, QUIET, SPARSE, Groove, GrooveBar, Hit, Move, Purpose
 from segue.arranging.moves import repedalled
 from segue.arranging.rebarring import in_meter, swung
+from segue.music.part import BACKING
 from segue.music.sheet import Bar
 from segue.music.theory import Meter
 
@@ -34,7 +35,7 @@ class Band:
         """With no `swing`, it keeps the groove's."""
         self.groove = groove = groove if swing is None else swung(groove, swing, swung_pulses)
         self._kit = Kit(groove, groove.swing, groove.swung_pulses)
-        self._comper, self._pitched = comper_of(groove), groove.playing("chords", "bass", "other")
+        self._comper, self._pitched = comper_of(groove), groove.playing(*BACKING)
         self._energies = sorted({bar.energy for bar in groove.bars if bar.purpose == "time"}) or [FULL]
         lengths = Counter(bar.energy for bar in groove.bars if bar.purpose == "time")
         self._loop_bars = lcm(4, *lengths.values())  # until its figures come round

@@ -10,8 +10,9 @@ from segue.arranging.feel import SIXTEENTH
 from segue.arranging.following import joined
 from segue.arranging.grating import GRATING, STEPS
 from segue.arranging.groove import Groove, Hit
-from segue.arranging.lifting import PITCHED, doublings
+from segue.arranging.lifting import doublings
 from segue.controls import Controls
+from segue.music.part import BACKING
 from segue.music.sheet import Draft, LeadSheet, MelodyNote, between
 from segue.music.song import Song
 
@@ -52,7 +53,7 @@ def clear_of(song: Song, draft: Draft, controls: Controls) -> LeadSheet:
     first, steps = span.start_pulse // SIXTEENTH, (span.end_pulse - span.start_pulse) // SIXTEENTH + 2
     step_ticks, first_tick = song.clip.ticks_per_quarter / 4, song.pulse_to_tick(first * SIXTEENTH)
     sounding: dict[int, bytearray] = defaultdict(lambda: bytearray(steps))  # for each pitch, on each sixteenth
-    parts = {*song.playing(*PITCHED)} - {*doublings(song)}
+    parts = {*song.playing(*BACKING)} - {*doublings(song)}
     for track in {song.parts[part].track for part in parts}:
         for start_tick, end_tick, pitch, _, _, _, _, part, _, _ in song.clip.tracks[track].notes:
             if end_tick > first_tick and part in parts:

@@ -11,7 +11,7 @@ from segue.music.clip import DRUM_CHANNEL
 # General MIDI's keys.
 KICKS, SNARES, TOMS = (36, 35), (38, 40, 39, 37), (50, 48, 47, 45, 43, 41)
 HATS, CRASHES = (42, 44, 46), (49, 57, 55, 52)
-SIDE_STICK, RIDE, TAMBOURINE = 37, 51, 54
+RIDE, TAMBOURINE = 51, 54
 GHOST = 0.6  # of the backbeat's velocity
 STROKE = 1.5  # pulses
 # Each is a run of strokes that ends on the bar line: 0 is the snare, 1 to 3 the toms from high to low, None a rest.

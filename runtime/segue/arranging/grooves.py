@@ -8,13 +8,13 @@ from statistics import median
 
 from segue.arranging.cues import section_at
 from segue.arranging.groove import Groove
-from segue.arranging.lifting import PITCHED, Recording
+from segue.arranging.lifting import Recording
 from segue.controls import BandFile
 from segue.errors import SegueError
 from segue.hearing import Hints, find_parts, hear
 from segue.midi import parse_midi
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, Clip, Track
-from segue.music.part import Role
+from segue.music.part import BACKING, Role
 from segue.music.sheet import MOST_BARS, LeadSheet, between
 from segue.music.song import Song
 from segue.music.theory import PULSES_PER_QUARTER
@@ -31,7 +31,7 @@ TRACK_ROLES: dict[str, Role] = {"Drums": "drums", "Bass": "bass"}  # in Segue's 
 
 def has_band(song: Song) -> bool:
     """Whether it has any accompaniment but Segue's plain chords and bass."""
-    parts = ((index, song.parts[index]) for index in song.playing("drums", *PITCHED))
+    parts = ((index, song.parts[index]) for index in song.playing("drums", *BACKING))
     return any(
         song.notes(index) for index, part in parts if not (part.by_segue and part.name in (CHORDS_TRACK, BASS_TRACK))
     )
@@ -153,7 +153,7 @@ def _without_false_melody(song: Song) -> Song:
 def _heard(clip: Clip) -> Song:
     """Drums alone will do."""
     sorted_clip, parts = find_parts(clip)
-    if not parts or any(part.role in ("melody", *PITCHED) for part in parts):
+    if not parts or any(part.role in ("melody", *BACKING) for part in parts):
         return hear(clip)
     sheet = LeadSheet().with_more_bars(1, clip.meters[0].meter if clip.meters else None)
     last_strike = max(note.start_tick for track in clip.tracks for note in track.notes)

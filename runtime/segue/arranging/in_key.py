@@ -2,9 +2,9 @@
 
 from segue.arranging.grips import nearest, playable
 from segue.arranging.groove import EARLY
-from segue.arranging.lifting import PITCHED
 from segue.arranging.transcribing import with_more_notes
 from segue.music.clip import Note
+from segue.music.part import BACKING
 from segue.music.sheet import between
 from segue.music.song import Song
 
@@ -23,7 +23,7 @@ def kept_in_key(song: Song, before: Song) -> Song:
         beside = nearest(note.pitch, tones)
         return note._replace(pitch=playable(beside if abs(beside - note.pitch) <= 1 else nearest(note.pitch, scale)))
 
-    for part in song.playing(*PITCHED):
+    for part in song.playing(*BACKING):
         pairs = [(note, fitted(note)) for note in song.notes(part)]
         if moved := [new for note, new in pairs if new != note]:
             song = with_more_notes(song.with_notes(part, [new for note, new in pairs if new == note]), part, moved)

@@ -24,11 +24,10 @@ from segue.arranging.groove import (
 from segue.arranging.habits import habit_of, voicings_of
 from segue.arranging.moves import ChannelMoves
 from segue.music.clip import DEFAULT_BPM, Note
-from segue.music.part import Role
+from segue.music.part import BACKING
 from segue.music.sheet import between
 from segue.music.song import Song
 
-PITCHED: tuple[Role, ...] = ("chords", "bass", "other")
 PURPOSES: dict[str, Purpose] = {"fill": "fill", "ending": "ending"}
 DOUBLED = 0.8  # of its notes are the melody's, in a part that doubles it
 FEWEST_DOUBLED, SAMPLE_NOTES = 8, 96
@@ -39,7 +38,7 @@ def band_parts(song: Song) -> list[int]:
     """The accompaniment, with the keyswitches of any instrument that is heard."""
     switches = (index for index, part in enumerate(song.parts) if part.keyswitches and part.belongs_to is not None)
     heard = [index for index in switches if song.parts[song.parts[index].belongs_to or 0].role != "alone"]
-    return sorted({*song.playing("drums", *PITCHED), *heard}.difference(doublings(song)))
+    return sorted({*song.playing("drums", *BACKING), *heard}.difference(doublings(song)))
 
 
 def doublings(song: Song) -> dict[int, int]:
@@ -120,7 +119,7 @@ class Recording:
         role, played = self.song.parts[part].role, {bar: self.sounding[bar].get(part, []) for bar in bars}
         if role == "drums":
             return [drum_notes(self.song, player, bar, notes) for bar, notes in played.items()]
-        if role in PITCHED:
+        if role in BACKING:
             return pitched_notes(self._harmony, player, played, bass=role == "bass", loops=loops)
         pressed = pitched_notes(self._harmony, player, played, bass=False, loops=False)
         switches = [[GrooveNote(note.hit, note.anchor) for note in bar] for bar in pressed]

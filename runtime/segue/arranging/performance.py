@@ -10,13 +10,14 @@ from segue.arranging.erasing import erase, without_silent_parts
 from segue.arranging.grooves import has_band, load_groove
 from segue.arranging.in_key import kept_in_key
 from segue.arranging.labels import labelled, with_form, with_symbols
-from segue.arranging.lifting import PITCHED, band_parts
+from segue.arranging.lifting import band_parts
 from segue.arranging.moves import ChannelMoves, at_rest
 from segue.arranging.plain import with_bass_line, with_melody, with_voicing
 from segue.arranging.refitting import refitted
 from segue.controls import BandFile, Controls
 from segue.midi.messages import BEND, PEDAL, is_control, kind_of
 from segue.music.clip import BASS_TRACK, DEFAULT_BPM, Clip, Event, MeterChange, Note, Tempo, Track
+from segue.music.part import BACKING
 from segue.music.sheet import Draft, LeadSheet, Span
 from segue.music.song import Contents, Song
 
@@ -106,7 +107,7 @@ def _accompanied(song: Song, before: Song, span: Span, controls: Controls, band:
         roles = {player.role for player in groove.players}
         song = played_by(song, groove, span, final=final)
     whole = span == Span(0, song.sheet.end_pulse)
-    if not roles & ({"chords", "other"} if whole or band != "own" else set(PITCHED)):
+    if not roles & ({"chords", "other"} if whole or band != "own" else set(BACKING)):
         song = with_voicing(song, span, controls, before)
     return with_bass_line(song, span, before) if controls.bass and "bass" not in roles else song
 

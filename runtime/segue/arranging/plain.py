@@ -7,12 +7,12 @@ from statistics import median
 from segue.arranging.channels import FINGERED_BASS, Patch, segue_part, sound_like, with_segue_part
 from segue.arranging.erasing import erase
 from segue.arranging.feel import GAINS, Level, Stroke, play, swung_tick
-from segue.arranging.lifting import PITCHED, doublings
+from segue.arranging.lifting import doublings
 from segue.arranging.patterns import bass_strokes, chord_strokes, melody_strokes
 from segue.arranging.transcribing import with_more_notes
 from segue.controls import Controls
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Note
-from segue.music.part import Role
+from segue.music.part import BACKING, Role
 from segue.music.sheet import ChordSpan, Draft, LeadSheet, MelodyNote, Span, between
 from segue.music.song import Song
 
@@ -43,7 +43,7 @@ def with_melody(song: Song, old: LeadSheet, draft: Draft, *, own_part: bool, rep
     """The draft's new melody on Segue's track or, with `own_part`, going on in the user's. `song` has its sheet."""
     assert draft.new_melody
     sheet, (start, end) = draft.sheet, draft.new_melody
-    tune, backing = users_notes(song, "melody"), users_notes(song, *PITCHED)
+    tune, backing = users_notes(song, "melody"), users_notes(song, *BACKING)
     held_until = next((note.end_pulse for note in sheet.melody if note.start_pulse < start < note.end_pulse), start)
     part = _singer(song, swung_tick(song, end)) if own_part else None
     doubled = {part: interval for part, interval in doublings(song).items() if not song.parts[part].locked}
@@ -107,7 +107,7 @@ def with_voicing(song: Song, span: Span, controls: Controls, before: Song) -> So
     """The chords of `span` on Segue's chord track, at the level and with the sound of those that `before` has."""
     if not (chords := between(song.sheet.chords, *span)):
         return song
-    backing = users_notes(before, *PITCHED)
+    backing = users_notes(before, *BACKING)
     strokes = list(chord_strokes(song.sheet, chords, controls, _hand_before(song, chords[0])))
     return _added(song, "chords", strokes, _level(before, "chords"), sound_like(before, backing))
 
@@ -120,7 +120,7 @@ def with_bass_line(song: Song, span: Span, before: Song) -> Song:
 
 def _level(song: Song, role: Role) -> Level:
     """That of the user's accompaniment, or else of their melody."""
-    backing = users_notes(song, *PITCHED)
+    backing = users_notes(song, *BACKING)
     return Level(backing, 1 / GAINS[role]) if backing else Level(users_notes(song, "melody"))
 
 
@@ -130,7 +130,7 @@ def _hand_before(song: Song, first: ChordSpan) -> tuple[int, ...]:
         start, end = song.pulse_to_tick(start_pulse + 1), song.pulse_to_tick(end_pulse - 1)
         keys = {
             note.pitch
-            for note in song.notes(*song.playing(*PITCHED))
+            for note in song.notes(*song.playing(*BACKING))
             if note.start_tick < end and note.end_tick > start
         }
         if len(hand := sorted(key for key in keys if key % 12 in chord.pitch_classes)) >= 3:

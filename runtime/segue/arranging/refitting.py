@@ -10,9 +10,10 @@ from segue.arranging.channels import with_events
 from segue.arranging.cues import Cue, bars_of, cues
 from segue.arranging.following import follow, spelled_out
 from segue.arranging.groove import EARLY, Groove, GrooveBar, Hit, Move
-from segue.arranging.lifting import PITCHED, Recording, band_parts
+from segue.arranging.lifting import Recording, band_parts
 from segue.arranging.moves import repedalled
 from segue.music.clip import Event, Note
+from segue.music.part import BACKING
 from segue.music.sheet import ChordSpan, LeadSheet, Span, between
 from segue.music.song import Song
 
@@ -24,7 +25,7 @@ GONE = -1  # as a pitch
 def refitted(song: Song, old: LeadSheet, span: Span, *, silence: bool) -> Song:
     """The notes that played `old`'s chords in `span` now play the song's. With `silence`, they go where it has none."""
     sheet = song.sheet
-    parts = [part for part in band_parts(song) if song.parts[part].role in PITCHED and not song.parts[part].locked]
+    parts = [part for part in band_parts(song) if song.parts[part].role in BACKING and not song.parts[part].locked]
     if not parts or old.chords == sheet.chords:
         return song
     bars = [

@@ -9,10 +9,10 @@ import numpy as np
 from segue.hearing.downbeat import COMMON_METERS, LOOSE, find_lag, weigh_downbeats
 from segue.hearing.hints import Hints
 from segue.hearing.notes import Notes
-from segue.hearing.parts import BACKING, PITCHED
 from segue.hearing.quantize import EIGHTH, EXACT, QUARTER, SIXTEENTH
 from segue.hearing.stated_roles import is_ours
 from segue.music.clip import Clip, MeterChange
+from segue.music.part import BACKING, PITCHED
 from segue.music.sheet import Bar, LeadSheet
 from segue.music.song import Song
 from segue.music.theory import Meter

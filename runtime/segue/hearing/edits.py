@@ -11,10 +11,10 @@ from segue.hearing.listening import contents_of, on_the_sheet
 from segue.hearing.markers import read_markings
 from segue.hearing.melody import sung_melody
 from segue.hearing.notes import Notes, clip_notes
-from segue.hearing.parts import BACKING, PITCHED
 from segue.hearing.progression import find_chords
 from segue.hearing.quantize import EIGHTH, SIXTEENTH
 from segue.music.clip import Note
+from segue.music.part import BACKING, PITCHED
 from segue.music.sheet import Bar, ChordSpan, MelodyNote, between
 from segue.music.song import Song
 

@@ -10,12 +10,13 @@ from segue.hearing.melody import sung_melody
 from segue.hearing.modulation import find_keys
 from segue.hearing.names import tempo_in_name
 from segue.hearing.notes import Notes, clip_notes
-from segue.hearing.parts import PITCHED, Ensemble
+from segue.hearing.parts import Ensemble
 from segue.hearing.progression import find_chords
 from segue.hearing.quantize import QUARTER, beat_edges, find_feel
 from segue.hearing.retiming import in_time
 from segue.hearing.stated_roles import without_stated_roles
 from segue.music.clip import DEFAULT_BPM, Clip, Tempo
+from segue.music.part import PITCHED
 from segue.music.sheet import LeadSheet, between
 from segue.music.song import Contents, Song
 from segue.music.timing import TempoMap

@@ -19,13 +19,11 @@ from segue.hearing.notes import Notes, clip_notes, grouped
 from segue.hearing.stated_roles import stated_role
 from segue.hearing.unheard import find_ghosts, find_keyswitches
 from segue.music.clip import BASS_TRACK, CHORDS_TRACK, MELODY_TRACK, Clip, Note
-from segue.music.part import Part, Role
+from segue.music.part import BACKING, PITCHED, Part, Role
 from segue.music.song import Song
 
 SEGUE_PREFIX = "Segue "
 WRITTEN_ROLES: dict[str, Role] = {MELODY_TRACK: "melody", CHORDS_TRACK: "chords", BASS_TRACK: "bass"}
-BACKING: tuple[Role, ...] = ("chords", "bass", "other")
-PITCHED: tuple[Role, ...] = ("melody", *BACKING)
 _ID = attrgetter("id")
 BASS_REGISTER = 5  # semitones: a low line that lies further than this above another is a riff
 

@@ -12,9 +12,10 @@ from segue.hearing.downbeat import COMMON_METERS, places_played
 from segue.hearing.hints import Hints
 from segue.hearing.names import tempo_in_name
 from segue.hearing.notes import Notes
-from segue.hearing.parts import PITCHED, Ensemble
+from segue.hearing.parts import Ensemble
 from segue.hearing.quantize import EIGHTH, QUARTER, SIXTEENTH, off_grid
 from segue.music.clip import DEFAULT_BPM, Clip, Event, Tempo
+from segue.music.part import PITCHED
 from segue.music.theory import Meter
 from segue.music.timing import TempoMap
 

@@ -17,7 +17,6 @@ from segue.midi.chunks import Chunk, read_chunks
 from segue.midi.events import sound_events
 from segue.midi.limits import LIMITS, check_limit
 from segue.midi.messages import BEND, METER, NAME, PORT, PRESSURE, PROGRAM, SYSEX, TEMPO, channel_of, kind_of
-from segue.midi.messages import KEY as KEY
 from segue.midi.other_files import not_midi
 from segue.music.clip import Clip, Event, MeterChange, Note, Tempo, Track
 from segue.music.theory import Meter

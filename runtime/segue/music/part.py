@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 Role = Literal["melody", "chords", "bass", "drums", "other", "alone"]  # "alone": neither heard nor continued
 ROLES: tuple[Role, ...] = get_args(Role)
+BACKING: tuple[Role, ...] = ("chords", "bass", "other")
+PITCHED: tuple[Role, ...] = ("melody", *BACKING)
 
 
 @dataclass(frozen=True, slots=True)

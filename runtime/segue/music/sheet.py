@@ -8,6 +8,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+from segue.errors import SegueError
 from segue.music.theory import Chord, Key, Meter
 
 MOST_BARS = 1000  # that are typed, or written at once
@@ -71,6 +72,12 @@ def kind_of_section(name: str) -> str | None:
 
 Timed = TypeVar("Timed", MelodyNote, ChordSpan, Bar)
 _START, _END = itemgetter(0), itemgetter(1)
+
+
+def checked_bars(bars: int) -> int:
+    if not 1 <= bars <= MOST_BARS:
+        raise SegueError(f"The number of bars must be between 1 and {MOST_BARS:,}.")
+    return bars
 
 
 def between(items: Sequence[Timed], start_pulse: int, end_pulse: int, *, move: int = 0) -> tuple[Timed, ...]:

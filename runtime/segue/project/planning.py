@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from segue.controls import Layer
 from segue.errors import SegueError
-from segue.music.part import Role
+from segue.music.part import BACKING, PITCHED, Role
 from segue.music.sheet import Span
 from segue.music.song import Song
 from segue.project.form import parse_form
@@ -16,8 +16,8 @@ from segue.project.work import Bars, Job, Version, Work, bar_number
 BAND: tuple[Role, ...] = ("chords", "bass", "drums", "other")
 LAYER_ROLES: dict[Layer, tuple[Role, ...]] = {
     "melody": ("melody",),
-    "chords": ("chords", "bass", "other"),
-    "both": ("melody", "chords", "bass", "other"),
+    "chords": BACKING,
+    "both": PITCHED,
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from segue.errors import SegueError
-from segue.music.sheet import MOST_BARS, LeadSheet
+from segue.music.sheet import LeadSheet, checked_bars
 from segue.project.form import stem
 from segue.project.layout import Label, Slot, laid_out, layout, new_label
 from segue.project.links import linked, section_at, section_bars
@@ -98,7 +98,7 @@ def resize_section(work: Work, index: int, bars: int) -> Work:
     _bars(work, index)
     for each in sorted([index, *linked(sheet, index)], reverse=True):
         first, stop = section_bars(sheet, each)
-        slots[first:stop] = [slots[first + bar % (stop - first)] for bar in range(_counted(bars))]
+        slots[first:stop] = [slots[first + bar % (stop - first)] for bar in range(checked_bars(bars))]
     return _arranged(work, slots)
 
 
@@ -109,7 +109,7 @@ def insert_bars(work: Work, bar: int, count: int) -> Work:
         raise SegueError("The song has no such bar.")
     inside = 0 < bar < len(slots) and slots[bar - 1].label == slots[bar].label
     for at in _here_and_linked(sheet, bar) if inside else [bar]:
-        slots[at:at] = [Slot(Empty(), slots[at].label if inside else None)] * _counted(count)
+        slots[at:at] = [Slot(Empty(), slots[at].label if inside else None)] * checked_bars(count)
     return _arranged(work, slots)
 
 
@@ -167,10 +167,4 @@ def _label(slots: Sequence[Slot], bars: Bars) -> Label:
 def _within(sheet: LeadSheet, bars: Bars) -> Bars:
     if not 0 <= bars.first < bars.stop <= len(sheet.bars):
         raise SegueError("The song has no such bars.")
-    return bars
-
-
-def _counted(bars: int) -> int:
-    if not 1 <= bars <= MOST_BARS:
-        raise SegueError(f"The number of bars must be between 1 and {MOST_BARS:,}.")
     return bars
