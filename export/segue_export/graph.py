@@ -12,7 +12,7 @@ from segue.errors import SegueError
 from segue.model_info import CHECKSUM_KEY, ModelInfo, checksum
 from segue_export.builder import Builder
 from segue_export.format1 import PaperLoop
-from segue_export.harmonizer import chord_guesses
+from segue_export.harmonizer import chord_guesses, with_overview
 from segue_export.layers import MICROSOFT
 from segue_export.looping import Loop, Values
 from segue_export.recalling import RecallingLoop
@@ -72,7 +72,9 @@ def step_graph(parent: Builder, loop: Loop, carried: Values, scanned: Values, in
 def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     graph, network, info = with_weights(checkpoint), checkpoint.network, describe(checkpoint, name)
     graph.constant(True, "int8")
+    graph.constant(False, "in_order")
     graph.constant(1.0, "focus")
+    graph.constant(1.0, "concord")
     graph.constant(np.zeros((1, PLAN_SIZE)), "plan")
     loop, columns = loop_for(network), sum(network.sizes)
     carried, scanned = loop.unpack(graph), loop.scanned(graph)
@@ -91,6 +93,8 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
     state_size = sum(int(np.prod(shape)) for shape in info.state.values())
     state = loop.pack(graph, dict(zip(carried, after, strict=True)))
     guesses = chord_guesses(graph, checkpoint.harmonizer, graph.Shape("conditioning", end=1))
+    if checkpoint.overview:
+        guesses = with_overview(graph, checkpoint.overview, guesses)
     results: dict[str, tuple[str, int, list[str | int]]] = {
         "tokens": (tokens, TensorProto.INT64, ["steps", "batch", 2]),
         "log_probs": (log_probs, TensorProto.FLOAT, ["steps", "batch", 2]),
@@ -108,7 +112,9 @@ def build(checkpoint: Checkpoint, name: str) -> onnx.ModelProto:
         "bias": (TensorProto.FLOAT, ["steps", columns]),
         "noise": (TensorProto.FLOAT, ["steps", "batch", columns]),
         "int8": (TensorProto.BOOL, []),
+        "in_order": (TensorProto.BOOL, []),
         "focus": (TensorProto.FLOAT, []),
+        "concord": (TensorProto.FLOAT, []),
         "plan": (TensorProto.FLOAT, ["plans", PLAN_SIZE]),
     }
     model = whole_model(graph, inputs, {name: result[1:] for name, result in results.items()})

@@ -24,10 +24,14 @@ def quantized(weights: NDArray[np.float32]) -> list[NDArray[np.generic]]:
     return [np.take_along_axis(integers, best, 0)[0].astype(np.int8), scale, np.zeros(scale.shape, np.int8)]
 
 
+def gate_order(units: int) -> Array:
+    """[1, rows]: those of PyTorch's LSTM weights, in ONNX's order."""
+    return np.arange(4 * units).reshape(4, units)[[0, 3, 1, 2]].reshape(1, -1)
+
+
 def lstm_step(graph: Builder, lstm: nn.LSTM, name: str, signal: str, state: list[str], int8: bool) -> list[str]:
     """The hidden and cell state after one step; all are [1, batch, width]."""
-    units = lstm.hidden_size
-    order = np.arange(4 * units).reshape(4, units)[[0, 3, 1, 2]].reshape(1, -1)  # PyTorch's gates, in ONNX's order
+    units, order = lstm.hidden_size, gate_order(lstm.hidden_size)
     bias = graph.Concat(*(graph.Gather(f"{name}.bias_{kind}_l0", order) for kind in ("ih", "hh")), axis=1)
     names = ["", graph.fresh("hidden"), graph.fresh("cell")]
     if not int8:

@@ -13,16 +13,32 @@ from segue_export.builder import Builder
 from segue_export.layers import MICROSOFT, dense, linear
 from segue_export.looping import Loop, Shapes, Values, drawn
 from segue_training.networks import memory
-from segue_training.networks.memory import CHORD, MOVE, NOTE_STREAMS, NOTES, PITCH, ROOT_MOVE, STREAMS, STRIKE
+from segue_training.networks.memory import (
+    CHORD,
+    FIT,
+    GAP,
+    LONGEST_GAP_STEPS,
+    MOVE,
+    NOTE_STREAMS,
+    NOTES,
+    PITCH,
+    ROOT_MOVE,
+    STREAMS,
+    STRIKE,
+)
 from segue_training.networks.studio import GATE_GAIN, LIKENESS_SIZE, Heads, StudioNetwork
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
-GAP = STREAMS
 
 
 def column_table(*streams: Array) -> Array:
     """[..., streams, 1], as the memory takes them in."""
     return np.stack(np.broadcast_arrays(*streams), axis=-1)[..., None].astype(np.int32)
+
+
+def tally_table(decays: tuple[float, ...], worths: tuple[float, ...]) -> Array:
+    """The matrix that takes the tallies, with a row of misses below them, to the next tallies."""
+    return np.column_stack([np.diag(decays), worths])
 
 
 class StudioLoop(Loop):
@@ -31,13 +47,13 @@ class StudioLoop(Loop):
     def __init__(self, network: StudioNetwork) -> None:
         super().__init__(network.shared, network.settings.units, network.sizes)
         self.network, self.tables = network, network.tables
-        self.first = first = network.stream_columns.int().numpy(force=True)
+        self.first = first = self.tables.first_columns.astype(np.int32)
         self.first_columns = {
             "history": first[:STREAMS, None],
             "notes": np.array([*first[[PITCH, MOVE, GAP]], 0], np.int32)[:, None],
             "gap": first[GAP:],
         }
-        token = np.arange(self.sizes[0])
+        self.columns, token = sum(self.tables.sizes), np.arange(self.sizes[0])
         self.struck = token >= STRIKE
         self.next_pitch = np.where(self.struck, token - STRIKE + 1, np.arange(self.tables.sizes[PITCH])[:, None])
 
@@ -48,6 +64,7 @@ class StudioLoop(Loop):
             "gap": (1, 1),
             "bar_misses": (2, STREAMS * LAGS),
             "note_misses": (2, NOTE_STREAMS * NOTES),
+            "habits": (2 * self.columns,),  # not yet with the last step
         }
 
     def unpack_memory(self, graph: Builder, state: Values) -> Values:
@@ -85,14 +102,23 @@ class StudioLoop(Loop):
         offers = graph.Gather(given["history"], given["followers"], axis=2)
         return {"offers": offers, "timing": graph.Concat(given["gap"], given["beat"], axis=1)}
 
+    def listen(self, graph: Builder, given: Values, int8: bool) -> tuple[str, str, str]:
+        """The LSTMs' input, the habits with the last step, and their fourth roots."""
+        fits = column_table(self.first[FIT] + self.tables.fits)
+        fit = graph.GatherND(fits, pair(graph, given["chord"], given["pitch"]))
+        heard = graph.Concat(given["step"], fit, given["gap"], axis=1)
+        twice = graph.Flatten(graph.Add(heard, np.array([0, self.columns], np.int32)))
+        decays, worths = np.repeat([memory.HABIT_DECAYS, memory.HABIT_WORTHS], self.columns, axis=1)
+        faded = graph.Mul(given["habits"], decays)
+        habits = graph.ScatterElements(faded, twice, graph.Gather(worths, twice), axis=1, reduction="add")
+        roots = graph.Sqrt(graph.Sqrt(habits))
+        tallies = graph.Concat(graph.Flatten(given["bar_misses"]), roots, axis=1)
+        rows = graph.ReduceSum(graph.Gather(self.network.embeddings()[0].numpy(force=True), heard), [1, 2], keepdims=0)
+        return graph.Sum(rows, dense(graph, self.network, "tallies", tallies, int8), given["told"]), habits, roots
+
     def predict(self, graph: Builder, given: Values, int8: bool) -> tuple[str, str, Values]:
-        """The scores, the way into the layer that hears the chord, and the LSTMs' state."""
-        network, table = self.network, self.network.embeddings()[0].numpy(force=True)
-        fit = graph.GatherND(column_table(len(table) + self.tables.fits), pair(graph, given["chord"], given["pitch"]))
-        rows = graph.Concat(given["step"], given["gap"], fit, axis=1)
-        rows = graph.Gather(np.vstack([table, network.last_fit.numpy(force=True)]), rows)
-        misses = dense(graph, network, "misses", graph.Flatten(given["bar_misses"]), int8)
-        below = graph.Sum(graph.ReduceSum(rows, [1, 2], keepdims=0), misses, given["told"])
+        """The scores, the way into the layer that hears the chord, and the habits and the LSTMs' state."""
+        network, (below, habits, roots) = self.network, self.listen(graph, given, int8)
         signal, after = self.recur(graph, graph.Unsqueeze(below, [0]), given, int8)
         signal = graph.Squeeze(signal, [0])
 
@@ -107,15 +133,16 @@ class StudioLoop(Loop):
 
         signal = graph.Concat(below, signal, found_in_bars, found_in_notes, axis=1)
         signal = graph.Relu(dense(graph, network, "readout", signal, int8))
-        gains = np.repeat([1, GATE_GAIN, GATE_GAIN, 1], network.output_sizes).astype(np.float32)
-        scores, *gates, heard = graph.split(
-            dense(graph, network, "output", signal, int8, gains), network.output_sizes, 1
-        )
+        gains = np.repeat([1, *[GATE_GAIN] * 3, 1], network.output_sizes).astype(np.float32)
+        output = dense(graph, network, "output", signal, int8, gains)
+        scores, *gates, habit_gates, heard = graph.split(output, network.output_sizes, axis=1)
+        let_through = graph.Mul(graph.MatMul(habit_gates, network.habit_columns.numpy(force=True)), roots)
+        scores = graph.Sum(scores, *graph.split(let_through, [self.columns] * 2, axis=1))
         sources = zip((network.bars, network.notes), gates, (bars, notes), (given["offers"], note_offers), strict=True)
         for heads, gate, attention, columns in sources:
             raised = graph.Flatten(graph.MatMul(graph.Reshape(gate, [0, -1, heads.heads]), attention))
             scores = graph.ScatterElements(scores, graph.Flatten(columns), raised, axis=1, reduction="add")
-        return scores, heard, after
+        return scores, heard, after | {"habits": habits}
 
     def sample(self, graph: Builder, scores: str, heard: str, given: Values) -> tuple[str, str, str]:
         """The melody's token, the chord's, and the logits."""
@@ -124,8 +151,8 @@ class StudioLoop(Loop):
         def picked(values: str, columns: Array, row: str) -> str:
             return graph.GatherElements(values, graph.GatherND(columns.astype(np.int32), row), axis=1)
 
-        widths = [STRIKE + 1, 1, tables.sizes[PITCH] - 1, *tables.sizes[MOVE:], 1]
-        kinds, _, pitches, _, chords, _, holding = graph.split(scores, widths, axis=1)
+        widths = [STRIKE + 1, 1, tables.sizes[PITCH] - 1, *tables.sizes[MOVE:GAP], 1, LONGEST_GAP_STEPS]
+        kinds, _, pitches, _, chords, _, fits, holding, _ = graph.split(scores, widths, axis=1)
         holds = graph.Mul(holding, graph.GatherND(network.holds.numpy(force=True), given["pitch"]))
         chord_logits = graph.Sum(chords, picked(scores, first[ROOT_MOVE] + tables.root_moves, given["chord"]), holds)
         chord = drawn(graph, chord_logits, given["chord_offsets"])
@@ -133,9 +160,10 @@ class StudioLoop(Loop):
         fit = graph.Gather("network.fit", graph.GatherND(tables.fits, pair(graph, chord, given["pitch"])))
         heard = graph.Relu(graph.Sum(heard, fit, graph.GatherND(network.embeddings()[1].numpy(force=True), chord)))
         change = linear(graph, "network.melody_output", heard, bias=False)
-        kind_change, pitch_change, fits = graph.split(change, network.melody_sizes, axis=1)
+        kind_change, pitch_change, fit_change = graph.split(change, network.melody_sizes, axis=1)
         by_move = picked(scores, first[MOVE] + tables.moves[:, STRIKE:], given["pitch"])
-        pitches = graph.Sum(pitches, pitch_change, picked(fits, tables.fits[:, 1:], chord), by_move)
+        by_fit = picked(graph.Mul(graph.Add(fits, fit_change), "concord"), tables.fits[:, 1:], chord)
+        pitches = graph.Sum(pitches, pitch_change, by_fit, by_move)
         others, strike = graph.split(graph.Add(kinds, kind_change), [STRIKE, 1], axis=1)
         melody_logits = graph.Concat(others, graph.Add(graph.LogSoftmax(graph.Mul(pitches, "focus")), strike), axis=1)
         melody = drawn(graph, melody_logits, given["melody_offsets"])
@@ -145,33 +173,30 @@ class StudioLoop(Loop):
         """The memory once the step is played. The notes and their tallies move on only if one was struck."""
         first, tables = self.first, self.tables
 
-        def tallied(name: str, earlier: str, now: str, decays: str, worths: str) -> str:
+        def tallied(name: str, earlier: str, now: str, table: str) -> str:
             misses = graph.Reshape(graph.Cast(graph.Not(graph.Equal(earlier, now)), to=FLOAT), [0, 1, -1])
-            return graph.Add(graph.Mul(given[name], decays), graph.Mul(misses, worths))
+            return graph.MatMul(table, graph.Concat(given[name], misses, axis=1))
 
-        def pushed(name: str, now: str) -> str:
-            return graph.Concat(now, graph.Slice(given[name], [0], [-1], [2]), axis=2)
-
-        def if_struck(rates: tuple[float, ...], otherwise: float) -> str:
-            return graph.GatherND(np.where(self.struck[:, None], rates, otherwise)[..., None], melody)
+        def if_struck(then: Array, otherwise: Array) -> str:
+            return graph.GatherND(np.array([then if struck else otherwise for struck in self.struck]), melody)
 
         sung = pair(graph, given["pitch"], melody)
         pitch_and_move = graph.GatherND(column_table(first[PITCH] + self.next_pitch, first[MOVE] + tables.moves), sung)
         kind = graph.GatherND(column_table(np.minimum(np.arange(self.sizes[0]), STRIKE)), melody)
         chords = column_table(first[CHORD] + np.arange(self.sizes[1]), first[ROOT_MOVE] + tables.root_moves)
         step = graph.Concat(kind, pitch_and_move, graph.GatherND(chords, pair(graph, given["chord"], chord)), axis=1)
-        note, struck = graph.Concat(pitch_and_move, given["timing"], axis=1), graph.Equal(kind, np.int32(STRIKE))
-        longer = np.minimum(
-            np.arange(first[GAP] + memory.LONGEST_GAP_STEPS + 1) + 1, first[GAP] + memory.LONGEST_GAP_STEPS
-        )
-        bar_rates = (graph.constant(np.array(rates)[:, None]) for rates in (memory.BAR_DECAYS, memory.BAR_WORTHS))
-        note_rates = if_struck(memory.NOTE_DECAYS, 1), if_struck(memory.NOTE_WORTHS, 0)
+        note = graph.Concat(pitch_and_move, given["timing"], axis=1)
+        places = np.tile(np.arange(NOTES, dtype=np.int32), (NOTE_STREAMS, 1))
+        notes = graph.GatherElements(graph.Concat(note, given["notes"], axis=2), if_struck(places, places + 1), axis=2)
+        longest_gap = if_struck(column_table(first[GAP]), column_table(first[GAP] + LONGEST_GAP_STEPS))
+        bar_table = graph.constant(tally_table(memory.BAR_DECAYS, memory.BAR_WORTHS))
+        note_table = if_struck(tally_table(memory.NOTE_DECAYS, memory.NOTE_WORTHS), np.eye(2, 3))
         return {
-            "history": pushed("history", step),
-            "notes": graph.Where(struck, pushed("notes", note), given["notes"]),
-            "gap": graph.Where(struck, first[GAP], graph.Gather(longer.astype(np.int32), given["gap"])),
-            "bar_misses": tallied("bar_misses", given["offers"], step, *bar_rates),
-            "note_misses": tallied("note_misses", given["notes"], note, *note_rates),
+            "history": graph.Concat(step, graph.Slice(given["history"], [0], [-1], [2]), axis=2),
+            "notes": notes,
+            "gap": graph.Min(graph.Add(given["gap"], np.int32(1)), longest_gap),
+            "bar_misses": tallied("bar_misses", given["offers"], step, bar_table),
+            "note_misses": tallied("note_misses", given["notes"], note, note_table),
             "step": step,
             "pitch": graph.GatherND(self.next_pitch[..., None], sung),
             "chord": graph.Identity(chord),

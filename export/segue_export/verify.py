@@ -14,6 +14,7 @@ from segue.encoding.surroundings import surroundings
 from segue.encoding.vocabulary import FREE
 from segue.errors import SegueError
 from segue.model import Model
+from segue_export.harmonizer import OVERVIEW_SHARE
 from segue_training.checkpoint import Checkpoint
 from segue_training.networks.choice import Network
 
@@ -63,7 +64,11 @@ def verify(model: Model, checkpoint: Checkpoint) -> float:
     if checkpoint.harmonizer:
         scene = Scene(model.vocabulary, grid, whole.tokens[:, 0], free == FREE)
         rows = surroundings(scene, np.flatnonzero(grid.on_beat))
-        agree("the harmonizer", model.chord_guesses(rows), checkpoint.harmonizer(torch.from_numpy(rows)))
+        guesses = checkpoint.harmonizer(torch.from_numpy(rows))
+        agree("the harmonizer", model.chord_guesses(rows), guesses)
+        if checkpoint.overview:
+            mixed = guesses.lerp(checkpoint.overview(torch.from_numpy(rows[:, None]))[:, 0], OVERVIEW_SHARE)
+            agree("the overview", model.chord_guesses(rows, in_order=True), mixed)
 
     exact, rounded = (
         log_probs(logits),

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segue.arrays import Array
 from segue.encoding import plans
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.phrasebook import Phrasebook
@@ -25,7 +26,10 @@ Device = Literal["auto", "cpu", "cuda"]
 DEFAULT_MODEL = Path(__file__).parent / "data" / "default.onnx"
 LARGEST_MODEL_MB = 500
 CUDA_FROM_BATCH = 256  # an estimate of where a GPU overtakes the CPU; benchmarks/cuda.py measures it
+HALVES_FROM_BATCH = 16  # fewer takes gain too little from a second core
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+TAKE_AXES = {"state": 0, "plan": 0, "forced": 1, "noise": 1}  # of the inputs that may differ between takes
+IDLE_OPTIMIZERS = {"CommonSubexpressionElimination", "ConstantSharing", "TransposeOptimizer"}  # they only slow loading
 FATAL = 4  # the only messages that ONNX Runtime may print
 
 
@@ -74,44 +78,53 @@ class Model:
         int8: bool = True,
         plan: Floats | None = None,
         focus: float = 1.0,
+        concord: float = 1.0,
+        in_order: bool = False,
     ) -> Played:
         """Play some steps from each row of `state`.
 
         `forced` is [steps, 2] or [steps, batch, 2], with FREE where the model chooses: the likeliest token or, given
         `rng`, a draw from softmax((logits + bias) / temperature). `temperature` broadcasts to [steps, 2] and `bias`
         to [steps, tokens]. `conditioning` is [steps, width]; columns that it lacks are zero.
-        `plan` is [traits] or [batch, traits]. A `focus` above 1 favours the likelier pitches, and leaves the rhythm
-        alone. A format-1 model has neither, and reads its plan from the conditioning.
+        `plan` is [traits] or [batch, traits]. A `focus` above 1 favours the likelier pitches, and a `concord` those
+        that suit the chord; both leave the rhythm alone. A format-1 model has none of these three, and reads its plan
+        from the conditioning. `in_order` is as for `chord_guesses`.
         """
         steps, batch, columns = len(forced), len(state), sum(self.vocabulary.sizes)
         session = self._session
         if self.device == "auto" and batch >= CUDA_FROM_BATCH:
             session = self._cuda_if_any or session
+        on_cpu = self.device != "cuda" and session is self._session
         padded = np.zeros((len(conditioning), self.info.conditioning_size), np.float32)
         padded[:, : conditioning.shape[1]] = conditioning
-        inputs = {
+        inputs: dict[str, Array] = {
             "state": state,
             "forced": np.full((steps, batch, 2), forced.reshape(steps, -1, 2), np.int64),
             "conditioning": padded,
             "temperature": np.full((steps, 2), temperature, np.float32),
             "bias": np.full((steps, columns), bias, np.float32),
             "noise": gumbel(rng, (steps, batch, columns)) if rng else np.zeros((steps, batch, columns), np.float32),
-            "int8": np.array(int8 and self.device != "cuda" and session is self._session),
+            "int8": np.array(int8 and on_cpu),
         }
         if self.info.format_version > 1:
+            inputs["in_order"] = np.array(in_order)
             inputs["plan"] = plans.told(np.atleast_2d(plans.open_plan() if plan is None else plan))
-            inputs["focus"] = np.array(focus, np.float32)
+            inputs["focus"], inputs["concord"] = np.array(focus, np.float32), np.array(concord, np.float32)
         try:
-            return Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
+            return in_halves(session, inputs) if batch >= HALVES_FROM_BATCH and on_cpu else played(session, inputs)
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise SegueError(f"{self.path.name} failed to play: {str(error).splitlines()[0]}") from error
 
-    def chord_guesses(self, surroundings: Floats) -> Floats:
-        """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord."""
+    def chord_guesses(self, surroundings: Floats, *, in_order: bool = False) -> Floats:
+        """For each row of surroundings, the harmonizer's logit for each harmony token, then for a change of chord.
+
+        The overview has its say if the rows are a tune's beats `in_order`, in the home key.
+        """
         conditioning = np.zeros((len(surroundings), self.info.conditioning_size), np.float32)
         conditioning[:, -surroundings.shape[1] :] = surroundings
         steps = 1 if self.info.format_version > 1 else len(surroundings)  # that the LSTM has to play meanwhile
-        return self.run(self.initial_state(), np.zeros((steps, 2), np.int64), conditioning).chord_guesses
+        rests = np.zeros((steps, 2), np.int64)
+        return self.run(self.initial_state(), rests, conditioning, in_order=in_order).chord_guesses
 
     def _open(self, provider: str) -> onnxruntime.InferenceSession:
         onnxruntime.disable_telemetry_events()  # Windows has a second kind
@@ -119,9 +132,12 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = FATAL
         options.intra_op_num_threads = 1  # a step is too small to share out
+        options.enable_cpu_mem_arena = False  # its lock slows every step, and two threads most
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         try:
-            return onnxruntime.InferenceSession(self._bytes, options, [provider], enable_fallback=False)
+            return onnxruntime.InferenceSession(
+                self._bytes, options, [provider], enable_fallback=False, disabled_optimizers=IDLE_OPTIMIZERS
+            )
         except Exception as error:
             if provider == CUDA:
                 self._open(CPU)  # a bad file is named before CUDA is blamed
@@ -147,6 +163,23 @@ class Model:
             return self._open_on_cuda()
         except SegueError:
             return None
+
+
+def played(session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> Played:
+    return Played(*session.run(["tokens", "log_probs", "next_state", "logits", "chord_hints"], inputs))
+
+
+def in_halves(session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> Played:
+    """Half of the takes on each of two threads. Even one core plays them so, since int8 rounds each half apart."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    batch = len(inputs["state"])
+    axes = {name: axis for name, axis in TAKE_AXES.items() if name in inputs and inputs[name].shape[axis] == batch}
+    halves = zip(*(np.array_split(inputs[name], 2, axis) for name, axis in axes.items()), strict=True)
+    with ThreadPoolExecutor(2) as pool:
+        both = pool.map(lambda half: played(session, inputs | dict(zip(axes, half, strict=True))), halves)
+    tokens, log_probs, states, logits, guesses = zip(*both, strict=True)
+    return Played(np.hstack(tokens), np.hstack(log_probs), np.vstack(states), np.hstack(logits), guesses[0])
 
 
 @cache

@@ -7,6 +7,7 @@ import pytest
 
 from segue.composing.alternatives import likely_chords
 from segue.composing.briefing import scene_of
+from segue.composing.consensus import ChordGuide
 from segue.composing.passage import Passage
 from segue.controls import Controls
 from segue.encoding.conditioning import conditioning
@@ -15,7 +16,7 @@ from segue.jobs import default_model
 from segue.music.sheet import Draft, Span
 from segue.music.symbols import chord_name
 from segue.music.theory import Chord
-from tests.support.character import HIGH_TUNE
+from segue_training.corpora.corpus import read_pieces
 from tests.support.composing import (
     BAR,
     VERSE,
@@ -70,18 +71,29 @@ def test_the_model_is_shown_the_very_chord_that_is_coming(coming):
     assert (now, far_ahead) == ({0, 4, 7}, set(coming.pitch_classes))
 
 
-@pytest.mark.parametrize("song", [SONG, HIGH_TUNE])
-def test_a_tune_is_likelier_with_its_own_chords_ahead_than_with_others(song):
+def test_tunes_are_likelier_with_their_own_chords_ahead_than_with_others(corpora):
     """The others lie a tritone away, and only in what the model is told: the tokens stay."""
-    model, draft = default_model(), Draft(song, Span(0, song.end_pulse))
-    passage = Passage.of(draft, model.vocabulary, Controls())
-    scene, turned = scene_of(passage), model.vocabulary.encode(transposed(song, 6), passage.keys[0].shift)
+    model, gains = default_model(), []
+    for tune in [piece.sheet for piece in read_pieces("nottingham") if piece.split == "valid" and piece.sheet.chords][
+        :40
+    ]:
+        passage = Passage.of(Draft(tune, Span(0, tune.end_pulse)), model.vocabulary, Controls())
+        scene, turned = scene_of(passage), model.vocabulary.encode(transposed(tune, 6), passage.keys[0].shift)
+        own, other = (
+            model.run(model.initial_state(), passage.old, conditioning(each, model.info.conditioning)).log_probs
+            for each in (scene, replace(scene, tokens=turned))
+        )
+        gains.append((own - other)[:, 0, MELODY].sum())
+    assert np.mean(gains) > 1 and np.mean(np.array(gains) > 0) > 0.8
 
-    def chance(scene):
-        played = model.run(model.initial_state(), passage.old, conditioning(scene, model.info.conditioning))
-        return played.log_probs[:, 0, MELODY].sum()
 
-    assert chance(scene) > chance(replace(scene, tokens=turned))
+def test_the_guess_for_one_bar_is_made_from_the_whole_tune():
+    model, spans = default_model(), (Span(7 * BAR, 8 * BAR), Span(0, 8 * BAR))
+    one, every = (
+        ChordGuide.of(Passage.of(Draft(SONG.excerpt(0, 8), new_chords=span), model.vocabulary, Controls()), model)
+        for span in spans
+    )
+    assert np.array_equal(one.beats, every.beats[-4:]) and np.allclose(one.chances, every.chances[-4:], atol=1e-4)
 
 
 @pytest.mark.parametrize(("bar", "best"), [(1, {"G", "G7"}), (2, {"Am", "Am7"}), (5, {"F", "Fmaj7"})])

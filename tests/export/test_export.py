@@ -56,7 +56,8 @@ def test_an_existing_file_is_kept_without_force(untrained, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    "weight", ["network.shared.0.weight_hh_l0", "network.output.bias", "harmonizer.members.0.whole.bias"]
+    "weight",
+    ["network.shared.0.weight_hh_l0", "network.output.bias", "harmonizer.members.0.whole.bias", "overview.output.bias"],
 )
 def test_nothing_is_written_when_the_graph_and_pytorch_disagree(untrained, tmp_path, monkeypatch, weight):
     other = untrained("studio")
@@ -71,7 +72,7 @@ def test_the_default_model_is_what_export_makes_of_its_own_weights(tmp_path):
     assert exporting.export(load_checkpoint(DEFAULT_MODEL), tmp_path / "again.onnx", "default") < 0.002
     ours, again = Model(), Model(tmp_path / "again.onnx")
     assert replace(ours.info, recipe={}, format_version=0) == replace(again.info, recipe={}, format_version=0)
-    assert DEFAULT_MODEL.stat().st_size < 10**7
+    assert DEFAULT_MODEL.stat().st_size < 15 * 10**6
     free, told = np.full((32, 2), FREE), np.ones((32, 1), np.float32)
     first, second = (m.run(m.initial_state(), free, told, rng=np.random.default_rng(0)) for m in (ours, again))
     assert np.allclose(first.logits[0], second.logits[0], atol=0.05)

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import segue
+from segue.encoding.plans import Trait
 from segue.encoding.vocabulary import FREE, HARMONY, MELODY
 from segue.errors import SegueError
 from segue.model import DEFAULT_MODEL, Model
@@ -32,6 +33,20 @@ def test_a_state_carries_on_where_it_left_off(model):
     first = model.run(model.initial_state(), whole.tokens[:20], TOLD[:20], int8=False)
     branches = model.run(np.repeat(first.state, 3, axis=0), whole.tokens[20:, 0], TOLD[20:], int8=False)
     assert np.allclose(branches.log_probs, whole.log_probs[20:], atol=1e-3)
+
+
+@pytest.mark.parametrize("batch", [16, 35])
+def test_takes_that_are_shared_among_threads_are_what_each_would_be_alone(model, batch):
+    rng, states = np.random.default_rng(0), draw(model, batch).state
+    forced = np.stack([np.full((8, batch), FREE), rng.integers(1, 169, (8, batch))], axis=2)
+    plans = rng.random((batch, len(Trait)), np.float32)
+    together = model.run(states, forced, TOLD[:8], plan=plans, int8=False)
+    assert len(np.unique(states, axis=0)) == batch
+    for take in range(batch):
+        alone = model.run(states[[take]], forced[:, take], TOLD[:8], plan=plans[take], int8=False)
+        assert np.array_equal(alone.tokens[:, 0], together.tokens[:, take])
+        assert np.allclose(alone.logits[:, 0], together.logits[:, take], atol=1e-3)
+        assert np.allclose(alone.state[0], together.state[take], atol=1e-3)
 
 
 def test_a_forced_part_is_kept_while_the_other_is_drawn(model):
@@ -127,3 +142,12 @@ def test_cuda_scores_as_the_cpu_does_and_writes_takes(model):
     first, again = (segue.new_song(8, model=cuda, seed=1)[0].draft for _ in range(2))
     assert first == again
     assert first.sheet.melody
+
+
+def test_concord_keeps_more_notes_in_their_chords(model):
+    def in_chord(concord):
+        melody, chords = draw(model, 64, concord=concord).tokens.T
+        pitches = model.vocabulary.pitches[melody]
+        return model.vocabulary.chord_tones[chords, pitches % 12][(pitches > 0) & (chords > 0)].mean()
+
+    assert in_chord(0) + 0.05 < in_chord(1) < in_chord(2) - 0.05

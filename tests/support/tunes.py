@@ -21,6 +21,7 @@ hidden_dropout = {dropout}
 epochs = {epochs}
 optimizer = "adamw"
 muon = {muon}
+averaged = {averaged}
 learning_rate = 0.02
 schedule = "cosine"
 batch_size = 4
@@ -28,8 +29,8 @@ window_steps = 32
 """
 
 
-def write_recipe(path, epochs=2, dropout=0.2, muon="true"):
-    path.write_text(TINY_RECIPE.format(epochs=epochs, dropout=dropout, muon=muon))
+def write_recipe(path, epochs=2, dropout=0.2, muon="true", averaged=0):
+    path.write_text(TINY_RECIPE.format(epochs=epochs, dropout=dropout, muon=muon, averaged=averaged))
     return str(path)
 
 
@@ -37,9 +38,9 @@ def sheets(count, bars=8):
     return [piece.sheet.excerpt(0, bars) for piece in synthetic.pieces(count)]
 
 
-def small_corpus():
-    splits = ["train"] * 6 + ["valid", "test"]
-    pieces = zip(synthetic.pieces(8), sheets(8), splits, strict=True)
+def small_corpus(count=8):
+    splits = ["train"] * (count - 2) + ["valid", "test"]
+    pieces = zip(synthetic.pieces(count), sheets(count), splits, strict=True)
     return Corpus([replace(piece, sheet=sheet, split=split) for piece, sheet, split in pieces], STUDIO_VOCABULARY, ())
 
 

@@ -11,10 +11,12 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.nn.utils import parameters_to_vector
 
 from benchmarks.fine_tuning import new_songs, producers_chords, write_loops
 from segue.model import DEFAULT_MODEL, Model
 from segue_export.cli import main as export_onnx
+from segue_training import fitting
 from segue_training.checkpoint import load_checkpoint
 from segue_training.cli import main
 from segue_training.corpora import own
@@ -44,7 +46,8 @@ def command(songs, recipe, output):
 
 
 def test_a_killed_run_resumes_to_the_very_same_weights(songs, tmp_path, capsys):
-    recipe, whole, cut = write_recipe(tmp_path / "tiny.toml", epochs=4), tmp_path / "whole.pt", tmp_path / "cut.pt"
+    recipe = write_recipe(tmp_path / "tiny.toml", epochs=4, averaged=0.75)
+    whole, cut = tmp_path / "whole.pt", tmp_path / "cut.pt"
     again = [*command(songs, recipe, cut), "--force"]
     assert subprocess.run([sys.executable, "-c", KILLED_AFTER_EPOCH_2, *again]).returncode and not cut.exists()
     assert main([*command(songs, recipe, cut), "--seed", "1"]) == 1
@@ -82,6 +85,33 @@ def test_the_best_epoch_is_kept_and_not_the_last(tmp_path):
     kept = train(recipe, corpus, tmp_path / "model.pt", Machine()).metrics["valid"]["loss"]
     losses = [epoch["valid_loss"] for epoch in report(tmp_path / "model.pt")["history"]]
     assert kept == min(losses) < losses[-1]
+
+
+def test_the_last_epochs_are_averaged_over_their_steps(tmp_path, monkeypatch):
+    teach, steps = fitting.teach, []
+
+    def watched(course, module, optimizers, machine, epoch):
+        for progress in teach(course, module, optimizers, machine, epoch):
+            steps.extend([parameters_to_vector(module.parameters()).detach()] * (epoch > 2))
+            yield progress
+
+    monkeypatch.setattr(fitting, "teach", watched)
+    recipe = load_recipe(write_recipe(tmp_path / "tiny.toml", epochs=4, averaged=0.5))
+    kept = parameters_to_vector(train(recipe, small_corpus(), tmp_path / "model.pt", Machine()).network.parameters())
+    assert torch.allclose(kept, torch.stack(steps).mean(0), atol=1e-5)
+    assert not torch.allclose(kept, steps[-1], atol=1e-3)
+
+
+def test_the_harmonizer_and_the_overview_learn_the_chords(tmp_path):
+    small = {"epochs": 15, "batch_size": 64, "learning_rate": 0.01, "dropout": 0, "input_dropout": 0}
+    recipe = load_recipe("studio").changed(
+        network={"units": 8},
+        training={"epochs": 1},
+        harmonizer=small | {"members": 1, "units": [16]},
+        overview=small | {"units": 16, "batch_size": 2, "transposed": 0},
+    )
+    metrics = train(recipe, small_corpus(40), tmp_path / "model.pt", Machine()).metrics
+    assert min(metrics[name]["test"]["triad_accuracy"] for name in ("harmonizer", "overview")) > 0.8
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.composing.form import goes_like_a_blues
-from segue.composing.planning import Occasion, draw_plan
+from segue.composing.planning import Occasion, draw_plan, last_plan
 from segue.controls import Controls
 from segue.encoding import plans
 from segue.encoding.conditioning import LAGS
@@ -33,14 +33,15 @@ from tests.support.character import MODAL
 from tests.support.composing import VERSE, VERSE_CHORDS, transposed, typed
 
 RECIPE = load_recipe("studio").changed(network={"units": 16}, data={"hearings": {}})
+TABLES = memory.Tables.of(VOCABULARY)
 SONG = typed(VERSE, VERSE_CHORDS)
 SEQUENCE = typed("C4 D4 E4 G4 | E4 D4 C4 . | D4 E4 F4 A4 | F4 E4 D4 .", "C C Dm Dm")  # the same figure, a degree up
 MINOR = replace(SONG.with_more_bars(1), key=Key(9, "minor"))
 
 
 def remembered(sheet):
-    rows = memory.memory(VOCABULARY.encode(sheet), Grid.of(sheet), memory.Tables.of(VOCABULARY))
-    return dict(zip(memory.WIDTHS, np.split(rows, np.cumsum([*memory.WIDTHS.values()])[:-1], axis=1), strict=True))
+    rows = memory.memory(VOCABULARY.encode(sheet), Grid.of(sheet), TABLES)
+    return dict(zip(TABLES.widths, np.split(rows, np.cumsum([*TABLES.widths.values()])[:-1], axis=1), strict=True))
 
 
 def test_no_prediction_sees_its_own_melody_or_anything_later():
@@ -71,6 +72,14 @@ def test_the_memory_finds_a_figure_at_another_pitch():
     )
 
 
+def test_the_habits_know_which_pitches_came_lately_long_ago_and_never():
+    sheet = typed("C4 | " * 8 + "G4 | " * 8, "C " * 16)
+    first, habits = TABLES.first_columns[memory.PITCH], remembered(sheet)["habits"][-1].reshape(2, -1) ** 4
+    recent, lasting = habits[:, [first + VOCABULARY.pitch_token(pitch) - memory.STRIKE + 1 for pitch in (60, 67, 64)]]
+    assert recent == pytest.approx([0.02, 0.98, 0], abs=0.005)
+    assert lasting == pytest.approx([0.24, 0.4, 0], abs=0.005)
+
+
 def test_a_plan_says_what_a_phrase_is_like():
     (plan,) = plans.measure(VOCABULARY.encode(SEQUENCE), Grid.of(SEQUENCE), np.zeros(64, int), VOCABULARY)
     figures = {Trait.PACE: 14 / 16, Trait.BREATH: 1 / 8, Trait.MOTIFS: 2 / 14, Trait.CHORD_PACE: 1 / 16, Trait.SPICE: 0}
@@ -89,6 +98,20 @@ def test_a_plan_follows_what_people_did_after_a_like_phrase():
         last[Trait.PACE] = pace
         plan = draw_plan(book, last, Occasion((0,), heard=1, centre=0), Controls(), rng)
         assert plan[Trait.PACE] == pytest.approx(following, rel=0.05)
+
+
+def test_with_no_style_named_a_plan_follows_the_kind_of_music_that_the_clip_is():
+    """Two styles open at the same pace. The one that never rests then slows down, and the commoner speeds up."""
+    slow, fast = "C4 E4 | D4 G4 |" * 4, "C4 D4 E4 F4 G4 F4 E4 D4 | E4 F4 G4 A4 G4 F4 E4 B3 |" * 4
+    held, clipped = "C4 D4 E4 G4 | F4 E4 D4 B3 |" * 4, "C4 D4 E4 - G4 - - . | F4 E4 D4 - B3 - - . |" * 4
+    songs = [("folk", held + slow), *[("pop", clipped + fast)] * 5]
+    pieces = [Piece("", "train", typed(melody, "C G " * 8), style, source="public") for style, melody in songs]
+    book, rng = Phrasebook(write_phrasebook(Corpus(pieces, VOCABULARY, ()), RECIPE)), np.random.default_rng(0)
+    for piece, pace in ((pieces[0], 0.5), (pieces[1], 2)):
+        opening = piece.sheet.excerpt(0, 8)
+        last = last_plan(VOCABULARY.encode(opening), Grid.of(opening), 0, VOCABULARY)
+        paces = [draw_plan(book, last, Occasion((0,), heard=1), Controls(), rng)[Trait.PACE] for _ in range(40)]
+        assert np.median(paces) == pytest.approx(pace, rel=0.05)
 
 
 @pytest.mark.parametrize(("lacking", "scored"), [("melody", [False, True]), ("chords", [True, False])])

@@ -15,6 +15,7 @@ from segue.errors import SegueError
 from segue.model_info import StoredVocabulary
 from segue_training.networks.choice import new_network
 from segue_training.networks.harmonizer import Harmonizer
+from segue_training.networks.overview import Overview
 from segue_training.recipe import Recipe, checked
 from segue_training.storage import load_tensors, save_tensors
 
@@ -40,11 +41,15 @@ class Checkpoint:
         with seeded(self.recipe.seed):
             self.network = new_network(self.recipe, self.vocabulary)
         self.modules = nn.ModuleDict({"network": self.network})
-        self.harmonizer = None
+        self.harmonizer, self.overview = None, None
         if self.recipe.harmonizer:
             with seeded(self.recipe.seed):
                 self.harmonizer = Harmonizer(self.recipe.harmonizer, len(self.vocabulary.harmony) - 1)
             self.modules["harmonizer"] = self.harmonizer
+        if self.recipe.overview:
+            with seeded(self.recipe.seed):
+                self.overview = Overview(self.recipe.overview, len(self.vocabulary.harmony))
+            self.modules["overview"] = self.overview
         self.modules.eval()
 
     def description(self) -> dict[str, Any]:

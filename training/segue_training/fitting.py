@@ -10,13 +10,14 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
+from torch.optim.swa_utils import AveragedModel
 from tqdm import tqdm
 
 from segue.errors import SegueError
 from segue_training.corpora.piece import Split
 from segue_training.machine import Machine
 from segue_training.muon import Muon
-from segue_training.recipe import Fitting, Sequence
+from segue_training.recipe import Fitting
 from segue_training.storage import load_tensors, save_tensors
 
 WARM_UP_SHARE = 0.02  # of a cosine schedule
@@ -49,12 +50,21 @@ def marks(course: Course, split: Split) -> dict[str, Any]:
         return course.marks(split)
 
 
+def validation_loss(course: Course, weights: dict[str, Tensor]) -> float:
+    """With these weights in place of the module's own."""
+    own = deepcopy(course.module.state_dict())
+    course.module.load_state_dict(weights)
+    loss: float = marks(course, "valid")["loss"]
+    course.module.load_state_dict(own)
+    return loss
+
+
 def make_optimizers(module: nn.Module, settings: Fitting, machine: Machine) -> list[Optimizer]:
     rest, decay = dict(module.named_parameters()), settings.weight_decay
-    muon: list[Optimizer] = []
-    if isinstance(settings, Sequence) and settings.muon:
-        inner = [rest.pop(name) for name in list(rest) if ".weight_" in name or name == "readout.weight"]
-        muon = [Muon(inner, decay, torch.bfloat16 if machine.bfloat16 else torch.float32)]
+    inner = [
+        rest.pop(name) for name in list(rest) if settings.muon and (".weight_" in name or name == "readout.weight")
+    ]
+    muon = [Muon(inner, decay, torch.bfloat16 if machine.bfloat16 else torch.float32)] if inner else []
     if settings.optimizer == "rmsprop":
         return [torch.optim.RMSprop(rest.values(), alpha=RMSPROP_SMOOTHING, weight_decay=decay), *muon]
     return [torch.optim.AdamW(rest.values(), betas=(0.9, 0.98), weight_decay=decay, fused=True), *muon]
@@ -102,8 +112,10 @@ def fit(
     """
     module, epochs = course.module, course.settings.epochs
     optimizers = make_optimizers(module, course.settings, machine)
+    mean, first_averaged = AveragedModel(module), epochs + 1 - int(course.settings.averaged * epochs)
     if saved := saved_progress(progress_path, run, force):
         module.load_state_dict(saved["weights"])
+        mean.load_state_dict(saved["mean"])
         for optimizer, moments in zip(optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(moments)
         history, best = saved["history"], saved["best"]
@@ -119,6 +131,8 @@ def fit(
             torch.manual_seed(hash((seed, epoch, machine.rank)))
             start, cpu_start, loss = time.monotonic(), time.process_time(), math.nan
             for done, loss in teach(course, parallel, optimizers, machine, epoch):
+                if epoch >= first_averaged:
+                    mean.update_parameters(module)
                 bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
                 bar.update(epoch - 1 + done - bar.n)
                 spent, learnt = time.monotonic() - began, epoch - first + done
@@ -127,15 +141,17 @@ def fit(
                     say(machine, f"The {course.name} will take about {math.ceil(minutes)} min. Ctrl-C pauses it.")
             if not math.isfinite(loss):
                 raise SegueError(f"The loss is {loss} in epoch {epoch}. Lower the recipe's learning rate.")
-            valid = marks(course, "valid")["loss"]
+            weights = deepcopy((mean.module if epoch >= first_averaged else module).state_dict())
+            valid = validation_loss(course, weights)
             if valid < min(row["valid_loss"] for row in history):
-                best = deepcopy(module.state_dict())
+                best = weights
             seconds = history[-1]["seconds"] + time.monotonic() - start
             clocks = {"seconds": seconds, "cpu_seconds": history[-1]["cpu_seconds"] + time.process_time() - cpu_start}
             history.append({"epoch": epoch, "train_loss": loss, "valid_loss": valid, **clocks})
             if machine.leads:
                 state = {"weights": module.state_dict(), "optimizers": [each.state_dict() for each in optimizers]}
-                save_tensors(progress_path, "progress", {"run": run, "history": history, "best": best, **state})
+                state |= {"mean": mean.state_dict(), "best": best}
+                save_tensors(progress_path, "progress", {"run": run, "history": history, **state})
             say(machine, f"Epoch {epoch}/{epochs}: loss {loss:.4f}, validation {valid:.4f}, {seconds:.0f} s")
     module.load_state_dict(best)
     return list(history)

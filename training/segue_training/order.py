@@ -19,6 +19,7 @@ FINE_TUNING = {
     "data": {"hearings": {}, "varied": 0},
     "training": {"epochs": 12, "optimizer": "adamw", "learning_rate": 0.001, "schedule": "cosine", "batch_size": 16},
     "harmonizer": {"epochs": 6, "learning_rate": 0.0005},
+    "overview": {"epochs": 6, "learning_rate": 0.0005},
 }
 
 
@@ -31,15 +32,16 @@ def chosen_recipe(args: Namespace, start: Checkpoint | None) -> Recipe:
     changes: dict[str, Any] = {} if args.seed is None else {"seed": args.seed}
     if args.epochs is not None:
         changes["training"] = {"epochs": args.epochs}
-        if recipe.harmonizer:
-            changes["harmonizer"] = {"epochs": min(args.epochs, recipe.harmonizer.epochs)}
+        for part in ("harmonizer", "overview"):
+            if settings := getattr(recipe, part):
+                changes[part] = {"epochs": min(args.epochs, settings.epochs)}
     without = {*args.without, *IN_COPYRIGHT * ("copyright" in args.without)}
     return recipe.changed(data={"corpora": [name for name in recipe.data.corpora if name not in without]}, **changes)
 
 
 def carry_out(args: Namespace) -> None:
     check_output(args.output, ".pt", force=args.force)
-    resuming = any(path.exists() for path in progress_paths(args.output))
+    resuming = any(path.exists() for path in progress_paths(args.output).values())
     for suffix in (".json", ".png"):
         check_output(args.output.with_suffix(suffix), suffix, force=args.force or resuming)
     if args.songs and args.without and not (args.start or args.from_scratch):

@@ -1,14 +1,16 @@
 """Writing a model's phrasebook, from the phrases that it trains on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import structs
 
 from segue.composing.form import phrase_bars, section_at
 from segue.encoding import plans
 from segue.encoding.format1 import PHRASE_BARS
 from segue.encoding.grid import Floats, Grid
-from segue.encoding.phrasebook import MOST_HEARD, OWN_STYLE, Phrasebook, from_centre, section_code, style_code
+from segue.encoding.phrasebook import MOST_HEARD, OWN_STYLE, Phrasebook, Place, from_centre, section_code, style_code
 from segue.encoding.plans import Trait
 from segue.encoding.scene import grid_sections
 from segue.encoding.vocabulary import Vocabulary
@@ -17,6 +19,8 @@ from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Piece
 from segue_training.examples import heard_in_an_epoch
 from segue_training.recipe import Recipe
+
+EPOCHS, MOST_OF_A_STYLE = 2, 9000  # so that the rarer styles have enough phrases, and pop does not drown them
 
 Row = tuple[tuple[int, int, int], Floats, Floats]  # a phrase's place, the plan before it, and its own
 
@@ -39,11 +43,12 @@ def phrase_rows(piece: Piece, sections: tuple[Section, ...], vocabulary: Vocabul
 
 def write_phrasebook(corpus: Corpus, recipe: Recipe) -> bytes:
     """Each piece in phrases of eight bars and, if it has sections, once more in those."""
-    pieces = heard_in_an_epoch(corpus.split("train"), recipe.data, np.random.default_rng(recipe.seed))
-    rows = [
-        row
-        for piece in pieces
-        for sections in dict.fromkeys([(), grid_sections(piece.sheet)])
-        for row in phrase_rows(piece, sections, corpus.vocabulary)
-    ]
+    rng, hearings = np.random.default_rng(recipe.seed), recipe.data.hearings
+    data = structs.replace(recipe.data, hearings={name: EPOCHS * rate for name, rate in hearings.items()})
+    pieces, by_style = heard_in_an_epoch(corpus.split("train"), data, rng), defaultdict[int, list[Row]](list)
+    for index in rng.permutation(len(pieces)):
+        for sections in dict.fromkeys([(), grid_sections(pieces[index].sheet)]):
+            for row in phrase_rows(pieces[index], sections, corpus.vocabulary):
+                by_style[row[0][Place.STYLE]].append(row)
+    rows = [row for style in by_style.values() for row in style[:MOST_OF_A_STYLE]]
     return Phrasebook.of(*map(np.array, zip(*rows, strict=True))).stored if rows else b""

@@ -85,10 +85,11 @@ class Fitting(RecipeTable, frozen=True, kw_only=True):
     weight_decay: Amount = 0
     gradient_limit: Positive | None = None
     batch_size: Count = 32
+    muon: bool = False  # Muon steps the LSTMs' and the readout's matrices, and the optimizer only the rest
+    averaged: Share = 0  # the last share of the epochs, over whose steps the weights are averaged
 
 
 class Sequence(Fitting, frozen=True):
-    muon: bool = False  # Muon steps the inner matrices, and the optimizer only the rest
     window_steps: Count = 128  # of backpropagation through time
     melody_coefficient: Share = 0.5  # the paper's α
 
@@ -101,6 +102,14 @@ class HarmonizerSettings(Fitting, frozen=True):
     without: tuple[CorpusName, ...] = ()  # corpora that only the LSTM learns from
 
 
+class OverviewSettings(Fitting, frozen=True):
+    layers: Few
+    units: Count  # in each direction
+    input_dropout: Dropout = 0
+    dropout: Dropout = 0
+    transposed: Share = 0  # the share of clips that it hears in a wrongly guessed key
+
+
 class Recipe(RecipeTable, frozen=True):
     name: str
     data: Data
@@ -108,6 +117,7 @@ class Recipe(RecipeTable, frozen=True):
     training: Sequence
     seed: Annotated[int, Meta(ge=0)] = 0
     harmonizer: HarmonizerSettings | None = None
+    overview: OverviewSettings | None = None
 
     def __post_init__(self) -> None:
         data, network, recall = self.data, self.network, self.network.recall
@@ -146,16 +156,18 @@ class Recipe(RecipeTable, frozen=True):
             ),
             f"it has about {self.weights():,} weights, and the most is {MOST_WEIGHTS:,}": self.weights() > MOST_WEIGHTS,
             'a harmonizer needs the "studio" encoding': self.harmonizer and data.encoding != "studio",
+            "an overview needs a harmonizer": self.overview and not self.harmonizer,
         }
         if fault := next((fault for fault, found in faults.items() if found), None):
             raise ValueError(fault)
 
     def weights(self) -> int:
         """Roughly, from the layers that can grow large."""
-        network, harmonizer = self.network, self.harmonizer
+        network, harmonizer, overview = self.network, self.harmonizer, self.overview
         lstms = 8 * network.layers * network.units**2 + 4 * network.units * network.embedding
         readout = network.readout * (network.units + network.embedding)
-        return lstms + readout + (12 * harmonizer.members * sum(n**2 for n in harmonizer.units) if harmonizer else 0)
+        members = 12 * harmonizer.members * sum(n**2 for n in harmonizer.units) if harmonizer else 0
+        return lstms + readout + members + (24 * overview.layers * overview.units**2 if overview else 0)
 
     def plain(self) -> dict[str, Any]:
         """As JSON holds it."""

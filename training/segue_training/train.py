@@ -1,6 +1,7 @@
 """One whole run: from a corpus to a checkpoint, its metrics and its plot."""
 
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,8 @@ from segue.errors import SegueError
 from segue_training.checkpoint import Checkpoint
 from segue_training.corpora.corpus import Corpus
 from segue_training.corpora.piece import Split
-from segue_training.fitting import fit, marks, say
-from segue_training.harmonizer_course import HarmonyCourse
+from segue_training.fitting import Course, Epoch, fit, marks, say
+from segue_training.harmonizer_course import HarmonyCourse, OverviewCourse, harmonized
 from segue_training.machine import Machine
 from segue_training.phrasing import write_phrasebook
 from segue_training.recipe import Recipe
@@ -20,9 +21,9 @@ from segue_training.sequence import SequenceCourse
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
 
 
-def progress_paths(path: Path) -> list[Path]:
-    """Where an unfinished run keeps the progress of the LSTM and of the harmonizer."""
-    return [path.with_suffix(f".{course}.resume") for course in ("sequence", "harmonizer")]
+def progress_paths(path: Path) -> dict[str, Path]:
+    """Where an unfinished run keeps the progress of each course."""
+    return {c.name: path.with_suffix(f".{c.name}.resume") for c in (SequenceCourse, HarmonyCourse, OverviewCourse)}
 
 
 def first_weights(recipe: Recipe, corpus: Corpus, start: Checkpoint | None) -> Checkpoint:
@@ -39,6 +40,17 @@ def first_weights(recipe: Recipe, corpus: Corpus, start: Checkpoint | None) -> C
     return checkpoint
 
 
+def harmony_courses(
+    checkpoint: Checkpoint, corpus: Corpus, machine: Machine
+) -> Iterator[HarmonyCourse | OverviewCourse]:
+    recipe = checkpoint.recipe
+    if checkpoint.harmonizer and recipe.harmonizer:
+        corpus = harmonized(corpus, recipe.harmonizer)
+        yield HarmonyCourse(checkpoint.harmonizer, recipe.harmonizer, corpus, machine, recipe.seed)
+    if checkpoint.overview and recipe.overview:
+        yield OverviewCourse(checkpoint.overview, recipe.overview, corpus, machine, recipe.seed)
+
+
 def train(
     recipe: Recipe, corpus: Corpus, path: Path, machine: Machine, start: Checkpoint | None = None, force: bool = False
 ) -> Checkpoint:
@@ -51,29 +63,29 @@ def train(
     say(machine, f"{doing} {recipe.name} on {counts['train']} pieces, on the {machine.device.type.upper()}.")
     progress, data = progress_paths(path), msgspec.json.encode([corpus.pieces, start and start.description()])
 
-    def run(without: str) -> str:
-        """Neither course depends on the other's settings."""
-        return hashlib.sha256(data + msgspec.json.encode({**recipe.plain(), without: None})).hexdigest()
+    def taught(course: Course, *depends_on: object) -> list[Epoch]:
+        """No course depends on another's settings, so each resumes on its own."""
+        run = hashlib.sha256(data + msgspec.json.encode([recipe.seed, recipe.data, *depends_on])).hexdigest()
+        return fit(course, machine, progress[course.name], run, recipe.seed, force=force)
 
     sequence = SequenceCourse(checkpoint.network, recipe, corpus, machine)
     if start:
         metrics["before"] = marks(sequence, held_out[-1])
-    history = fit(sequence, machine, progress[0], run(without="harmonizer"), recipe.seed, force=force)
+    history = taught(sequence, recipe.network, recipe.training)
     metrics.update({split: marks(sequence, split) for split in held_out})
-    if checkpoint.harmonizer and recipe.harmonizer:
-        harmony = HarmonyCourse(checkpoint.harmonizer, recipe.harmonizer, corpus, machine, recipe.seed)
-        if harmony.pieces("train") and harmony.pieces("valid"):
-            say(machine, f"{doing} its harmonizer.")
-            fit(harmony, machine, progress[1], run(without="training"), recipe.seed, force=force)
-            metrics["harmonizer"] = {split: marks(harmony, split) for split in held_out if harmony.pieces(split)}
-        else:
+    for course in harmony_courses(checkpoint, corpus, machine):
+        if not (course.corpus.split("train") and course.corpus.split("valid")):
             say(machine, "The harmonizer stays as it is: it learns only from songs with both a melody and chords.")
+            break
+        say(machine, f"{doing} its {course.name}.")
+        taught(course, course.settings, course.corpus.pieces)
+        metrics[course.name] = {split: marks(course, split) for split in held_out if course.corpus.split(split)}
     if recipe.network.attention:
         checkpoint.phrasebook = (start.phrasebook if start else b"") + write_phrasebook(corpus, recipe)
     checkpoint.modules.cpu()
     if machine.leads:
         write_report(path, {**metrics, "pieces": counts, "history": history})
         checkpoint.save(path)
-        for finished in progress:
+        for finished in progress.values():
             finished.unlink(missing_ok=True)
     return checkpoint

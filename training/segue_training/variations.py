@@ -111,9 +111,9 @@ def varied(piece: Piece, rng: Generator) -> Piece:
     if not sheet.melody or piece.style in ("blues", "jazz"):
         return piece
     in_four = len(sheet.bars) > 8 and all(bar.end_pulse - bar.start_pulse == Meter().bar_pulses for bar in sheet.bars)
-    if in_four and sheet.key.mode == "minor" and piece.style in ("pop", "rock") and rng.random() < 0.45:
+    if in_four and sheet.key.mode == "minor" and piece.style in ("pop", "rock") and rng.random() < 0.65:
         sheet = thinned(sheet, rng) if rng.random() < 0.5 else sheet
         return replace(piece, sheet=sung_as_blues(sheet, rng), style="blues", ends=False)
-    for alter in (in_another_mode, thinned, chanted, breathing):
-        sheet = alter(sheet, rng) if rng.random() < 0.45 else sheet
+    for alter, chance in ((in_another_mode, 0.65), (thinned, 0.3), (chanted, 0.2), (breathing, 0.3)):
+        sheet = alter(sheet, rng) if rng.random() < chance else sheet
     return replace(piece, sheet=sheet, style="rock" if piece.style == "rock" else None)

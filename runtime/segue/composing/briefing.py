@@ -14,7 +14,7 @@ from segue.model import Model
 from segue.music.theory import Chord
 
 CENTRE_NOTES = 200  # from the start of a song, that fix its register
-OUT_OF_KEY, PLAIN = 0.65, 2.2  # nats
+OUT_OF_KEY, PLAIN = 0.55, 2.2  # nats
 USUAL_COLOUR = 0.35  # the share of a clip's chords that are more than triads, up to which the plan is enough
 CHROMATIC_STYLES = ("standards", "jazz", "classical")
 FORM_NATS = (5.0, 1.5)  # against leaving a blues's chords: in its odd bars, which make the form, and in its even ones

@@ -1,4 +1,4 @@
-"""Chords for a known melody: the harmonizer's guesses, and the progression that most hearings agree on."""
+"""Chords for a known melody: the harmonizer's guesses, and the progression that is right on the most beats."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -22,8 +22,6 @@ from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 from segue.model import Model, gumbel
 
 GUIDANCE = 0.6  # the share of the harmonizer's log-chances that is added to the LSTM's logits
-HEARINGS, VOTE = 16, 0.3  # how many LSTM draws vote, and their weight against the harmonizer
-MOST_HEARD_STEPS, FEWEST_HEARINGS = 4096, 4  # over all of them; on a longer song, the harmonizer decides alone
 CONSISTENCY = 0.8  # how far a bar of melody that comes back is drawn to the same chords
 EVENNESS, RARE = 0.25, 0.15  # how far rare chords are favoured, or the commonest would win every close call
 CHANGE_COST = 0.06  # in beats of certainty, for each nat of the odds against a change
@@ -39,12 +37,13 @@ class ChordGuide(NamedTuple):
 
     @classmethod
     def of(cls, passage: Passage, model: Model) -> "ChordGuide | None":
-        beats = np.flatnonzero(passage.grid.on_beat & passage.free[:, HARMONY] & ~passage.free[:, MELODY])
-        if not model.info.has_harmonizer or not len(beats):
+        sung = np.flatnonzero(passage.grid.on_beat & ~passage.free[:, MELODY])
+        wanted = passage.free[sung, HARMONY]
+        if not model.info.has_harmonizer or not wanted.any():
             return None
         scene = Scene(passage.vocabulary, passage.grid, passage.tokens, ~passage.free, style=style_of(passage))
-        logits = model.chord_guesses(surroundings(scene, beats))
-        return cls(beats, softmax(logits[:, :-1]), (1 + np.tanh(logits[:, -1] / 2)) / 2)
+        logits = model.chord_guesses(surroundings(scene, sung), in_order=True)[wanted]  # the overview reads them all
+        return cls(sung[wanted], softmax(logits[:, :-1]), (1 + np.tanh(logits[:, -1] / 2)) / 2)
 
     def lean(self, bias: Floats) -> None:
         """Lean the LSTM's draws towards these chances."""
@@ -57,18 +56,6 @@ class ChordGuide(NamedTuple):
 def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
-
-
-def votes(drawing: Drawing, columns: int) -> Floats:
-    """[steps, harmony tokens]: on each beat, the LSTM's mean chances over several draws, or zeros."""
-    passage, chances = drawing.passage, np.zeros((len(drawing.passage.grid), columns), np.float32)
-    hearings = min(HEARINGS, MOST_HEARD_STEPS // (passage.stop - passage.start))
-    state = np.repeat(drawing.state, hearings, axis=0)
-    for phrase in passage.phrases() if hearings >= FEWEST_HEARINGS else ():
-        logits, beats = list[Floats](), np.flatnonzero(passage.grid.on_beat[phrase])
-        _, state = drawing.play(state, phrase, logits=logits)
-        chances[phrase][beats] = softmax(np.concatenate(logits)[beats, :, -columns:]).mean(axis=1)
-    return chances
 
 
 def over_repeats(chances: Floats, passage: Passage, beats: Ints) -> Floats:
@@ -87,7 +74,7 @@ def consensus(drawing: Drawing, guide: ChordGuide) -> Ints:
     passage, controls, columns = drawing.passage, drawing.controls, guide.chances.shape[1]
     new = passage.new[guide.beats, HARMONY]
     beats, grid = guide.beats[new], passage.grid[guide.beats[new]]
-    chances = (1 - VOTE) * guide.chances[new] + VOTE * votes(drawing, columns)[beats]
+    chances = guide.chances[new]
     chances += CONSISTENCY * (over_repeats(chances, passage, beats) - chances)
     daring = (
         DARING * max(controls.chord_temperature - 1, 0) * gumbel(drawing.rng, (grid.bar[-1] + 2, columns))[grid.bar]

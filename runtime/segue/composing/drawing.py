@@ -72,6 +72,7 @@ class Drawing:
                 rng=self.rng,
                 plan=plans,
                 focus=steering.FOCUS,
+                concord=steering.CONCORD,
             )
             state = played.state
             drawn.append(played.tokens)

@@ -16,7 +16,9 @@ LONGEST_CHORD_BARS = 5
 WIDEST_JOIN, WIDEST_LANDING = 12, 7  # semitones, into the phrase and out of it into the user's notes
 LONGEST_CLASH_STEPS = 12  # on the semitone above a note of the chord
 MOST_ALIKE = 0.85  # the share of the time that two takes may sound the same
-MOST_OLD_BARS = 0.8  # of a phrase, unless more echo is asked for; a third of that in a contrasting section
+# The share of a phrase's bars that may have been heard before, unless more echo is asked for.
+MOST_OLD_BARS, MOST_OLD_IN_CONTRAST = 0.8, 0.26  # the second is for a new kind of section
+MOST_OLD_IN_NEW_BARS = 0.65  # and this for one whose chords are new too
 ODD_LOOP_BARS = (3, 5, 6, 7)
 
 Faults = Iterator[tuple[int, bool]]  # what each would cost, and whether it is there
@@ -77,7 +79,8 @@ def melody_faults(passage: Passage, phrase: slice, before: Ints, drawn: Ints) ->
         longest_run((strikes[len(before) :] == 0) & passage.new[phrase, MELODY]) > LONGEST_STILL_BARS * bar_steps,
     )
     wants_new = passage.controls.echo <= 0 and not passage.draft.locked
-    most_old = MOST_OLD_BARS / 3 if passage.opens_a_new_kind(phrase) else MOST_OLD_BARS
+    most_old = MOST_OLD_IN_NEW_BARS if passage.new[phrase, HARMONY].any() else MOST_OLD_BARS
+    most_old = MOST_OLD_IN_CONTRAST if passage.opens_a_new_kind(phrase) else most_old
     yield FLAWED, wants_new and bars > 3 and habits.heard_before(prints)[-bars:].mean() > most_old
     yield BROKEN, bars > 3 and loops_across_phrases(prints, bars)
 

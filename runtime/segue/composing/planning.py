@@ -13,7 +13,7 @@ from segue.encoding.plans import Trait
 from segue.encoding.vocabulary import HARMONY, MELODY, Vocabulary
 
 # How much each trait of the last phrase counts in finding a like one, and how much of the difference is carried on.
-LIKENESS = np.array([2.5, 0.6, 0.6, 0.3, 0.3, 0.3, 0.3, 0.8, 0.8, 0.6], np.float32)
+LIKENESS = np.array([1.2, 0.3, 0.3, 0.15, 0.15, 0.15, 0.15, 0.4, 0.4, 0.3], np.float32)
 CARRIED = np.array([0.95, 0.6, 0.7, 0.3, 0.3, 0.0, 0.0, 0.8, 0.8, 0.7], np.float32)
 FURTHEST = 12.0  # the most that a squared difference counts, as it does from a trait that was not measured
 # These are in nats, against a phrase of the book.
@@ -28,12 +28,15 @@ RARITY = {
     "jazz": 3,
 }  # when no style is asked for
 UNSTYLED = 1.5
+LEEWAY = 0.1  # added to how widely a trait varies in a style
 
-# A model goes only part of the way that a plan asks, so these ask for a little more.
-HEIGHT_EMPHASIS, ECHO_EMPHASIS = 1.5, 0.15
+# A model goes only part of the way that a plan asks, so these ask for more.
+EMPHASIS = np.array([0.2, 0.1, 0.3, 0, 0, 0, 0, 0.2, 0, 0], np.float32)  # of the change from the phrase before
+HEIGHT_EMPHASIS, BREATH_EMPHASIS = 2.1, 1.15  # factors
+ECHO_EMPHASIS = (0.15, 0.35)  # added
 PACE_RANGE, CHORD_PACE_RANGE = 2.4, 3.0  # the factor at a control's far end
 ECHOES = [Trait.REPEATS, Trait.MOTIFS]
-MOST_REPEATS = {1: 0.7, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
+MOST_REPEATS = {1: 0.65, 2: 0.45}  # by the parts being written. Someone who asks for more bars wants new ones
 MOST_ECHO = 0.9
 HEIGHTS = (-7, 8)  # semitones from the clip's centre, within which a phrase's own stays
 OPENING_HEIGHT = -1  # of a first phrase, which leaves room to rise
@@ -71,11 +74,12 @@ def draw_plan(
     ours = from_centre(last, occasion.centre)
     odds = np.exp(-(costs := book_costs(book, ours, occasion, controls)) + costs.min()).cumsum()
     before, theirs = book.traits[..., np.searchsorted(odds, rng.random() * odds[-1])]
-    plan = plans.natural(theirs + np.nan_to_num(CARRIED * (ours - before)))
+    plan = plans.natural(theirs + np.nan_to_num(CARRIED * (ours - before) + EMPHASIS * (theirs - before)))
     if occasion.kind == "chorus" != occasion.kind_before:
         plan[Trait.HEIGHT] = np.fmax(plan[Trait.HEIGHT], last[Trait.HEIGHT] - occasion.centre + CHORUS_LIFT)
     height = np.nan_to_num(HEIGHT_EMPHASIS * plan[Trait.HEIGHT], nan=OPENING_HEIGHT)
     plan[Trait.HEIGHT] = occasion.centre + np.clip(height, *HEIGHTS)
+    plan[Trait.BREATH] *= BREATH_EMPHASIS
     plan[ECHOES] += ECHO_EMPHASIS
     plan[Trait.REPEATS] = np.minimum(plan[Trait.REPEATS], MOST_REPEATS[len(occasion.parts)])
     return steered(plan, occasion, controls)
@@ -102,10 +106,18 @@ def book_costs(book: Phrasebook, last: Floats, occasion: Occasion, controls: Con
     if (style := occasion.style or controls.style) == "auto":
         own = np.any(places[Place.STYLE] == OWN_STYLE)
         rarity = np.array([*(RARITY.get(name, 0) for name in STYLES), UNSTYLED, -NOT_OWN * own], np.float32)
-        costs += rarity[places[Place.STYLE]]
+        costs += (rarity + strangeness(book, last))[places[Place.STYLE]]
     else:
         costs += ELSEWHERE / 2 * (places[Place.STYLE] != style_code(style))
     return np.asarray(costs + ELSEWHERE * np.sum(misfits, axis=0, dtype=np.float32))
+
+
+def strangeness(book: Phrasebook, last: Floats) -> Floats:
+    """For each style code, the nats against a phrase like the last. The user's own songs are never strange."""
+    means, spreads = book.styles
+    nats = np.nansum(abs(last[:, None] - means) / (spreads + LEEWAY) + np.log(spreads + LEEWAY), axis=0)
+    nats[OWN_STYLE] = nats.min()
+    return np.asarray(nats)
 
 
 def steered(plan: Floats, occasion: Occasion, controls: Controls) -> Floats:

@@ -11,14 +11,15 @@ from segue.music.theory import Key
 NEVER = -1e4  # added to a logit
 RANGE_MARGIN = 6  # semitones kept between the melody's centre and the ends of its range
 # At their plain odds, rhythms are busier and more restless than people's. The focus keeps pitches near their odds.
-MELODY_TEMPERATURE, FOCUS = 0.93, 0.93
-CHORD_TEMPERATURES, HALF_BAR_STEPS = (1.04, 0.86), 8  # on the first and third beats, and on the others
+MELODY_TEMPERATURE, FOCUS = 0.95, 0.97
+CONCORD = 1.25  # a line that the model draws itself strays from its chords more than the songs that it has read
+CHORD_TEMPERATURES, HALF_BAR_STEPS = (1.0, 0.92), 8  # on the first and third beats, and on the others
 DARING = 0.3  # the share of a chord temperature above 1 that is left to chance; the plan turns the rest into colour
-SINGABLE, STRAIN = 11, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
+SINGABLE, STRAIN = 12, 0.6  # semitones either side of the melody's centre, and the nats that each one further costs
 FOREIGN_SHARE = 0.025  # a pitch class heard for less of the time is not the clip's
 OUT_OF_MODE = 3.0  # nats. The model has heard little modal music, and would drift to major or minor
 # Against each degree in a blues, which bends a line towards the flat third, fifth and seventh.
-BLUES_NATS = (0, 0, 0.2, -0.45, 0.1, 0, -0.4, 0, 0, 0.2, -0.2, 1.0)
+BLUES_NATS = (0, 0, 0.1, -0.15, 0, 0, -0.15, 0, 0, 0.1, -0.1, 1.0)
 
 
 def told_style(key: Key, controls: Controls) -> str | None:

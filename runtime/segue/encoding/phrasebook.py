@@ -11,6 +11,7 @@ from segue.encoding import plans
 from segue.encoding.conditioning import SECTION_KINDS, STYLES
 from segue.encoding.grid import Floats, Ints
 from segue.encoding.plans import Trait
+from segue.encoding.scene import one_hot
 
 NO_STYLE, OWN_STYLE = len(STYLES), len(STYLES) + 1  # the second marks the songs that a model was fine-tuned on
 MOST_HEARD = 2  # later phrases are all alike
@@ -62,6 +63,14 @@ class Phrasebook:
         """[2, traits, phrases]: the plan before each phrase, and its own."""
         stored = self.rows[:, len(Place) :].T.reshape(2, len(Trait), -1)
         return np.where(stored == MISSING, np.float32(np.nan), stored * np.float32(1 / UNIT))
+
+    @cached_property
+    def styles(self) -> tuple[Floats, Floats]:
+        """[traits, style codes]: each trait's mean in each style, and how widely it varies there."""
+        own, members = self.traits[1], one_hot(self.places[Place.STYLE], OWN_STYLE + 1)
+        values, counts = np.nan_to_num(own), np.maximum((own == own).astype(np.float32) @ members, 1)
+        means = values @ members / counts
+        return means, np.sqrt(np.maximum(values**2 @ members / counts - means**2, 0))
 
 
 def from_centre(plan: Floats, centre: float) -> Floats:

@@ -1,4 +1,7 @@
-"""A phrase's plan: a few figures that say what it is like. Training measures them, and playing asks for them."""
+"""A phrase's plan: a few figures that say what it is like. Training measures them, and playing asks for them.
+
+Stored models depend on each figure and its scale, so neither may change.
+"""
 
 from enum import IntEnum
 

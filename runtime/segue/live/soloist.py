@@ -92,6 +92,7 @@ class Soloist:
             rng=self._rng if free else None,
             plan=plan,
             focus=steering.FOCUS,
+            concord=steering.CONCORD,
         )
         self._state, self._unread = played.state, stop
         return np.asarray(played.tokens[-1, 0])

@@ -1,7 +1,5 @@
 """The default model's network: a dual-softmax LSTM that follows a plan, and learns which earlier music to follow."""
 
-from itertools import accumulate
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,7 +13,7 @@ from segue.encoding.scene import one_hot
 from segue.encoding.vocabulary import HARMONY, Vocabulary
 from segue_training.networks import memory
 from segue_training.networks.layers import Hidden, dropout, lstm_stack, recur
-from segue_training.networks.memory import CHORD, KIND, MOVE, NOTES, PITCH, STREAMS, STRIKE
+from segue_training.networks.memory import CHORD, FIT, GAP, KIND, MOVE, NOTES, PITCH, ROOT_MOVE, STREAMS, STRIKE
 from segue_training.recipe import Architecture, Attention
 
 LIKENESS_SIZE = len(LIKENESS_STEPS) * LAGS  # the last columns of the conditioning
@@ -46,14 +44,15 @@ class Heads(nn.Module):
 
 
 class StudioNetwork(nn.Module):
-    """It scores each of a step's streams, and what the heads offer adds to those scores.
+    """It scores each of a step's streams, and the habits and what the heads offer add to those scores.
 
-    A chord's logit is its own score, plus that of its root's move, plus a last score if it holds the last pitch.
-    A pitch's is its own, its move's, and that of how it fits the chord.
+    A pitch's logit is its own score, its move's, and that of how it fits the chord. A chord's is its own, its root
+    move's and, if it holds the last pitch, the first of the gaps' scores, which have no other use.
     """
 
     first_columns: Tensor
     stream_columns: Tensor
+    habit_columns: Tensor  # [gates, habits]: 1 where the gate lets the habit through
     chord_traits: Tensor
     moves: Tensor
     root_moves: Tensor
@@ -72,7 +71,8 @@ class StudioNetwork(nn.Module):
         )
         buffers = {
             "first_columns": [0, self.sizes[0]],
-            "stream_columns": [0, *accumulate(tables.sizes)],
+            "stream_columns": tables.first_columns,
+            "habit_columns": np.eye(2 * len(tables.sizes), dtype=np.float32).repeat(2 * tables.sizes, axis=1),
             "chord_traits": traits,
             "moves": tables.moves[:, STRIKE:],
             "root_moves": tables.root_moves,
@@ -83,19 +83,18 @@ class StudioNetwork(nn.Module):
             self.register_buffer(name, torch.tensor(value), persistent=False)
 
         width, units, heard = settings.embedding, settings.units, settings.melody_given_chord
-        self.table = nn.Parameter(0.2 * torch.randn(sum(tables.sizes) + memory.LONGEST_GAP_STEPS + 1, width))
+        self.table = nn.Parameter(0.2 * torch.randn(sum(tables.sizes), width))
         self.shared_traits = nn.Parameter(0.1 * torch.randn(traits.shape[1], width + heard))
-        self.last_fit = nn.Parameter(0.2 * torch.randn(FITS, width))
         self.conditioning = nn.Linear(conditioning_size, width)
         self.plan = nn.Linear(PLAN_SIZE, width, bias=False)
-        self.misses = nn.Linear(memory.WIDTHS["bar_misses"], width, bias=False)
+        self.tallies = nn.Linear(tables.widths["bar_misses"] + tables.widths["habits"], width, bias=False)
         self.shared = lstm_stack(width, units, settings.layers)
         self.bars = Heads(units, heads.bar_heads, BAR_CLUES, LAGS)
         self.notes = Heads(units, heads.note_heads, NOTE_CLUES, NOTES)
         found = heads.bar_heads * BAR_CLUES + heads.note_heads * NOTE_CLUES
         self.readout = nn.Linear(width + units + found, settings.readout)
-        gates = [STREAMS * heads.bar_heads, memory.OFFERED_NOTE_STREAMS * heads.note_heads]
-        self.output_sizes = [sum(tables.sizes) + 1, *gates, heard]
+        gates = [STREAMS * heads.bar_heads, memory.OFFERED_NOTE_STREAMS * heads.note_heads, len(self.habit_columns)]
+        self.output_sizes = [sum(tables.sizes), *gates, heard]
         self.output = nn.Linear(settings.readout, sum(self.output_sizes))
         self.chord_table = nn.Parameter(0.05 * torch.randn(self.sizes[HARMONY], heard))
         self.fit = nn.Parameter(0.2 * torch.randn(FITS, heard))
@@ -127,13 +126,12 @@ class StudioNetwork(nn.Module):
     def predict(self, told: Tensor, state: Hidden) -> tuple[Tensor, Tensor, Tensor, Hidden]:
         """With a row for each step of each take: the scores, the way into the layer that hears the chord, and the
         last step's streams."""
-        conditioning, plan, previous, bar_offers, note_offers, bar_misses, note_misses, note_timing = told.flatten(
-            0, 1
-        ).split([self.conditioning_size, PLAN_SIZE, *memory.WIDTHS.values()], 1)
+        blocks = told.flatten(0, 1).split([self.conditioning_size, PLAN_SIZE, *self.tables.widths.values()], 1)
+        conditioning, plan, previous, bar_offers, note_offers, bar_misses, habits, note_misses, note_timing = blocks
         previous, rates = previous.long(), self.settings
         signal = functional.embedding_bag(previous + self.stream_columns, self.embeddings()[0].float(), mode="sum")
-        signal = signal + functional.embedding(self.fits[previous[:, CHORD], previous[:, PITCH]], self.last_fit)
-        signal = signal + self.conditioning(conditioning) + self.plan(plan) + self.misses(bar_misses)
+        signal = signal + self.conditioning(conditioning) + self.plan(plan)
+        signal = signal + self.tallies(torch.cat([bar_misses, habits], 1))
         given = dropout(signal, rates.input_dropout * self.training)
         signal, state = recur(
             self.shared, given.unflatten(0, told.shape[:2]), *state, rates.hidden_dropout * self.training
@@ -144,8 +142,9 @@ class StudioNetwork(nn.Module):
         bars, found_in_bars = self.bars(signal, bar_clues.unflatten(1, (-1, LAGS)))
         notes, found_in_notes = self.notes(signal, torch.cat([note_misses, note_timing], 1).unflatten(1, (-1, NOTES)))
         signal = self.readout(torch.cat([given, signal, found_in_bars, found_in_notes], 1)).relu()
-        scores, bar_gates, note_gates, heard = self.output(signal).float().split(self.output_sizes, 1)
+        scores, bar_gates, note_gates, habit_gates, heard = self.output(signal).float().split(self.output_sizes, 1)
         with torch.autocast(told.device.type, enabled=False):
+            scores = sum((GATE_GAIN * habit_gates @ self.habit_columns * habits).chunk(2, 1), scores)
             scores = self.offered(scores, bar_offers, bar_gates, bars, KIND)
             scores = self.offered(scores, note_offers, note_gates, notes, PITCH)
         return scores, heard, previous, state
@@ -157,17 +156,17 @@ class StudioNetwork(nn.Module):
         return scores.scatter_add(1, columns.flatten(1), gains.flatten(1))
 
     def chord_logits(self, scores: Tensor, previous: Tensor) -> Tensor:
-        *_, chords, root_moves, holding = scores.split([*self.tables.sizes, 1], 1)
-        by_move = root_moves.gather(1, self.root_moves[previous[:, CHORD]])
-        return torch.add(chords + by_move, holding * self.holds[previous[:, PITCH]])
+        streams = scores.split(self.tables.sizes, 1)
+        by_move = streams[ROOT_MOVE].gather(1, self.root_moves[previous[:, CHORD]])
+        return torch.add(streams[CHORD] + by_move, streams[GAP][:, :1] * self.holds[previous[:, PITCH]])
 
     def melody_logits(self, scores: Tensor, heard: Tensor, previous: Tensor, chords: Tensor) -> Tensor:
         """Once this step's chord is heard. Whether to strike is chosen apart from which pitch."""
-        streams = scores.split([*self.tables.sizes, 1], 1)
+        streams = scores.split(self.tables.sizes, 1)
         fit = functional.embedding(self.fits[chords, previous[:, PITCH]], self.fit)
         heard = (heard + fit + functional.embedding(chords, self.embeddings()[1])).relu()
         kinds, pitches, fits = self.melody_output(heard).float().split(self.melody_sizes, 1)
         kinds = kinds + streams[KIND]
-        pitches = pitches + streams[PITCH][:, 1:] + fits.gather(1, self.fits[chords, 1:])
+        pitches = pitches + streams[PITCH][:, 1:] + (fits + streams[FIT]).gather(1, self.fits[chords, 1:])
         pitches = pitches + streams[MOVE].gather(1, self.moves[previous[:, PITCH]])
         return torch.cat([kinds[:, :STRIKE], kinds[:, STRIKE:] + pitches.log_softmax(1)], 1)
