@@ -1,10 +1,13 @@
 """The real window with the real plugin, as a musician uses the two."""
 
+import json
+
 import pytest
 
 from segue.live.lineup import PLAYER
 from segue_host.bridge import installing
 from tests.app.window.conftest import app, launch  # noqa: F401
+from tests.released.conftest import RELEASES
 from tests.support import daw as support
 from tests.support.daw import RATE, as_keys, demo_tracks
 from tests.support.hands import clip_file, errors, notes, settle, until
@@ -119,6 +122,17 @@ def test_a_saved_project_plays_without_the_app_and_reopens_its_song(window, band
     meet(again, band)
     hear_the_song(again, band)
     assert not again.notices.shown
+
+
+def test_a_project_that_a_release_saved_plays_and_reopens_its_song(daw, launch):  # noqa: F811
+    saved, daw.bpm = RELEASES / "0.2.0", 200
+    for number, clip in enumerate(demo_tracks(FIRST)[:2], 1):
+        daw.add(clip, (saved / f"track-{number}.state").read_bytes())
+    tracks = [list(map(tuple, track)) for track in json.loads((saved / "tracks.json").read_text())]
+    assert sounded(daw) == tracks
+    again = launch()
+    until(lambda: again.document.work.takes)
+    assert as_keys(again.document.work.takes[1].song.clip) == sorted(note for track in tracks for note in track)
 
 
 def test_a_changed_clip_opens_by_itself_only_until_the_musician_has_worked_on_it(window, band):

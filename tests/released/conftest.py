@@ -7,10 +7,17 @@ import pytest
 
 from tests.conftest import need
 
+RELEASES = Path(__file__).parents[1] / "fixtures"
+
 
 @pytest.fixture(scope="session")
 def saved():
-    return Path(__file__).parents[1] / "fixtures" / "0.1.0"
+    return RELEASES / "0.1.0"
+
+
+@pytest.fixture(scope="session")
+def saved_0_2():
+    return RELEASES / "0.2.0"
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import pytest
 
 import segue
 from segue_app import cli
+from tests.released.conftest import RELEASES
 
 COMMANDS = [
     "continue -o demo.wav",
@@ -23,6 +24,10 @@ COMMANDS = [
     "new --bars 16 --key Am --meter 6/8",
     "render tune.mid -o song.flac",
     "continue tune.mid --model model.onnx -o more.mid",
+    'arrange --band lofi --chords "Dm9 G13 | Cmaj9 | A7b9"',
+    "arrange tune.mid --band ballad --ending final",
+    'continue tune.mid --chords "IV V | iii vi | ii7 V7 | I"',
+    'song tune.mid --form "verse pre-chorus chorus bridge:4 chorus x2" --band rock',
 ]
 
 
@@ -36,9 +41,11 @@ def folder(saved, tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_python_examples_run(saved, folder):
-    pages = (saved / "examples.md").read_text("utf-8").split("\n## ")[1:]
-    assert len(pages) == 5
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_python_examples_run(release, folder):
+    shutil.copy(RELEASES / release / "model.onnx", folder)
+    pages = (RELEASES / release / "examples.md").read_text("utf-8").split("\n## ")[1:]
+    assert len(pages) >= 5
     for page in pages:
         program = "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
         done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

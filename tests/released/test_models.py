@@ -6,10 +6,10 @@ import pytest
 import segue
 from segue.encoding.conditioning import conditioning
 from segue.encoding.grid import Grid
-from segue.encoding.plans import Trait, open_plan
+from segue.encoding.plans import Trait, measure, open_plan
 from segue.encoding.scene import Scene
 from segue.encoding.surroundings import surroundings
-from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote
+from segue.music.sheet import ChordSpan, LeadSheet, MelodyNote, Section
 from segue_export import cli
 
 
@@ -72,3 +72,24 @@ def test_a_checkpoint_from_elsewhere_exports_and_plays(saved_elsewhere, tmp_path
     song = segue.hear(segue.demo_clip())
     (take,) = segue.continue_song(song, 2, model=segue.Model(tmp_path / "model.onnx"), seed=1)
     assert take.song.sheet.melody[-1].start_pulse >= song.sheet.end_pulse
+
+
+def test_a_scene_is_told_to_a_format_2_model_as_it_was(saved_0_2):
+    model, golden = segue.Model(saved_0_2 / "model.onnx", "cpu"), np.load(saved_0_2 / "model.npz")
+    grid, sections = Grid.of(LeadSheet().with_more_bars(4)), (Section("Verse", 0, 3), Section("Chorus", 3, 11))
+    scene = Scene(model.vocabulary, grid, golden["tokens"], golden["known"], False, "jazz", "dorian", sections, True)
+    assert np.allclose(conditioning(scene, model.info.conditioning), golden["conditioning"], atol=1e-6)
+    assert np.allclose(measure(scene.tokens, grid, grid.bar // 4, model.vocabulary), golden["plan"], atol=1e-5)
+    assert np.array_equal(model.phrasebook.traits, golden["phrase"], equal_nan=True)
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "model.pt"])
+def test_format_2_gives_the_same_outputs(saved_0_2, name, tmp_path):
+    path, golden = saved_0_2 / name, np.load(saved_0_2 / "model.npz")
+    if path.suffix == ".pt":
+        assert not cli.main([str(path), "-o", str(tmp_path / "model.onnx")])
+        path = tmp_path / "model.onnx"
+    model = segue.Model(path, "cpu")
+    played = model.run(model.initial_state(), golden["tokens"], golden["conditioning"], int8=False, plan=golden["plan"])
+    assert np.allclose(played.logits[:, 0], golden["logits"], atol=1e-4)
+    assert np.allclose(model.chord_guesses(golden["surroundings"], in_order=True), golden["chord_hints"], atol=1e-2)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from segue.project.session import load_session
-from segue_host import Rack, Studio
+from segue_host import Rack, Strip, Studio
 from tests.support.plugins import plugin_path
 
 OWN_TRACKS = {"Segue melody": "melody", "Segue chords": "chords", "Segue bass": "bass"}
@@ -46,3 +46,11 @@ def test_it_survives_being_saved_again(saved, saved_elsewhere, tmp_path):
         rack = Rack.load(folder / "band.seguerack")
         rack.save(tmp_path / "again.seguerack")
         assert Rack.load(tmp_path / "again.seguerack") == rack != Rack()
+
+
+def test_every_strip_of_version_2_is_there(saved, saved_0_2):
+    rack, older = (Rack.load(folder / "band.seguerack") for folder in (saved_0_2, saved))
+    assert (rack.melody, rack.effects) == (replace(older.melody, pan=-0.25), older.effects)
+    assert (rack.bass.instrument.path, rack.bass.instrument.name) == ("/sounds/basses.sf2", "Fretless")
+    assert (rack.drums, rack.chords, rack.other) == (Strip(mute=True), Strip("pad"), Strip("pluck", solo=True))
+    assert rack.parts == (("Keys", Strip("pluck", level_db=-3, pan=0.5)),)

@@ -1,6 +1,9 @@
 """Released sessions open whole."""
 
+import gzip
 import json
+
+import msgspec
 
 from segue.music.symbols import chord_name, key_name
 from segue.project.session import load_session, save_session
@@ -70,3 +73,20 @@ def test_its_notes_get_parts_ids_and_authors(saved):
     assert all(note.by_segue == song.parts[note.part].by_segue for note in notes)
     for take in work.takes:
         assert set(notes) < set(take.song.notes(*range(len(take.song.parts))))
+
+
+def lost(stored, opened, place=""):
+    """The places in the stored data whose value is not in what was opened."""
+    if isinstance(stored, dict):
+        return [at for name, value in stored.items() for at in lost(value, getattr(opened, name), f"{place}.{name}")]
+    if isinstance(stored, list):
+        return [at for n, pair in enumerate(zip(stored, opened, strict=True)) for at in lost(*pair, f"{place}[{n}]")]
+    return [] if stored == opened else [place]
+
+
+def test_all_that_version_2_stored_is_there(saved_0_2):
+    work = load_session(saved_0_2 / "song.segue")
+    stored = msgspec.msgpack.decode(gzip.decompress((saved_0_2 / "song.segue").read_bytes()))
+    assert lost({name: stored[name] for name in stored.keys() - {"format", "version", "rack"}}, work) == []
+    assert len(work.takes) == 2 and work.kept.song.sheet.sections and work.controls.band.data
+    assert work.rack == Rack.load(saved_0_2 / "band.seguerack")
