@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.composing.form import goes_like_a_blues
-from segue.composing.planning import Occasion, draw_plan, last_plan
+from segue.composing.planning import EMPHASIS, Occasion, draw_plan, last_plan
 from segue.controls import Controls
 from segue.encoding import plans
 from segue.encoding.conditioning import LAGS
@@ -42,6 +42,11 @@ MINOR = replace(SONG.with_more_bars(1), key=Key(9, "minor"))
 def remembered(sheet):
     rows = memory.memory(VOCABULARY.encode(sheet), Grid.of(sheet), TABLES)
     return dict(zip(TABLES.widths, np.split(rows, np.cumsum([*TABLES.widths.values()])[:-1], axis=1), strict=True))
+
+
+def emphasized(pace, following):
+    """A plan asks for a little more of the change than people made."""
+    return following * (following / pace) ** EMPHASIS[Trait.PACE]
 
 
 def test_no_prediction_sees_its_own_melody_or_anything_later():
@@ -97,7 +102,7 @@ def test_a_plan_follows_what_people_did_after_a_like_phrase():
         last = plans.open_plan()
         last[Trait.PACE] = pace
         plan = draw_plan(book, last, Occasion((0,), heard=1, centre=0), Controls(), rng)
-        assert plan[Trait.PACE] == pytest.approx(following, rel=0.05)
+        assert plan[Trait.PACE] == pytest.approx(emphasized(pace, following), rel=0.05)
 
 
 def test_with_no_style_named_a_plan_follows_the_kind_of_music_that_the_clip_is():
@@ -111,7 +116,7 @@ def test_with_no_style_named_a_plan_follows_the_kind_of_music_that_the_clip_is()
         opening = piece.sheet.excerpt(0, 8)
         last = last_plan(VOCABULARY.encode(opening), Grid.of(opening), 0, VOCABULARY)
         paces = [draw_plan(book, last, Occasion((0,), heard=1), Controls(), rng)[Trait.PACE] for _ in range(40)]
-        assert np.median(paces) == pytest.approx(pace, rel=0.05)
+        assert np.median(paces) == pytest.approx(emphasized(1, pace), rel=0.05)
 
 
 @pytest.mark.parametrize(("lacking", "scored"), [("melody", [False, True]), ("chords", [True, False])])
