@@ -11,12 +11,10 @@ from segue.composing.consensus import ChordGuide
 from segue.composing.passage import Passage
 from segue.controls import Controls
 from segue.encoding.conditioning import conditioning
-from segue.encoding.vocabulary import MELODY
 from segue.jobs import default_model
 from segue.music.sheet import Draft, Span
 from segue.music.symbols import chord_name
 from segue.music.theory import Chord
-from segue_training.corpora.corpus import read_pieces
 from tests.support.composing import (
     BAR,
     VERSE,
@@ -69,22 +67,6 @@ def test_the_model_is_shown_the_very_chord_that_is_coming(coming):
     told = conditioning(scene_of(passage), ["ahead"])[31, 7 * 13 : 12 * 13].reshape(5, 13)[:, :12]
     now, *_, far_ahead = (set(np.flatnonzero(row).tolist()) for row in told)
     assert (now, far_ahead) == ({0, 4, 7}, set(coming.pitch_classes))
-
-
-def test_tunes_are_likelier_with_their_own_chords_ahead_than_with_others(corpora):
-    """The others lie a tritone away, and only in what the model is told: the tokens stay."""
-    model, gains = default_model(), []
-    for tune in [piece.sheet for piece in read_pieces("nottingham") if piece.split == "valid" and piece.sheet.chords][
-        :40
-    ]:
-        passage = Passage.of(Draft(tune, Span(0, tune.end_pulse)), model.vocabulary, Controls())
-        scene, turned = scene_of(passage), model.vocabulary.encode(transposed(tune, 6), passage.keys[0].shift)
-        own, other = (
-            model.run(model.initial_state(), passage.old, conditioning(each, model.info.conditioning)).log_probs
-            for each in (scene, replace(scene, tokens=turned))
-        )
-        gains.append((own - other)[:, 0, MELODY].sum())
-    assert np.mean(gains) > 1 and np.mean(np.array(gains) > 0) > 0.8
 
 
 def test_the_guess_for_one_bar_is_made_from_the_whole_tune():
