@@ -1,7 +1,7 @@
 """What the harmonizer and the overview are taught."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ Beats = tuple[Floats, Ints]
 def harmonized(corpus: Corpus, settings: HarmonizerSettings) -> Corpus:
     """The pieces that have both a melody and chords, less the corpora that the settings leave out."""
     whole = (piece for piece in corpus.pieces if piece.sheet.melody and piece.sheet.chords)
-    return Corpus([piece for piece in whole if piece.source not in settings.without], corpus.vocabulary, corpus.credits)
+    return replace(corpus, pieces=[piece for piece in whole if piece.source not in settings.without])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from segue.composing.drawing import Drawing
 from segue.composing.passage import Passage
 from segue.composing.steering import NEVER
 from segue.controls import Controls
-from segue.encoding.grid import Floats
 from segue.encoding.vocabulary import HARMONY, REST
 from segue.model import Model
 from segue.music.sheet import Draft, LeadSheet, Span
@@ -24,9 +23,9 @@ def likely_chords(
     """Every chord that the model and the controls allow for the whole of `span`, with its chance, likeliest first."""
     passage, rng = Passage.of(Draft(sheet, new_chords=span), model.vocabulary, controls), np.random.default_rng(0)
     bias, guide, chords = biases(passage, model), ChordGuide.of(passage, model), model.vocabulary.sizes[HARMONY]
-    drawing, logits = Drawing(model, passage, bias, rng), list[Floats]()
-    drawing.play(drawing.state, slice(passage.start, passage.start + 1), logits=logits)
-    scores = np.log(softmax(logits[0][0, 0, -chords:]) + TINY)
+    drawing = Drawing(model, passage, bias, rng)
+    logits = drawing.play_at_once(drawing.state, slice(passage.start, passage.start + 1)).logits
+    scores = np.log(softmax(logits[0, 0, -chords:]) + TINY)
     if passage.start and (before := drawing.tokens[passage.start - 1, HARMONY]) != REST:
         scores[before] = min(scores[before], np.delete(scores, before).max())  # a change here is taken as given
     if guide and (inside := passage.new[guide.beats, HARMONY]).any():

@@ -14,7 +14,7 @@ from segue.encoding.grid import Floats, Ints
 from segue.encoding.habits import RECALLED_BARS
 from segue.encoding.plans import Trait
 from segue.errors import check_cancelled
-from segue.model import Model
+from segue.model import Model, Played
 
 ATTEMPTS = 12  # at a phrase that is broken, however few candidates were asked for
 PATIENCE = 3  # attempts, after which it is urged on
@@ -47,38 +47,31 @@ class Drawing:
             lead_in, self.state = self.play(self.state, slice(0, passage.start))
             self.tokens[: passage.start] = lead_in[0]
 
-    def play(
-        self,
-        state: Floats,
-        steps: slice,
-        plans: Floats | None = None,
-        urge: int = 0,
-        logits: list[Floats] | None = None,
-    ) -> tuple[Ints, Floats]:
-        """The tokens [takes, steps, 2] and the state after them. Each call's logits are added to `logits`, if given."""
+    def play(self, state: Floats, steps: slice, plans: Floats | None = None, urge: int = 0) -> tuple[Ints, Floats]:
+        """The tokens [takes, steps, 2] and the state after them."""
         drawn, at_once = [], max(MOST_AT_ONCE // len(state), 1)
         for first in range(steps.start, steps.stop, at_once):
             check_cancelled(self.cancel)
-            some = slice(first, min(first + at_once, steps.stop))
-            bias, temperature = self.bias[some].copy(), self.temperatures[some].copy()
-            bias[:, np.flatnonzero(self.model.vocabulary.pitches)] += INSISTENCE * urge
-            temperature += (temperature > 0) * np.float32(INSISTENCE / 5 * urge)
-            played = self.model.run(
-                state,
-                self.forced[some],
-                self.told[some],
-                temperature=temperature,
-                bias=bias,
-                rng=self.rng,
-                plan=plans,
-                focus=steering.FOCUS,
-                concord=steering.CONCORD,
-            )
+            played = self.play_at_once(state, slice(first, min(first + at_once, steps.stop)), plans, urge)
             state = played.state
             drawn.append(played.tokens)
-            if logits is not None:
-                logits.append(played.logits)
         return np.concatenate(drawn).swapaxes(0, 1), state
+
+    def play_at_once(self, state: Floats, steps: slice, plans: Floats | None = None, urge: int = 0) -> Played:
+        bias, temperature = self.bias[steps].copy(), self.temperatures[steps].copy()
+        bias[:, np.flatnonzero(self.model.vocabulary.pitches)] += INSISTENCE * urge
+        temperature += (temperature > 0) * np.float32(INSISTENCE / 5 * urge)
+        return self.model.run(
+            state,
+            self.forced[steps],
+            self.told[steps],
+            temperature=temperature,
+            bias=bias,
+            rng=self.rng,
+            plan=plans,
+            focus=steering.FOCUS,
+            concord=steering.CONCORD,
+        )
 
     def with_chord_pace(self, plan: Floats) -> Floats:
         if not np.isnan(self.chord_pace):
